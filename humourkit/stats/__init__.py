@@ -1,0 +1,19 @@
+"""Statistics on plain arrays. Nothing here knows what a label means."""
+
+from humourkit.stats.agreement import Reliability, chance_agreement, reliability
+from humourkit.stats.association import homogeneity_p, quantile_bins, spearman, total_variation
+from humourkit.stats.proportions import Estimate, binomial_p, exact_interval, grouped_rate
+
+__all__ = [
+    "Estimate",
+    "Reliability",
+    "binomial_p",
+    "chance_agreement",
+    "exact_interval",
+    "grouped_rate",
+    "homogeneity_p",
+    "quantile_bins",
+    "reliability",
+    "spearman",
+    "total_variation",
+]

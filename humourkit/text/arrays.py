@@ -1,0 +1,80 @@
+"""Array and thread helpers that the search shares."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Texts = NDArray[np.object_]
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """Map in order on every core, drawing only a few items ahead so that memory stays bounded."""
+    with ThreadPoolExecutor(cores()) as pool:
+        running = []
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 2 * cores():
+                yield running.pop(0).result()
+        for future in running:
+            yield future.result()
+
+
+def text_array(texts: Sequence[str] | Texts) -> Texts:
+    array = np.empty(len(texts), dtype=object)
+    array[:] = texts
+    return array
+
+
+def lengths_of(texts: Sequence[str] | Texts) -> Ints:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def offsets(sizes: Ints) -> Ints:
+    """Where each of a run of segments starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def spans(starts: Ints, sizes: Ints) -> Ints:
+    """`range(start, start + size)` for each start and size, end to end."""
+    bounds = offsets(sizes)
+    positions: Ints = np.repeat(starts - bounds[:-1], sizes)
+    positions += np.arange(bounds[-1])
+    return positions
+
+
+def batches(sizes: Ints, budget: int, most: int | None = None) -> Iterator[slice]:
+    """Consecutive runs of at most `most` items whose sizes fit the budget, or of one item."""
+    bounds, start = offsets(sizes), 0
+    while start < len(sizes):
+        stop = max(start + 1, int(np.searchsorted(bounds, bounds[start] + budget, "right")) - 1)
+        stop = min(stop, start + most) if most else stop
+        yield slice(start, stop)
+        start = stop
+
+
+def similar_runs(values: Floats, ratio: float, most: int | None = None) -> Iterator[slice]:
+    """Consecutive runs of at most `most` rising values, each within about `ratio` of its first."""
+    highest, start = np.maximum.accumulate(values), 0
+    while start < len(values):
+        stop = max(start + 1, int(np.searchsorted(highest, ratio * highest[start] + 2, "right")))
+        stop = min(stop, start + most) if most else stop
+        yield slice(start, stop)
+        start = stop

@@ -1,0 +1,41 @@
+"""The one question behind every search: which pairs of texts share a long enough subsequence?"""
+
+from dataclasses import dataclass
+
+from humourkit.text.arrays import Floats, Ints, Mask, Texts
+
+# Keeps a pair that lies exactly on a threshold from being lost to rounding.
+SLACK = 1e-9
+
+
+@dataclass(frozen=True)
+class Join:
+    """Probe i meets `targets[first[i]:last[i]]`, and neither bound ever falls as i grows.
+
+    A pair is wanted if it aligns to a similarity of `threshold` over a combined length of at least
+    `probe_span[i] + target_span[j]`. Its common subsequence is then at least half of that times the
+    threshold, and the rest of the two aligned stretches is insertions and deletions.
+    """
+
+    probes: Texts
+    targets: Texts
+    first: Ints
+    last: Ints
+    probe_span: Floats
+    target_span: Floats
+    threshold: float
+
+    def gram_rate(self, size: int) -> float:
+        """A wanted pair shares `gram_rate * span - (size - 1)` grams of this size, counted with repeats.
+
+        Every character of the common subsequence starts a shared gram, except the `size - 1` before
+        each insertion or deletion and before the end.
+        """
+        return self.threshold / 2 - (size - 1) * (1 - self.threshold) - SLACK
+
+    def needed(self, probes: Ints, targets: Ints) -> Floats:
+        """The shortest common subsequence that makes each pair wanted."""
+        return (self.threshold - SLACK) / 2 * (self.probe_span[probes] + self.target_span[targets])
+
+    def in_reach(self, probes: Ints, targets: Ints) -> Mask:
+        return (targets >= self.first[probes]) & (targets < self.last[probes])

@@ -1,0 +1,66 @@
+"""Every pair of texts whose normalised Indel similarity reaches a threshold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from humourkit.errors import InputError
+from humourkit.text.arrays import Ints, Texts, lengths_of, text_array
+from humourkit.text.join import SLACK, Join
+from humourkit.text.pairs import Pairs
+from humourkit.text.subsequence import common_subsequences
+
+
+def similarity(a: str, b: str) -> float:
+    """Twice the longest common subsequence of two normalised texts, over their combined length."""
+    return Indel.normalized_similarity(a, b)
+
+
+def check_threshold(threshold: float) -> None:
+    if not 0 < threshold <= 1:
+        raise InputError(f"A threshold must be above 0 and at most 1, such as 0.8. Got {threshold:g}.")
+
+
+def by_length(texts: Sequence[str]) -> tuple[Texts, Ints, Ints]:
+    """The texts that are not empty, shortest first, with their lengths and their former places."""
+    lengths = lengths_of(texts)
+    order = np.argsort(lengths, kind="stable").astype(np.int32)
+    order = order[lengths[order] > 0]
+    return text_array(texts)[order], lengths[order], order
+
+
+def similar_pairs(texts: Sequence[str], threshold: float) -> Pairs:
+    """All similar pairs among normalised texts, with `left < right`. Empty texts match nothing."""
+    check_threshold(threshold)
+    ordered, lengths, places = by_length(texts)
+    first = np.searchsorted(lengths, lengths * _length_ratio(threshold))
+    span = lengths.astype(float)
+    join = Join(ordered, ordered, first, np.arange(len(ordered)), span, span, threshold)
+    left, right, score = _scored(join, places, places)
+    return Pairs(np.minimum(left, right), np.maximum(left, right), score).ordered()
+
+
+def similar_between(left: Sequence[str], right: Sequence[str], threshold: float) -> Pairs:
+    """All similar pairs with one normalised text from each side."""
+    check_threshold(threshold)
+    probes, probe_lengths, probe_places = by_length(left)
+    targets, target_lengths, target_places = by_length(right)
+    first = np.searchsorted(target_lengths, probe_lengths * _length_ratio(threshold))
+    last = np.searchsorted(target_lengths, probe_lengths / _length_ratio(threshold), "right")
+    spans = probe_lengths.astype(float), target_lengths.astype(float)
+    return _scored(
+        Join(probes, targets, first, last, *spans, threshold), probe_places, target_places
+    ).ordered()
+
+
+def _length_ratio(threshold: float) -> float:
+    """The shortest that a text can be, relative to another, and still be similar to it."""
+    return threshold / (2 - threshold) * (1 - 10 * SLACK)
+
+
+def _scored(join: Join, probe_places: Ints, target_places: Ints) -> Pairs:
+    return Pairs.joined(
+        Pairs(probe_places[i], target_places[j], 2 * shared / (join.probe_span[i] + join.target_span[j]))
+        for i, j, shared in common_subsequences(join)
+    )
