@@ -1,0 +1,58 @@
+"""Corpora with typed labels: public ones by name, and users' own files, frames and datasets."""
+
+from humourkit.corpora.catalogue import CatalogueEntry, catalogue
+from humourkit.corpora.columns import FileOptions
+from humourkit.corpora.corpus import Corpus, Row, Source, fingerprint_of, pool, tasks_of
+from humourkit.corpora.kinds import (
+    KINDS,
+    Category,
+    Controversy,
+    Funniness,
+    Humorous,
+    LabelKind,
+    Mechanism,
+    Offence,
+    Origin,
+    Popularity,
+    PunPresence,
+    PunType,
+    Unspecified,
+)
+from humourkit.corpora.loading import Missing, Selection, as_selection, from_frame, load, load_parts
+from humourkit.corpora.storage import Storage
+from humourkit.corpora.table import Table
+from humourkit.corpora.writing import write_table
+
+__all__ = [
+    "KINDS",
+    "CatalogueEntry",
+    "Category",
+    "Controversy",
+    "Corpus",
+    "FileOptions",
+    "Funniness",
+    "Humorous",
+    "LabelKind",
+    "Mechanism",
+    "Missing",
+    "Offence",
+    "Origin",
+    "Popularity",
+    "PunPresence",
+    "PunType",
+    "Row",
+    "Selection",
+    "Source",
+    "Storage",
+    "Table",
+    "Unspecified",
+    "as_selection",
+    "catalogue",
+    "fingerprint_of",
+    "from_frame",
+    "load",
+    "load_parts",
+    "pool",
+    "tasks_of",
+    "write_table",
+]

@@ -1,0 +1,64 @@
+"""Workbooks and Parquet."""
+
+import io
+import zipfile
+from typing import Any
+
+from humourkit.corpora.columns import FileOptions
+from humourkit.corpora.formats.content import check_size
+from humourkit.corpora.formats.grid import Record, find_header, is_blank, table_from_grid
+from humourkit.corpora.table import Table
+from humourkit.errors import InputError
+
+
+def read_parquet(content: bytes, options: FileOptions, where: str) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+        check_size(sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)), where)
+        return Table(file.read().to_pydict())
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{where} is not a readable Parquet file: {error}") from None
+
+
+def read_workbook(content: bytes, options: FileOptions, where: str) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()), where)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if options.sheet is not None and options.sheet not in book.sheet_names:
+            raise InputError(f"{where} has no sheet {options.sheet!r}. It has {_listed(book.sheet_names)}.")
+        sheets = {
+            name: _records(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+            for name in ([options.sheet] if options.sheet else book.sheet_names)
+        }
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{where} is not a readable workbook: {error}") from None
+    filled = {
+        name: rows
+        for name, all_rows in sheets.items()
+        if (rows := [r for r in all_rows if not is_blank(r[1])])
+    }
+    choices = [name for name, rows in filled.items() if find_header(rows, options)[1]] or list(filled)
+    if len(choices) > 1:
+        raise InputError(f"{where}: choose one of the sheets {_listed(choices)} with --sheet.")
+    table = table_from_grid(sheets[choices[0]] if choices else [], options, where)
+    if len(filled) > 1:
+        return Table(table.columns, (f"Read only the sheet {choices[0]!r}.", *table.notes))
+    return table
+
+
+def _records(rows: list[list[Any]]) -> list[Record]:
+    """A workbook holds every number as a float."""
+    return [
+        (line, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row])
+        for line, row in enumerate(rows, 1)
+    ]
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(repr, names))

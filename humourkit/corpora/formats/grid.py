@@ -1,0 +1,132 @@
+"""From rows of cells to a table: where the header is, and what lies above it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from humourkit.corpora.columns import FileOptions
+from humourkit.corpora.labels import as_number
+from humourkit.corpora.table import Table, as_text, counted, unique_names
+from humourkit.errors import InputError
+
+# A line number, and the cells that start on it.
+Record = tuple[int, Sequence[Any]]
+_HEADER_WITHIN = 12
+
+
+def is_blank(cells: Sequence[Any]) -> bool:
+    return not any(as_text(cell).strip() for cell in cells)
+
+
+def find_header(records: Sequence[Record], options: FileOptions) -> tuple[int, int]:
+    """Among the first records, the one that names the most known columns, and how many it names."""
+    scores = [
+        (options.known_names(list(map(as_text, cells))), sum(cell != "" for cell in cells), -index)
+        for index, (_, cells) in enumerate(records[:_HEADER_WITHIN])
+    ]
+    known, filled, index = max(scores, default=(0, 0, 0))
+    # Below a row as full as itself, one known word is more likely a joke than a header.
+    if known == 1 and filled > 1 and any(above[1] >= filled for above in scores[:-index]):
+        return 0, 0
+    return (-index, known) if known else (0, 0)
+
+
+def table_from_grid(
+    everything: Sequence[Record], options: FileOptions, where: str, separator: str = ""
+) -> Table:
+    records = [record for record in everything if not is_blank(record[1])]
+    if not records:
+        raise InputError(f"{where} has no rows.")
+    notes = [f"Skipped {counted(blank, 'blank row')}."] if (blank := len(everything) - len(records)) else []
+    at, known = find_header(records, options)
+    if options.header is False or (options.header is None and not known and _starts_with_data(records)):
+        width = _usual_width(records)
+        body, names = records, [str(number) for number in range(1, width + 1)]
+        notes.append("There is no header, so the columns are numbered from 1.")
+    else:
+        header = records[at][1]
+        body = [record for record in records[at + 1 :] if record[1] != header]
+        names = [as_text(cell).strip() for cell in header]
+        notes += [f"Skipped line {line}, above the header: {_shown(cells)}" for line, cells in records[:at]]
+        if repeats := len(records) - at - 1 - len(body):
+            notes.append(f"Skipped {counted(repeats, 'repeat')} of the header.")
+    rows = _squared(body, len(names), separator, where, notes)
+    columns = list(zip(*rows, strict=True)) if rows else [()] * len(names)
+    used = [index for index, name in enumerate(names) if name or not is_blank(columns[index])]
+    table = dict(zip(unique_names(names[i] for i in used), (columns[i] for i in used), strict=True))
+    if body is records and not (options.text_column or options.label_column):
+        table = _named_by_content(table, notes)
+    return Table(table, tuple(notes))
+
+
+def _usual_width(records: Sequence[Record]) -> int:
+    widths = [len(cells) for _, cells in records[:1000]]
+    return max(set(widths), key=widths.count)
+
+
+def _numeric(cells: Sequence[Any]) -> bool:
+    filled = {text for cell in cells[:1000] if (text := as_text(cell).strip())}
+    return bool(filled) and all(as_number(text) is not None for text in filled)
+
+
+def _starts_with_data(records: Sequence[Record]) -> bool:
+    """A header does not name a column of numbers with a number, except for pandas' 0, 1, 2."""
+    first = [as_text(cell) for cell in records[0][1]]
+    if all(not cell or cell.isdigit() for cell in first):
+        return False
+    return any(
+        cell and _numeric([cells[index] for _, cells in records[:1000] if index < len(cells)])
+        for index, cell in enumerate(first)
+    )
+
+
+def _named_by_content(columns: dict[str, Any], notes: list[str]) -> dict[str, Any]:
+    """Name the columns of a headerless table, if only one reading of them makes sense."""
+    numbers = [name for name, cells in columns.items() if _numeric(cells)]
+    counters = [name for name in numbers if len(set(columns[name])) == len(columns[name]) > 5]
+    roles = {
+        "text": [name for name in columns if name not in numbers],
+        "label": [name for name in numbers if name not in counters],
+        "id": counters,
+    }
+    if not roles["text"] or any(len(names) > 1 for names in roles.values()):
+        return columns
+    renamed = {names[0]: role for role, names in roles.items() if names}
+    notes.append("Took " + ", ".join(f"column {name} as the {role}" for name, role in renamed.items()) + ".")
+    return {renamed[name]: cells for name, cells in columns.items()}
+
+
+def _squared(
+    body: Sequence[Record], width: int, separator: str, where: str, notes: list[str]
+) -> list[Sequence[Any]]:
+    rows = [cells for _, cells in body]
+    short, long = [], []
+    for index, (line, cells) in enumerate(body):
+        if len(cells) < width:
+            short.append(line)
+            rows[index] = [*cells, *[""] * (width - len(cells))]
+        elif len(cells) > width:
+            rows[index] = cells[:width]
+            if not is_blank(cells[width:]):
+                long.append(line)
+                rows[index] = [*cells[: width - 1], separator.join(cells[width - 1 :])]
+    if long:
+        whole = [cells for _, cells in body if len(cells) == width][:1000]
+        sizes = [sum(len(as_text(cells[index])) for cells in whole) for index in range(width)]
+        # Only when the text comes last is it certain which cell the stray separator belongs to.
+        if not whole or sizes[-1] < max(sizes):
+            raise InputError(
+                f"{where}, line {long[0]}: there are more than {counted(width, 'cell')}, as on "
+                f"{counted(len(long), 'line')} in all. Put quotes round text that holds {separator!r}."
+            )
+        notes.append(f"Kept {separator!r} as part of the last column on {_lines(long)}.")
+    if short:
+        notes.append(f"Read the last cells as empty on {_lines(short)}.")
+    return rows
+
+
+def _lines(lines: Sequence[int]) -> str:
+    return f"line {lines[0]}" if len(lines) == 1 else f"{len(lines):,} lines, from line {lines[0]}"
+
+
+def _shown(cells: Sequence[Any]) -> str:
+    return repr(" ".join(filter(None, map(as_text, cells)))[:60])

@@ -1,0 +1,101 @@
+"""Loading a user's own data: a file, a DataFrame or a Hugging Face dataset."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from humourkit.corpora.building import build_corpus
+from humourkit.corpora.columns import NO_COLUMN, FileOptions, Roles
+from humourkit.corpora.corpus import Corpus
+from humourkit.corpora.formats import read_table
+from humourkit.corpora.kinds import LabelKind, Unspecified, kind_named, misuse
+from humourkit.corpora.recognising import recognise
+from humourkit.corpora.table import Table, as_text, unique_names
+from humourkit.errors import InputError, LabelKindError
+
+_SPLITS = {
+    "train": "train|training|训练集?|訓練集?",
+    "dev": "dev|development|val|valid|validation|验证集?|驗證集?|开发集|開發集",
+    "test": "test|testing|eval|测试集?|測試集?",
+}
+
+
+def split_in(name: str) -> tuple[str | None, str]:
+    """The split that a name mentions, and the name with a star in its place."""
+    for split, words in _SPLITS.items():
+        rest, found = re.subn(rf"(?<![a-z])(?:{words})(?![a-z])", "*", name, flags=re.IGNORECASE)
+        if found:
+            return split, rest
+    return None, name
+
+
+def load_file(path: Path, options: FileOptions) -> list[Corpus[LabelKind]]:
+    """Files in one folder whose names differ only as train, dev and test are splits of one task."""
+    split, pattern = split_in(path.name)
+    parts = parts_of_table(read_table(path, options), str(path), options)
+    if options.split_column is None and split:
+        task = str(path.with_name(pattern.partition(".")[0] if "*" in pattern.partition(".")[0] else pattern))
+        parts = [replace(parts[0], task=task, split=split)]
+    return [replace(part, files=(path,)) for part in parts]
+
+
+def table_of_frame(frame: Any) -> Table:
+    """The columns of a pandas DataFrame or a `datasets.Dataset`."""
+    if hasattr(frame, "features") and hasattr(frame, "to_dict") and not hasattr(frame, "iloc"):
+        columns = frame.with_format(None)[:]
+        for name, feature in frame.features.items():
+            if names := getattr(feature, "names", None):  # In a ClassLabel, -1 marks a hidden label.
+                columns[name] = [None if code is None or code < 0 else names[code] for code in columns[name]]
+        return Table(columns)
+    if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
+        raise InputError(f"Expected a pandas DataFrame or a datasets.Dataset, not {type(frame).__name__}.")
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    cells = (column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items())
+    return Table(dict(zip(unique_names(map(str, frame.columns)), cells, strict=True)))
+
+
+def parts_of_table(table: Table, name: str, options: FileOptions) -> list[Corpus[LabelKind]]:
+    declared = kind_named(options.label_kind or Unspecified.name)
+    corpus, roles = build_corpus(table, name, declared(), options)
+    corpus = _with_true_kind(replace(corpus, notes=(*corpus.notes, *_column_notes(roles, options))))
+    if options.label_kind and not any(corpus.labels) and options.label_column != NO_COLUMN:
+        raise InputError(
+            f"{name} has no labels to be {declared.name}. Name their column with --label-column."
+        )
+    if roles.split is None:
+        return [corpus]
+    rows: dict[str, list[int]] = {}
+    for index, cell in enumerate(table.columns[roles.split]):
+        rows.setdefault(as_text(cell).strip() or "unassigned", []).append(index)
+    return [corpus.take(held, f"{name}/{value}", split_in(value)[0] or value) for value, held in rows.items()]
+
+
+def _column_notes(roles: Roles, options: FileOptions) -> list[str]:
+    """Say which columns were chosen wherever there were others to choose."""
+    if not roles.unused:
+        return []
+    others = ", ".join(map(repr, roles.unused[:12]))
+    if roles.label is None and options.label_column is None and options.labels_needed and not roles.judges:
+        return [
+            f"No column is named like a label. To audit labels, choose one of {others} with --label-column."
+        ]
+    if options.text_column and options.label_column:
+        return []
+    label = "" if roles.label is None else f" and labels from {roles.label!r}"
+    return [f"Took text from {'+'.join(roles.text)!r}{label}, and not from {others}."]
+
+
+def _with_true_kind(corpus: Corpus[LabelKind]) -> Corpus[LabelKind]:
+    undeclared = isinstance(corpus.kind, Unspecified)
+    if (undeclared and len(set(corpus.labels) - {None}) > 2) or not (spec := recognise(corpus)):
+        return corpus
+    if not undeclared and type(corpus.kind) is not type(spec.kind):
+        raise LabelKindError(
+            f"{corpus.name} holds the rows and labels of {spec.task}, so it cannot be read as "
+            f"{corpus.kind.name}. {misuse(spec.task, spec.kind, type(corpus.kind))}"
+        )
+    kind = spec.kind if set(corpus.labels) <= {*spec.kind.meanings, None} else replace(spec.kind, meanings={})
+    note = f"These are the rows and labels of {spec.task}."
+    return replace(corpus, kind=kind, source=spec.source, notes=(*corpus.notes, note))

@@ -1,0 +1,89 @@
+"""Readers for the public corpora whose files are not plain tables. A manifest names one."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+
+from humourkit.corpora.columns import FileOptions
+from humourkit.corpora.formats import read_table
+from humourkit.corpora.formats.content import decode, read_bytes
+from humourkit.corpora.table import Table
+
+_UTF8 = FileOptions(encoding="utf-8")
+
+
+def _lines(path: Path) -> list[str]:
+    return decode(read_bytes(path), "utf-8", str(path))[0].rstrip("\n").split("\n")
+
+
+def table(path: Path) -> Table:
+    columns = read_table(path, _UTF8).columns
+    return Table({name or "id": cells for name, cells in columns.items()})
+
+
+def text_then_label(path: Path) -> Table:
+    texts, labels = zip(*(line.rsplit("\t", 1) for line in _lines(path)), strict=True)
+    return Table({"text": texts, "label": labels})
+
+
+def label_then_text(path: Path) -> Table:
+    labels, texts = zip(*(line.split("\t", 1) for line in _lines(path)), strict=True)
+    return Table({"label": labels, "text": texts})
+
+
+def chinesepun(path: Path) -> Table:
+    """Ids restart in each type of pun, so the type becomes part of the id."""
+    return Table.from_records(
+        [
+            {"id": f"{kind}-{pun['id']}", "text": pun["content"], "label": kind, **pun["key_words"]}
+            for kind, puns in json.loads(path.read_bytes()).items()
+            for pun in puns
+        ]
+    )
+
+
+def cmhl(levels: Path, skills: Path) -> Table:
+    """The two files list the same jokes in the same order, and never quote."""
+    columns: dict[str, Sequence[str]] = {}
+    for path in (levels, skills):
+        columns |= {name: cells for name, *cells in zip(*(r.split("\t") for r in _lines(path)), strict=True)}
+    names = list(columns)[4:]
+    rows = zip(*(columns[name] for name in names), strict=True)
+    used = ["+".join(name for name, flag in zip(names, row, strict=True) if flag == "1") for row in rows]
+    return Table({**columns, "Skills": used})
+
+
+def semeval2017(sentences: Path, puns: Path, places: Path) -> Table:
+    is_pun, place = (dict(line.split("\t") for line in _lines(path)) for path in (puns, places))
+    records = []
+    for sentence in ElementTree.fromstring("\n".join(_lines(sentences))):
+        words, name = {word.attrib["id"]: word.text or "" for word in sentence}, sentence.attrib["id"]
+        pun = place.get(name)
+        records.append(
+            {
+                "id": name,
+                "text": " ".join(words.values()),
+                "label": is_pun[name],
+                "pun_word": words[pun] if pun else None,
+                "pun_place": list(words).index(pun) + 1 if pun else None,
+            }
+        )
+    return Table.from_records(records)
+
+
+def humicroedit(path: Path) -> Table:
+    """The text that was judged is the edited headline. Five grades of 0 were saved as one 0."""
+    read = table(path)
+    edits = zip(read.columns["original"], read.columns["edit"], strict=True)
+    texts = [edit.join(re.split(r"<[^<>]*/>", headline, maxsplit=1)) for headline, edit in edits]
+    grades = [digits.zfill(5) for digits in read.columns["grades"]]
+    judges = {f"judge_{n + 1}": [row[n : n + 1] for row in grades] for n in range(15)}
+    return read.with_columns({"text": texts, **judges})
+
+
+READERS: dict[str, Callable[..., Table]] = {
+    reader.__name__: reader
+    for reader in (table, text_then_label, label_then_text, chinesepun, cmhl, semeval2017, humicroedit)
+}

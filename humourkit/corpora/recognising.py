@@ -1,0 +1,64 @@
+"""Recognising a public task's labels in a user's file, however it was cut, reordered or saved.
+
+For such a task, `data/` holds 31 bits of each row's checksum and one bit for its label. No text
+can be recovered from that.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from humourkit.corpora.corpus import Corpus
+from humourkit.corpora.kinds import LabelKind
+from humourkit.corpora.manifest import DATA, PartSpec, part_specs
+
+_PURITY = 0.95
+_TELLING_ROWS = 20
+
+
+def fingerprints(corpus: Corpus[LabelKind]) -> NDArray[np.uint32]:
+    """The contents of a fingerprint file, for a task whose labels are 0 and 1."""
+    return np.unique(_checksums(corpus.normalised) | np.array([x == "1" for x in corpus.labels], np.uint32))
+
+
+def recognise(corpus: Corpus[LabelKind]) -> PartSpec | None:
+    """The public task whose labels these are. The same texts with labels of their own are not it."""
+    specs = {spec.fingerprints: spec for spec in part_specs() if spec.fingerprints}
+    labelled = [index for index, label in enumerate(corpus.labels) if label is not None]
+    if not labelled:
+        return None
+    checksums = _checksums([corpus.normalised[index] for index in labelled])
+    for name, spec in specs.items():
+        known = np.load(DATA / name)
+        nearest = known[np.searchsorted(known, checksums).clip(max=len(known) - 1)]
+        found = np.flatnonzero(nearest >> 1 == checksums >> 1).tolist()
+        meetings = Counter((str(nearest[at] & 1), corpus.labels[labelled[at]]) for at in found)
+        if _same_labels(meetings, len(labelled)):
+            return spec
+    return None
+
+
+def _checksums(normalised: Sequence[str]) -> NDArray[np.uint32]:
+    return np.array([zlib.crc32(text.encode("utf-8", "replace")) & ~1 for text in normalised], np.uint32)
+
+
+def _same_labels(meetings: Counter[tuple[str, str | None]], rows: int) -> bool:
+    """`meetings` counts recognised rows by the task's label and the user's."""
+    total = meetings.total()
+    mostly_known = 2 * total > rows
+    if mostly_known and meetings["0", "0"] + meetings["1", "1"] >= _PURITY * total:
+        return True
+    # Renamed labels, or the task mixed into other rows: each class still has a label of its own.
+    renamed = set()
+    for original in "01":
+        theirs = Counter({label: count for (own, label), count in meetings.items() if own == original})
+        if theirs.total() < (3 if mostly_known else _TELLING_ROWS):
+            return False
+        label, count = theirs.most_common(1)[0]
+        if count < (_PURITY if mostly_known else 0.8) * theirs.total():
+            return False
+        renamed.add(label)
+    return len(renamed) == 2

@@ -1,0 +1,85 @@
+"""Named columns, as read from a file or about to be written to one."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Mapping[str, Sequence[Any]]
+    notes: tuple[str, ...] = ()
+    """What the reader skipped or assumed."""
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @staticmethod
+    def from_records(records: Sequence[Mapping[str, Any]], notes: Iterable[str] = ()) -> "Table":
+        names = dict.fromkeys(name for record in records for name in record)
+        return Table({name: [record.get(name) for record in records] for name in names}, tuple(notes))
+
+    @staticmethod
+    def stacked(tables: Sequence["Table"]) -> "Table":
+        columns: dict[str, list[Any]] = {name: [] for table in tables for name in table.columns}
+        for table in tables:
+            for name, values in columns.items():
+                values.extend(table.columns.get(name, [None] * len(table)))
+        return Table(columns)
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        return Table({name: [values[row] for row in rows] for name, values in self.columns.items()})
+
+    def with_columns(self, added: Mapping[str, Sequence[Any]]) -> "Table":
+        """Add columns, renaming any that would replace one already here."""
+        names = unique_names([*self.columns, *added])
+        return Table(dict(zip(names, [*self.columns.values(), *added.values()], strict=True)), self.notes)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        import pandas
+
+        return pandas.DataFrame(dict(self.columns))
+
+    def to_arrow(self) -> Any:
+        import pyarrow
+
+        def column(values: Sequence[Any]) -> Any:
+            try:
+                return pyarrow.array(values)
+            except (pyarrow.ArrowException, OverflowError):  # Arrow holds one type in a column.
+                return pyarrow.array([None if value is None else as_text(value) for value in values])
+
+        return pyarrow.table({name: column(values) for name, values in self.columns.items()})
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    seen: dict[str, None] = {}
+    for name in names:
+        candidate, copy = name, 1
+        while candidate in seen:
+            copy += 1
+            candidate = f"{name}_{copy}"
+        seen[candidate] = None
+    return list(seen)
+
+
+def as_text(value: Any) -> str:
+    """A cell as a person would type it. A spreadsheet's 3.0 is 3, and a missing value is empty."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
+    if isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
