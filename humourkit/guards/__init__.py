@@ -1,0 +1,25 @@
+"""What may be done with a label, and whether a prompt gives away an evaluated row."""
+
+from humourkit.guards.labels import funniness_grades
+from humourkit.guards.leakage import (
+    DEFAULT_CORPORA,
+    DEFAULT_THRESHOLD,
+    Leak,
+    LeakageResult,
+    LeakError,
+    check_leakage,
+)
+from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
+
+__all__ = [
+    "DEFAULT_CORPORA",
+    "DEFAULT_THRESHOLD",
+    "Leak",
+    "LeakError",
+    "LeakageResult",
+    "Prompt",
+    "check_leakage",
+    "funniness_grades",
+    "prompts_of",
+    "read_prompts",
+]

@@ -1,0 +1,138 @@
+"""Reading a prompt file as a model would come to see it, while keeping track of lines."""
+
+import html
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from humourkit.corpora.formats import format_of
+from humourkit.corpora.formats.content import decode, read_bytes
+from humourkit.corpora.formats.records import json_values
+from humourkit.errors import InputError
+from humourkit.prompts import Taxonomy, instructions_for
+
+# A line number, and some text that starts on it.
+Passage = tuple[int, str]
+# A string in a structured file: its line, its value, and whether it is a key.
+_String = tuple[int, str, bool]
+
+_JSON_STRING = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?', re.DOTALL)
+_TOML_STRING = re.compile(
+    r"""#[^\n]*|("{3}(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*')([ \t]*=)?""", re.DOTALL
+)
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]")
+_NOT_TEXT = {".pdf", ".rtf", ".doc", ".docx", ".xlsx", ".parquet"}
+
+
+@dataclass(frozen=True)
+class Prompt:
+    name: str
+    readings: tuple[tuple[Passage, ...], ...]
+    """The file's own lines first. A structured file adds its values run together, and its keys."""
+
+    @staticmethod
+    def from_text(text: str, name: str = "prompt") -> "Prompt":
+        # Escapes and entities in a template or in source code reach the model as what they stand for.
+        lines = (
+            html.unescape(_ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"'), line)) for line in text.split("\n")
+        )
+        return Prompt(name, (tuple(enumerate(lines, 1)),))
+
+
+def read_prompts(paths: Iterable[Path | str]) -> list[Prompt]:
+    """Read text, Markdown, JSON, YAML or TOML files. A folder stands for every visible file in it."""
+    files: dict[Path, None] = {}
+    for path in map(Path, paths):
+        inside = sorted(path.rglob("*")) if path.is_dir() else []
+        visible = [
+            file
+            for file in inside
+            if file.is_file()
+            and not any(p.startswith((".", "__pycache__")) for p in file.relative_to(path).parts)
+        ]
+        if path.is_dir() and not visible:
+            raise InputError(f"The folder {path} holds no prompt file.")
+        files |= dict.fromkeys(visible or [path])
+    return [_read(path) for path in files]
+
+
+def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
+    """All that a labelling model sees: the taxonomy's file, and the instructions as assembled from it."""
+    assembled = Prompt.from_text(instructions_for(taxonomy), "the assembled instructions")
+    return [_parsed(taxonomy.toml, str(taxonomy.path), ".toml"), assembled]
+
+
+def _read(path: Path) -> Prompt:
+    text, _ = decode(read_bytes(path), None, str(path)) if format_of(path) not in _NOT_TEXT else ("\0", "")
+    if "\0" in text:
+        raise InputError(f"{path} is not plain text, so it cannot be checked. Save the prompt as text.")
+    return _parsed(text, str(path), format_of(path))
+
+
+def _parsed(text: str, name: str, suffix: str) -> Prompt:
+    plain = Prompt.from_text(text, name)
+    if suffix not in _STRINGS:
+        return plain
+    strings = list(_STRINGS[suffix](text, name))
+    values, keys = (
+        tuple((line, s) for line, s, is_key in strings if is_key == wanted) for wanted in (False, True)
+    )
+    if not any(string.strip() for _, string, _ in strings) and suffix != ".toml":
+        return Prompt(name, ())
+    return Prompt(name, (*plain.readings, values, keys))
+
+
+def _literals(pattern: re.Pattern[str], text: str, value_of: Callable[[str], str]) -> Iterator[_String]:
+    line, counted_to = 1, 0
+    for literal in pattern.finditer(text):
+        line += text.count("\n", counted_to, literal.start())
+        counted_to = literal.start()
+        if literal[1]:
+            yield line, value_of(literal[1]), literal[2] is not None
+
+
+def _json_strings(text: str, name: str) -> Iterator[_String]:
+    json_values(text, name)
+    return _literals(_JSON_STRING, text, lambda literal: json.loads(literal, strict=False))
+
+
+def _toml_strings(text: str, name: str) -> Iterator[_String]:
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{name} is not valid TOML: {error}") from None
+    return _literals(_TOML_STRING, text, lambda literal: tomllib.loads(f"value = {literal}")["value"])
+
+
+def _yaml_strings(text: str, name: str) -> Iterator[_String]:
+    import yaml
+
+    try:
+        waiting = [(node, False) for node in yaml.compose_all(text, yaml.SafeLoader)][::-1]
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
+    seen = set()
+    while waiting:
+        node, is_key = waiting.pop()
+        if node in seen:  # An alias repeats a node.
+            continue
+        seen.add(node)
+        if isinstance(node, yaml.ScalarNode):
+            yield node.start_mark.line + 1, node.value, is_key
+        elif isinstance(node, yaml.MappingNode):
+            waiting += [item for key, value in node.value for item in ((key, True), (value, False))][::-1]
+        else:
+            waiting += [(item, False) for item in node.value][::-1]
+
+
+_STRINGS = {
+    ".json": _json_strings,
+    ".jsonl": _json_strings,
+    ".ipynb": _json_strings,
+    ".toml": _toml_strings,
+    ".yaml": _yaml_strings,
+    ".yml": _yaml_strings,
+}

@@ -1,0 +1,125 @@
+"""Finding where prompts quote normalised texts: whole, buried in a passage, or in part."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from humourkit.guards.prompt_files import Passage
+from humourkit.guards.stock import StockPhrases
+from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
+from humourkit.text.arrays import lengths_of, offsets
+from humourkit.text.join import SLACK
+from humourkit.text.normalising import letters_of
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """In normalised characters."""
+
+    buried: int
+    """A shorter row matches only a whole line or example."""
+    ordinary: int
+    """A shorter row must match more closely, and by more than stock phrases."""
+    excerpt: int
+    phrase: int
+
+
+CJK_LENGTHS = Lengths(buried=10, ordinary=25, excerpt=30, phrase=4)
+OTHER_LENGTHS = Lengths(buried=30, ordinary=100, excerpt=90, phrase=12)
+# How much closer than the threshold a short row or an excerpt must be, and a row of a word or two.
+SHORT_MARGIN, TINY_MARGIN = 0.05, 0.2
+
+_MARKER = re.compile(
+    r"\W*(?:\d+[.)、）]\W*)?(?:(?:example|joke|text|input|user|q|示例|例子?|例如|笑[话話]|文本|[输輸]入)"
+    r"\s*[\d一二三四五六七八九十]*\s*[:：.、])?",
+    re.IGNORECASE,
+)
+_CELL_BREAK = re.compile(r"\||\t|->|=>|→")
+
+
+@dataclass(frozen=True)
+class Quotation:
+    text: int
+    reading: int
+    line: int
+    similarity: float
+    kind: Literal["whole", "buried", "excerpt"]
+    passage: str
+
+
+def find_quotations(
+    texts: Sequence[str], readings: Sequence[Sequence[Passage]], threshold: float
+) -> Iterator[Quotation]:
+    lengths, cjk, stock = lengths_of(texts), is_cjk(texts), StockPhrases(texts)
+    documents = [_Document(reading) for reading in readings]
+    letters = [document.letters for document in documents]
+    close = min(1.0, threshold + SHORT_MARGIN)
+
+    def counts(text: int, score: float, passage: str) -> bool:
+        limits = CJK_LENGTHS if cjk[text] else OTHER_LENGTHS
+        if lengths[text] < limits.buried:
+            return score >= min(1.0, threshold + TINY_MARGIN) - SLACK
+        if lengths[text] >= limits.ordinary or score == 1:
+            return True
+        return score >= close - SLACK and not stock.explain(texts[text], passage, limits.phrase)
+
+    wholes = [(at, line, unit) for at, reading in enumerate(readings) for line, unit in _examples(reading)]
+    units = normalise_all([unit for _, _, unit in wholes])
+    for text, unit, score in zip(
+        *(side.tolist() for side in similar_between(texts, units, threshold)), strict=True
+    ):
+        if counts(text, score, units[unit]):
+            at, line, passage = wholes[unit]
+            yield Quotation(text, at, line, score, "whole", passage)
+    for script, limits in ((cjk, CJK_LENGTHS), (~cjk, OTHER_LENGTHS)):
+        rows = np.flatnonzero(script & (lengths >= limits.buried)).tolist()
+        chosen = [texts[row] for row in rows]
+        for found in quoted_in(chosen, letters, threshold):
+            if counts(rows[found.text], found.score, letters[found.document][found.start : found.stop]):
+                yield documents[found.document].quotation(
+                    rows[found.text], chosen[found.text], found, "buried"
+                )
+        for found in excerpts_in(chosen, letters, limits.excerpt, close):
+            yield documents[found.document].quotation(rows[found.text], chosen[found.text], found, "excerpt")
+
+
+def _examples(reading: Sequence[Passage]) -> Iterator[Passage]:
+    """Each value, paragraph, line and table cell, with and without a marker such as "Example 2:"."""
+    paragraph: list[Passage] = []
+    for line, passage in [*reading, (0, "")]:
+        if passage.strip():
+            paragraph.append((line, passage))
+        elif paragraph:
+            yield paragraph[0][0], "\n".join(text for _, text in paragraph)
+            paragraph = []
+        pieces = [passage, *(cell for row in passage.split("\n") for cell in (row, *_CELL_BREAK.split(row)))]
+        bare = [_MARKER.sub("", piece, count=1) for piece in pieces]
+        # Rules and brackets lay a file out. They are not examples, though a row may be punctuation alone.
+        for unit in dict.fromkeys(pieces + bare):
+            if not unit.isascii() or any(map(str.isalnum, unit)):
+                yield line, unit
+
+
+class _Document:
+    """One reading of a prompt, normalised and run together."""
+
+    def __init__(self, reading: Sequence[Passage]) -> None:
+        self._reading = reading
+        pieces = letters_of([passage for _, passage in reading])
+        self._starts = offsets(lengths_of(pieces))
+        self.letters = "".join(pieces)
+
+    def quotation(self, text: int, row: str, found: Found, kind: Literal["buried", "excerpt"]) -> Quotation:
+        # The best window may take in a little of the neighbouring lines.
+        window = self.letters[found.start : found.stop]
+        blocks = [block for block in Indel.opcodes(row, window).as_matching_blocks() if block.size >= 3]
+        start, stop = (blocks[0].b, blocks[-1].b + blocks[-1].size) if blocks else (0, len(window))
+        first, last = (
+            np.searchsorted(self._starts, [found.start + start, found.start + stop - 1], "right") - 1
+        )
+        passage = "\n".join(passage for _, passage in self._reading[first : last + 1])
+        return Quotation(text, found.document, self._reading[first][0], found.score, kind, passage)

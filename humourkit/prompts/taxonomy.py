@@ -1,0 +1,117 @@
+"""A taxonomy of mechanisms and language bonuses, read from a TOML file."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from humourkit.errors import HumourkitError, InputError
+from humourkit.settings import read_toml_text
+
+DATA = Path(__file__).parent / "data"
+RECONSTRUCTION = DATA / "reconstruction.toml"
+BOOK_TEMPLATE = DATA / "book-template.toml"
+
+
+class BookValuesError(HumourkitError):
+    """The book's own values were asked for, and nobody has supplied them."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The values of 《相声的有限元》 are not shipped, and the reconstruction is no stand-in. "
+            "If you own the book, write a blank file with `humourkit label taxonomy --template book.toml`, "
+            "fill it in, and pass it as --taxonomy."
+        )
+
+
+@dataclass(frozen=True)
+class Category:
+    id: str
+    name: str
+    definition: str
+    provenance: Mapping[str, str]
+    """For each field, `attested` or `reconstructed`."""
+    group: str | None = None
+    """`logical` or `imagistic`. A bonus has none."""
+    g: float | None = None
+    y: float | None = None
+    english: str = ""
+    example: str = ""
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    name: str
+    origin: str
+    """`reconstruction`, `book` or `custom`."""
+    mechanisms: tuple[Category, ...]
+    bonuses: tuple[Category, ...]
+    guidance: Mapping[str, str]
+    path: Path = field(compare=False)
+    toml: str = field(repr=False)
+
+    @property
+    def title(self) -> str:
+        """The name for every output. A reconstruction always says that it is one."""
+        unsaid = self.origin == "reconstruction" and "reconstruction" not in self.name.lower()
+        return f"{self.name} (reconstruction)" if unsaid else self.name
+
+    @property
+    def categories(self) -> tuple[Category, ...]:
+        return self.mechanisms + self.bonuses
+
+    def book_values(self) -> dict[str, float]:
+        """The book's G for each mechanism and y for each bonus. Raises unless they are the book's."""
+        values = {c.id: c.g or c.y for c in self.categories}
+        if self.origin != "book" or not all(values.values()):
+            raise BookValuesError
+        return {name: value for name, value in values.items() if value}
+
+
+def load_taxonomy(path: Path | str | None = None) -> Taxonomy:
+    """The taxonomy in a file, or else the reconstruction."""
+    if path == "book" and not Path(path).exists():
+        raise BookValuesError
+    path = RECONSTRUCTION if path is None or path == "reconstruction" else Path(path)
+    return parse_taxonomy(read_toml_text(path), path)
+
+
+def parse_taxonomy(toml: str, path: Path) -> Taxonomy:
+    table = tomllib.loads(toml)
+    if toml != RECONSTRUCTION.read_text(encoding="utf-8"):
+        validate(table, path)
+    mechanisms, bonuses = (
+        tuple(Category(**entry) for entry in table[key]) for key in ("mechanisms", "bonuses")
+    )
+    return Taxonomy(table["name"], table["origin"], mechanisms, bonuses, table["guidance"], path, toml)
+
+
+def validate(table: dict[str, Any], path: Path) -> None:
+    import jsonschema
+
+    schema = json.loads((DATA / "taxonomy.schema.json").read_text(encoding="utf-8"))
+    problems = [
+        f"{_place(list(error.absolute_path))} is blank"
+        if error.instance in ("", 0)
+        else f"{_place(list(error.absolute_path))}: {error.message[-160:]}"
+        for error in jsonschema.Draft202012Validator(schema).iter_errors(table)
+    ]
+    if not problems:
+        entries = table["mechanisms"] + table["bonuses"]
+        ids = [entry["id"] for entry in entries]
+        problems += [f"the id {name!r} is used twice" for name in dict.fromkeys(ids) if ids.count(name) > 1]
+        if table["origin"] == "book":
+            problems += [
+                f'{entry["id"]} has reconstructed fields, so origin cannot be "book"'
+                for entry in entries
+                if "reconstructed" in entry["provenance"].values()
+            ]
+    if problems:
+        more = f"; and {len(problems) - 5} more" if len(problems) > 5 else ""
+        raise InputError(f"{path} is not a complete taxonomy: {'; '.join(problems[:5])}{more}.")
+
+
+def _place(path: list[str | int]) -> str:
+    return " ".join(str(step + 1) if isinstance(step, int) else step for step in path) or "the file"
