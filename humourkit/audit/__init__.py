@@ -1,0 +1,43 @@
+"""What is wrong with a corpus, and how to leave with a sound one."""
+
+from humourkit.audit.checks.overlap import Overlap
+from humourkit.audit.context import PartDuplicates
+from humourkit.audit.copies import Match
+from humourkit.audit.deduping import Deduped, Dropped, dedupe
+from humourkit.audit.duplicates import DuplicatesResult, OverlapResult, find_duplicates, find_overlap
+from humourkit.audit.families import Family, Member
+from humourkit.audit.findings import CHECKS, Finding, Severity, failing
+from humourkit.audit.funniness import correlate_with_funniness
+from humourkit.audit.matches import ALL_KINDS, DEFAULT_THRESHOLD, MatchKind
+from humourkit.audit.report import AuditReport, run_audit
+from humourkit.audit.self_agreement import SelfAgreement, Verdict
+from humourkit.audit.splitting import Split, split_corpus
+
+__all__ = [
+    "ALL_KINDS",
+    "CHECKS",
+    "DEFAULT_THRESHOLD",
+    "AuditReport",
+    "Deduped",
+    "Dropped",
+    "DuplicatesResult",
+    "Family",
+    "Finding",
+    "Match",
+    "MatchKind",
+    "Member",
+    "Overlap",
+    "OverlapResult",
+    "PartDuplicates",
+    "SelfAgreement",
+    "Severity",
+    "Split",
+    "Verdict",
+    "correlate_with_funniness",
+    "dedupe",
+    "failing",
+    "find_duplicates",
+    "find_overlap",
+    "run_audit",
+    "split_corpus",
+]

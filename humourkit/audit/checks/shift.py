@@ -1,0 +1,44 @@
+"""Splits whose labels are distributed differently."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from humourkit.audit.context import Context, Task
+from humourkit.audit.copies import AnyCorpus
+from humourkit.audit.findings import Finding, Severity
+from humourkit.stats import homogeneity_p, total_variation
+from humourkit.text.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Shift(Finding):
+    """`share` is the total variation distance: the share of labels that would have to change."""
+
+    check = "shift"
+
+    earlier: str
+    p_value: float
+    shares: dict[str, tuple[float, float]]
+    """Each label's share of the earlier split, and of this one."""
+
+
+def _comparable(task: Task) -> Iterator[tuple[AnyCorpus, AnyCorpus, Ints, Ints]]:
+    for later, earlier in task.held_out():
+        before, after = (task.classes.counts(task.places_of(split)) for split in (earlier, later))
+        if before.any() and after.any():
+            yield earlier, later, before, after
+
+
+def ran(context: Context) -> set[str]:
+    return {Shift.check for task in context.tasks for _ in _comparable(task)}
+
+
+def check(context: Context) -> Iterator[Shift]:
+    for task in context.tasks:
+        for earlier, later, before, after in _comparable(task):
+            distance = total_variation(before, after)
+            if distance >= 0.05 and (p_value := homogeneity_p(before, after)) < 0.01:
+                pairs = zip((before / before.sum()).tolist(), (after / after.sum()).tolist(), strict=True)
+                shares = dict(zip(task.classes.names, pairs, strict=True))
+                severity = Severity.PROBLEM if distance >= 0.2 else Severity.WARNING
+                yield Shift(later.name, severity, distance, earlier.name, p_value, shares)

@@ -1,0 +1,132 @@
+"""Duplicates within corpora, and the overlap between two."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import permutations
+from pathlib import Path
+from types import ModuleType
+
+from humourkit.audit.checks import conflicts, duplication, judges, label_meaning, overlap, split_leakage
+from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of
+from humourkit.audit.context import Context, PartDuplicates, duplicates_within
+from humourkit.audit.copies import Copies, Match
+from humourkit.audit.findings import Finding, worst_first
+from humourkit.audit.matches import CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, MatchKind, match_kinds
+from humourkit.corpora import Missing, as_selection
+from humourkit.corpora.loading import Corpora
+from humourkit.corpora.writing import check_output, write_rows
+
+COPY_CHECKS = (label_meaning, conflicts, split_leakage, overlap, duplication, judges)
+_PAIR_COLUMNS = [
+    *("kind", "score", "labels_agree"),
+    *(f"{name}_{side}" for side in "ab" for name in ("part", "row", "id", "label", "text")),
+]
+
+
+@dataclass(frozen=True)
+class _Searched:
+    missing: tuple[Missing, ...]
+    threshold: float
+    signature: str
+    copies: Copies = field(repr=False, compare=False)
+
+    def matches(self) -> Iterator[Match]:
+        raise NotImplementedError
+
+    def write_pairs(self, out: Path | str, *, overwrite: bool = False) -> list[str]:
+        """Write `matches()`, one pair a row, in the format that the name ends with. Returns notes."""
+        task_of = {
+            split.name: (part.task, part.kind.name)
+            for part in self.copies.parts
+            for split in part.splits or [part]
+        }
+
+        def cells(match: Match) -> list[object]:
+            a, b = match.a, match.b
+            comparable = task_of[a.part] == task_of[b.part] and a.label is not None and b.label is not None
+            sides = [cell for row in (a, b) for cell in (row.part, row.number, row.id, row.label, row.text)]
+            return [
+                str(match.kind),
+                round(match.score, 6),
+                a.label == b.label if comparable else None,
+                *sides,
+            ]
+
+        check_output(
+            Path(out), inputs=[file for part in self.copies.parts for file in part.files], overwrite=overwrite
+        )
+        return write_rows(_PAIR_COLUMNS, map(cells, self.matches()), Path(out))
+
+
+@dataclass(frozen=True)
+class DuplicatesResult(_Searched):
+    parts: tuple[PartDuplicates, ...]
+    pooled: tuple[PartDuplicates, ...]
+    """One for each task that has several splits here."""
+    overlaps: tuple[Overlap, ...]
+    """Every part against every other."""
+    findings: tuple[Finding, ...]
+    checks_run: frozenset[str]
+
+    def matches(self) -> Iterator[Match]:
+        """Every pair of rows that are copies, within parts and between them."""
+        return self.copies.matches()
+
+
+@dataclass(frozen=True)
+class OverlapResult(_Searched):
+    overlap: Overlap
+    closest: tuple[Match, ...] = field(repr=False)
+    notes: tuple[str, ...]
+
+    def matches(self) -> Iterator[Match]:
+        """Each row of the first corpus that has a copy in the second, with its closest one."""
+        return iter(self.closest)
+
+
+def find_duplicates(
+    corpora: Corpora, threshold: float = DEFAULT_THRESHOLD, kinds: Kinds = CLOSE_KINDS
+) -> DuplicatesResult:
+    """Copies and label self-agreement in each part, and pooled over the splits of each task."""
+    selection = as_selection(corpora)
+    copies = Copies(selection.parts, threshold, match_kinds([*match_kinds(kinds), MatchKind.NEAR]))
+    return audit_copies(Context(copies), selection.missing, COPY_CHECKS)
+
+
+def audit_copies(
+    context: Context, missing: tuple[Missing, ...], checks: Sequence[ModuleType]
+) -> DuplicatesResult:
+    copies = context.copies
+    alone = {task.corpus: task for task in context.tasks if len(task.splits) == 1}
+    return DuplicatesResult(
+        missing=missing,
+        threshold=copies.threshold,
+        signature=copies.signature(),
+        copies=copies,
+        parts=tuple(
+            alone[p].duplicates if p in alone else duplicates_within(copies, p) for p in copies.parts
+        ),
+        pooled=tuple(task.duplicates for task in context.tasks if len(task.splits) > 1),
+        overlaps=tuple(overlap_of(copies, [a], [b]) for a, b in permutations(copies.parts, 2)),
+        findings=worst_first(finding for check in checks for finding in check.check(context)),
+        checks_run=frozenset(name for check in checks for name in check.ran(context)),
+    )
+
+
+def find_overlap(
+    a: Corpora, b: Corpora, threshold: float = DEFAULT_THRESHOLD, kinds: Kinds = CLOSE_KINDS
+) -> OverlapResult:
+    """The rows of `a` that have a copy in `b`."""
+    first, second = as_selection(a), as_selection(b)
+    parts = list(dict.fromkeys(first.parts + second.parts))
+    sought = match_kinds([*match_kinds(kinds), MatchKind.NEAR])
+    copies = Copies(parts, threshold, sought, between=(first.parts, second.parts))
+    return OverlapResult(
+        missing=tuple(dict.fromkeys(first.missing + second.missing)),
+        threshold=threshold,
+        signature=copies.signature(),
+        copies=copies,
+        overlap=overlap_of(copies, first.parts, second.parts),
+        closest=closest_matches(copies, first.parts, second.parts),
+        notes=tuple(f"{part.name}: {note}" for part in parts for note in part.notes),
+    )

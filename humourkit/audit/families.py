@@ -1,0 +1,110 @@
+"""Joke families: rows joined by any chain of copies, and the weakest link in each chain."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from humourkit.audit.copies import Copies, Match
+from humourkit.audit.matches import MatchKind
+from humourkit.corpora import Row
+from humourkit.text import similarity
+
+_MOST_COMPARED = 500
+# A neighbouring text, the kind of link, its score, and the plain similarity of the two texts.
+_Edge = tuple[int, MatchKind, float, float]
+
+
+@dataclass(frozen=True)
+class Member:
+    row: Row
+    via: int | None
+    """The earlier member that this one is a copy of. None for the first."""
+    kind: MatchKind | None
+    score: float | None
+
+
+@dataclass(frozen=True)
+class Family:
+    members: tuple[Member, ...]
+    weakest: Match
+    """The least similar pair that the family cannot hold together without."""
+    least_similarity: float
+    """Between its two least alike members, which a long chain can leave far apart."""
+    conflicting: bool
+    """Whether two of its rows in one task have different labels."""
+
+
+def find_families(copies: Copies) -> tuple[Family, ...]:
+    """Families of two rows or more: those with conflicting labels first, then the largest."""
+    rows_of, tree = copies.rows_by_text(np.arange(len(copies.text_of))), _strongest_tree(copies)
+    placed: set[int] = set()
+    families = [
+        _family(copies, text, rows_of, tree, placed)
+        for text, rows in enumerate(rows_of)
+        if text not in placed and (len(rows) > 1 or text in tree)
+    ]
+    return tuple(sorted(families, key=lambda family: (not family.conflicting, -len(family.members))))
+
+
+def _strongest_tree(copies: Copies) -> dict[int, list[_Edge]]:
+    left, right, score = copies.links
+    strength = score.copy()
+    # A joke inside a long row scores 1, but ties the two rows together only loosely.
+    for link in np.flatnonzero(copies.link_kinds == MatchKind.FRAGMENT):
+        strength[link] = similarity(copies.texts[left[link]], copies.texts[right[link]])
+    order = np.argsort(-strength, kind="stable")
+    ranks = coo_array((np.arange(1.0, len(order) + 1), (left[order], right[order])), (len(copies.texts),) * 2)
+    tree: dict[int, list[_Edge]] = defaultdict(list)
+    for link in order[np.sort(minimum_spanning_tree(ranks).data).astype(int) - 1].tolist():
+        a, b = int(left[link]), int(right[link])
+        measures = MatchKind(copies.link_kinds[link]), float(score[link]), float(strength[link])
+        tree[a].append((b, *measures))
+        tree[b].append((a, *measures))
+    return dict(tree)
+
+
+def _family(
+    copies: Copies, root: int, rows_of: list[list[int]], tree: dict[int, list[_Edge]], placed: set[int]
+) -> Family:
+    members: list[Member] = []
+    strengths: list[float] = []
+    labels: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+    waiting: list[tuple[int, int | None, MatchKind | None, float | None, float]] = [
+        (root, None, None, None, 2.0)
+    ]
+    placed.add(root)
+    for text, via, kind, score, strength in waiting:
+        first = len(members)
+        for number in rows_of[text]:
+            row, part = copies.row(number), copies.parts[copies.part_of(number)]
+            repeat = len(members) > first
+            members.append(
+                Member(row, first, MatchKind.IDENTICAL, 1.0) if repeat else Member(row, via, kind, score)
+            )
+            strengths.append(1.0 if repeat else strength)
+            labels[part.task, part.kind.name].add(row.label)
+        for neighbour, *measures in tree.get(text, ()):
+            if neighbour not in placed:
+                placed.add(neighbour)
+                waiting.append((neighbour, first, *measures))  # type: ignore[arg-type]
+    weakest = members[strengths.index(min(strengths))]
+    assert weakest.via is not None and weakest.kind is not None and weakest.score is not None
+    return Family(
+        members=tuple(members),
+        weakest=Match(members[weakest.via].row, weakest.row, weakest.kind, weakest.score),
+        least_similarity=min(strengths)
+        if len(waiting) < 3
+        else _least([copies.texts[text] for text, *_ in waiting]),
+        conflicting=any(len(used - {None}) > 1 for used in labels.values()),
+    )
+
+
+def _least(texts: list[str]) -> float:
+    """In a very large family this compares an even sample, so the true figure may be lower."""
+    sample = texts[:: -(-len(texts) // _MOST_COMPARED)] + texts[-1:]
+    return float(process.cdist(sample, sample, scorer=Indel.normalized_similarity, dtype=np.float64).min())

@@ -1,0 +1,139 @@
+"""The four kinds of copy, and the search for each. docs/auditing.md gives the evidence for the numbers."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from humourkit.errors import InputError
+from humourkit.text import Pairs, contained_pairs, is_cjk, similar_between, similar_pairs, similarity
+from humourkit.text.arrays import Ints, Mask, lengths_of, text_array
+
+DEFAULT_THRESHOLD = 0.8
+
+
+class MatchKind(IntEnum):
+    """A pair has the first kind that fits it, but that a text inside another is a fragment, not retold."""
+
+    IDENTICAL = 0
+    NEAR = 1
+    RETOLD = 2
+    FRAGMENT = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+CLOSE_KINDS = (MatchKind.IDENTICAL, MatchKind.NEAR)
+ALL_KINDS = tuple(MatchKind)
+Kinds = str | Iterable[MatchKind | str]
+
+
+def match_kinds(kinds: Kinds) -> tuple[MatchKind, ...]:
+    """Read names such as `near,retold` or `all`. Each kind beyond the first two brings those two along."""
+    names = {str(kind).strip().lower() for kind in (kinds.split(",") if isinstance(kinds, str) else kinds)}
+    if unknown := names - {"all", *map(str, MatchKind)}:
+        raise InputError(
+            f"Unknown kind of copy {min(unknown)!r}. Use {', '.join(map(str, MatchKind))} or all."
+        )
+    if names <= {"identical"}:
+        return (MatchKind.IDENTICAL,)
+    return tuple(kind for kind in MatchKind if kind in CLOSE_KINDS or names & {"all", str(kind)})
+
+
+class Step(NamedTuple):
+    """The least score for pairs whose shorter text has at least this many normalised characters."""
+
+    length: int
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Rules:
+    retold: tuple[Step, ...]
+    """Below the last step, the two endings must be alike too."""
+    fragment: tuple[Step, ...]
+
+
+CJK_RULES = Rules(
+    retold=(Step(8, 0.7), Step(16, 0.65), Step(30, 0.5)), fragment=(Step(12, 0.9), Step(16, 0.85))
+)
+OTHER_RULES = Rules(retold=(Step(30, 0.7), Step(100, 0.65), Step(200, 0.55)), fragment=(Step(30, 0.95),))
+ENDING_THRESHOLD = 0.5
+
+
+def find_links(
+    texts: Sequence[str],
+    threshold: float,
+    kinds: Collection[MatchKind],
+    sides: tuple[Mask, Mask] | None = None,
+) -> tuple[Pairs, Ints]:
+    """Pairs of distinct normalised texts, and their kinds. With `sides`, only pairs from one to the other."""
+    search = _Search(texts, sides)
+    found: list[tuple[MatchKind, Pairs]] = []
+    if MatchKind.NEAR in kinds:
+        found.append((MatchKind.NEAR, search.similar(np.ones(len(texts), bool), threshold)))
+    if set(kinds) - set(CLOSE_KINDS):
+        cjk = is_cjk(texts)
+        for script, rules in ((cjk, CJK_RULES), (~cjk, OTHER_RULES)):
+            if MatchKind.RETOLD in kinds:
+                found += [(MatchKind.RETOLD, pairs) for pairs in search.retold(script, rules.retold)]
+            if MatchKind.FRAGMENT in kinds:
+                found += [(MatchKind.FRAGMENT, pairs) for pairs in search.fragments(script, rules.fragment)]
+    if len(found) == 1 and sides is None:
+        return found[0][1], np.full(len(found[0][1].left), found[0][0], np.int8)
+    found.sort(key=lambda entry: (entry[0] is MatchKind.RETOLD, entry[0]))
+    left, right, score = Pairs.joined(pairs for _, pairs in found)
+    links = Pairs(np.minimum(left, right), np.maximum(left, right), score)
+    kind = np.repeat(np.array([kind for kind, _ in found], np.int8), [len(pairs.left) for _, pairs in found])
+    _, first = np.unique(links.left.astype(np.int64) << 32 | links.right, return_index=True)
+    return links.where(first), kind[first]
+
+
+class _Search:
+    def __init__(self, texts: Sequence[str], sides: tuple[Mask, Mask] | None) -> None:
+        self.texts, self.lengths, self.sides = text_array(texts), lengths_of(texts), sides
+
+    def similar(self, chosen: Mask, threshold: float) -> Pairs:
+        if self.sides is None:
+            held = np.flatnonzero(chosen).astype(np.int32)
+            return similar_pairs(self.texts[held].tolist(), threshold).renumbered(held, held)
+        left, right = (np.flatnonzero(chosen & side) for side in self.sides)
+        pairs = similar_between(self.texts[left].tolist(), self.texts[right].tolist(), threshold)
+        pairs = pairs.renumbered(left, right)
+        return pairs.where(pairs.left != pairs.right)
+
+    def retold(self, script: Mask, steps: Sequence[Step]) -> Iterator[Pairs]:
+        for step, end in _spans(steps):
+            longest = end * (2 - step.threshold) / step.threshold
+            pairs = self.similar(
+                script & (self.lengths >= step.length) & (self.lengths <= longest), step.threshold
+            )
+            pairs = pairs.where(np.minimum(self.lengths[pairs.left], self.lengths[pairs.right]) < end)
+            if step is not steps[-1]:
+                alike = map(_end_alike, self.texts[pairs.left], self.texts[pairs.right])
+                pairs = pairs.where(np.fromiter(alike, bool, len(pairs.left)))
+            yield pairs
+
+    def fragments(self, script: Mask, steps: Sequence[Step]) -> Iterator[Pairs]:
+        everything = np.ones(len(self.texts), bool)
+        for step, end in _spans(steps):
+            chosen = script & (self.lengths >= step.length) & (self.lengths < end)
+            for inner, outer in (self.sides, self.sides[::-1]) if self.sides else [(everything, everything)]:
+                needles, haystacks = np.flatnonzero(chosen & inner), np.flatnonzero(outer)
+                pairs = contained_pairs(
+                    self.texts[needles].tolist(), self.texts[haystacks].tolist(), step.threshold
+                )
+                yield pairs.renumbered(needles, haystacks)
+
+
+def _spans(steps: Sequence[Step]) -> Iterator[tuple[Step, float]]:
+    return zip(steps, [*(step.length for step in steps[1:]), np.inf], strict=True)
+
+
+def _end_alike(a: str, b: str) -> bool:
+    """Short jokes on one template differ in their punchlines, and retellings do not."""
+    quarter = max(3, min(len(a), len(b)) // 4)
+    return similarity(a[-quarter:], b[-quarter:]) >= ENDING_THRESHOLD

@@ -1,0 +1,67 @@
+"""Every check, over every kind of copy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from humourkit.audit.checks import balance, empty, garbled, repeated_ids, shift, shortcuts
+from humourkit.audit.context import Context, Task
+from humourkit.audit.copies import Copies
+from humourkit.audit.duplicates import COPY_CHECKS, DuplicatesResult, audit_copies
+from humourkit.audit.families import Family, find_families
+from humourkit.audit.matches import ALL_KINDS, CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, MatchKind, match_kinds
+from humourkit.audit.self_agreement import LabelledCopies
+from humourkit.corpora import as_selection
+from humourkit.corpora.loading import Corpora
+from humourkit.text.join import SLACK
+
+_CHECKS = (*COPY_CHECKS, shortcuts, shift, balance, empty, garbled, repeated_ids)
+SCORE_BINS = 40
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`pairs[i][j]` identical or near pairs have the labels i and j."""
+
+    corpus: str
+    labels: tuple[str, ...]
+    pairs: tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class AuditReport(DuplicatesResult):
+    families: tuple[Family, ...]
+    confusions: tuple[Confusion, ...]
+    score_counts: dict[MatchKind, tuple[int, ...]]
+    """Pairs of rows of each kind, in equal bins of score from 0 to 1."""
+
+
+def run_audit(
+    corpora: Corpora, threshold: float = DEFAULT_THRESHOLD, kinds: Kinds = ALL_KINDS
+) -> AuditReport:
+    selection = as_selection(corpora)
+    copies = Copies(selection.parts, threshold, match_kinds([*match_kinds(kinds), MatchKind.NEAR]))
+    context = Context(copies)
+    return AuditReport(
+        **vars(audit_copies(context, selection.missing, _CHECKS)),
+        families=find_families(copies),
+        confusions=tuple(_confusion(task) for task in context.tasks if task.duplicates.near.labelled_pairs),
+        score_counts=_score_counts(copies),
+    )
+
+
+def _confusion(task: Task) -> Confusion:
+    pairs = LabelledCopies(task.copies, task.corpus, task.classes).confusion(CLOSE_KINDS)
+    return Confusion(task.name, task.classes.names, tuple(map(tuple, pairs.tolist())))
+
+
+def _score_counts(copies: Copies) -> dict[MatchKind, tuple[int, ...]]:
+    counts = copies.counts(np.arange(len(copies.text_of)))
+    left, right, score = copies.links
+    bins = np.minimum((score + SLACK) * SCORE_BINS, SCORE_BINS - 1).astype(np.int16)
+    cells = bins + copies.link_kinds.astype(np.int16) * SCORE_BINS
+    pairs = np.bincount(cells, counts[left] * counts[right], len(MatchKind) * SCORE_BINS).reshape(
+        -1, SCORE_BINS
+    )
+    pairs[MatchKind.IDENTICAL, -1] = np.sum(counts * (counts - 1) // 2)
+    return {kind: tuple(pairs[kind].astype(int).tolist()) for kind in copies.kinds}

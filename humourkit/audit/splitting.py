@@ -1,0 +1,130 @@
+"""A seeded, stratified split in which no joke family has rows on two sides."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from humourkit.audit.classes import coarse_classes
+from humourkit.audit.copies import AnyCorpus, Copies
+from humourkit.audit.matches import ALL_KINDS, DEFAULT_THRESHOLD, Kinds, match_kinds
+from humourkit.corpora import Missing, as_selection, pool
+from humourkit.corpora.loading import Corpora
+from humourkit.corpora.writing import check_output, write_tables
+from humourkit.errors import InputError
+from humourkit.text.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    corpus: AnyCorpus
+    wanted: float
+    share: float
+    families: int
+    labels: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Split:
+    sides: tuple[Side, ...]
+    largest_family: int
+    missing: tuple[Missing, ...]
+    notes: tuple[str, ...]
+    signature: str
+
+    def __getitem__(self, name: str) -> AnyCorpus:
+        """`train`, `test`, or `dev` if one was asked for."""
+        return {side.name: side.corpus for side in self.sides}[name]
+
+    def write(self, folder: Path | str, file_format: str = "csv", *, overwrite: bool = False) -> list[str]:
+        """Write one file for each side, with every column. Returns notes."""
+        paths = split_paths(Path(folder), len(self.sides) > 2, file_format, self["train"].files, overwrite)
+        return write_tables({path: self[name].table for name, path in paths.items()})
+
+
+def split_paths(
+    folder: Path, dev: bool, file_format: str, inputs: Sequence[Path], overwrite: bool
+) -> dict[str, Path]:
+    """Where each side goes. Raises if any of them may not be written."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. A split needs a folder.")
+    paths = {side: folder / f"{side}.{file_format.lstrip('.')}" for side in ("train", "dev", "test")}
+    if not dev and (stale := paths.pop("dev")).exists():
+        raise InputError(
+            f"{stale} is not part of this split, and may share jokes with it. Move it away first."
+        )
+    for path in paths.values():
+        check_output(path, inputs=inputs, overwrite=overwrite)
+    return paths
+
+
+def split_corpus(
+    corpora: Corpora,
+    test: float = 0.2,
+    *,
+    dev: float = 0.0,
+    seed: int = 0,
+    threshold: float = DEFAULT_THRESHOLD,
+    kinds: Kinds = ALL_KINDS,
+) -> Split:
+    """Pool a corpus's splits and split it afresh, so that no copy, retelling or fragment crosses."""
+    if not (test > 0 and dev >= 0 and test + dev < 1):
+        raise InputError(
+            "--test and --dev are shares, such as 0.2. Together they must be above 0 and below 1."
+        )
+    selection = as_selection(corpora)
+    corpus = pool(selection.parts)
+    copies, classes = Copies(selection.parts, threshold, match_kinds(kinds)), coarse_classes(corpus)
+    _, family = np.unique(copies.family_of, return_inverse=True)
+    shares = {
+        name: share for name, share in {"train": 1 - test - dev, "dev": dev, "test": test}.items() if share
+    }
+    side_of = _assign(family.tolist(), classes.codes.tolist(), list(shares.values()), seed)[family]
+    largest, sides = int(np.bincount(family).max()), []
+    for number, (name, wanted) in enumerate(shares.items()):
+        rows = np.flatnonzero(side_of == number)
+        if not len(rows):
+            raise InputError(
+                f"{corpus.name} cannot be split: {name} would be empty. Its {len(corpus):,} rows make "
+                f"{family.max() + 1:,} joke families, and the largest has {largest:,} rows."
+            )
+        labels = dict(zip(classes.names, classes.counts(rows).tolist(), strict=True))
+        part = corpus.take(rows.tolist(), f"{corpus.name}/{name}", name)
+        sides.append(Side(name, part, wanted, len(rows) / len(corpus), len(np.unique(family[rows])), labels))
+    notes = tuple(f"{part.name}: {note}" for part in selection.parts for note in part.notes)
+    return Split(
+        tuple(sides),
+        largest,
+        selection.missing,
+        notes,
+        copies.signature(test=test, dev=dev or None, seed=seed),
+    )
+
+
+def _assign(family_of: list[int], strata: list[int], shares: list[float], seed: int) -> Ints:
+    """Give each family to the side that is furthest behind on the family's labels, for its size.
+
+    Sides fill at one pace, so each gets its share of the large families and of the single rows.
+    """
+    families: list[Counter[int]] = [Counter() for _ in range(max(family_of) + 1)]
+    for family, stratum in zip(family_of, strata, strict=True):
+        families[family][stratum] += 1
+    order = list(range(len(families)))
+    random.Random(seed).shuffle(order)
+    # Large families first, so that single rows can even out what they upset.
+    order.sort(key=lambda family: -families[family].total())
+    held: list[Counter[int]] = [Counter() for _ in shares]
+    side_of = np.empty(len(families), np.intp)
+    for family in order:
+        counts = families[family].items()
+        fullness = [
+            sum(count * (has[stratum] + count / 2) for stratum, count in counts) / share
+            for has, share in zip(held, shares, strict=True)
+        ]
+        side_of[family] = side = fullness.index(min(fullness))
+        held[side].update(families[family])
+    return side_of
