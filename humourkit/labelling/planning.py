@@ -1,0 +1,164 @@
+"""Deciding what a run will ask, and refusing it if its prompt leaks. No text is sent from here."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from humourkit.corpora import Missing, Selection, as_selection, fingerprint_of
+from humourkit.corpora.loading import Corpora
+from humourkit.errors import InputError
+from humourkit.guards import LeakError, check_leakage, prompts_of
+from humourkit.labelling import store
+from humourkit.labelling.configuration import Configuration
+from humourkit.models import Endpoint, Preset, Sampling, find_preset, locate
+from humourkit.prompts import Taxonomy, answer_schema, instructions_for, load_taxonomy, messages_for
+from humourkit.settings import Settings, load_settings
+from humourkit.signature import digest
+
+DEFAULT_CORPORA = ("ccl2019/task2", "chinesepun")
+SAMPLING_TEMPERATURE = 0.7
+
+
+@dataclass(frozen=True)
+class Preview:
+    messages: list[dict[str, str]]
+    """The first request's, exactly."""
+    configuration: Configuration
+    taxonomy: str
+    rows: int
+    requests: int
+    stored: int
+    folder: Path
+    missing: tuple[Missing, ...]
+    signature: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    selection: Selection
+    rows: tuple[Sequence[int], ...]
+    """For each part, the indices of the rows to label."""
+    empty_rows: int
+    texts: Mapping[str, str]
+    """Each distinct text, by its hash."""
+    samples: int
+    taxonomy: Taxonomy
+    configuration: Configuration
+    endpoint: Endpoint
+    folder: Path
+    stored: int
+    """How many of the requests the folder has answers to."""
+
+    @property
+    def requests(self) -> int:
+        return len(self.texts) * self.samples
+
+    @property
+    def signature(self) -> str:
+        return self.configuration.signature(fingerprint_of(self.selection.parts), self.taxonomy.title)
+
+    def preview(self) -> Preview:
+        messages = messages_for(self.configuration.prompt, next(iter(self.texts.values())))
+        work = sum(map(len, self.rows)), self.requests, self.stored
+        return Preview(
+            messages,
+            self.configuration,
+            self.taxonomy.title,
+            *work,
+            self.folder,
+            self.selection.missing,
+            self.signature,
+        )
+
+    def wanted(self) -> list[store.Key]:
+        return [(name, sample) for sample in range(1, self.samples + 1) for name in self.texts]
+
+
+def plan_run(
+    corpora: Corpora | None = None,
+    model: str | Preset = "local-35b",
+    *,
+    base_url: str | None = None,
+    out: Path | str | None = None,
+    samples: int = 1,
+    limit: int | None = None,
+    taxonomy: Taxonomy | Path | str | None = None,
+    temperature: float | None = None,
+    seed: int = 0,
+    evaluated: Corpora | None = None,
+    settings: Settings | None = None,
+) -> Plan:
+    """Prepare a run for `run_labelling`. Raises LeakError if the prompt gives away an evaluated row.
+
+    The temperature is 0 for one sample and 0.7 for several. `limit` takes a seeded sample of rows.
+    `evaluated` defaults to the corpora in the settings, and the rows to label are always checked.
+    """
+    if samples < 1 or (limit is not None and limit < 1):
+        raise InputError("--samples and --limit must be at least 1.")
+    if temperature is None:
+        temperature = SAMPLING_TEMPERATURE if samples > 1 else 0.0
+    if not 0 <= temperature <= 2:
+        raise InputError(f"The temperature must be from 0 to 2. Got {temperature:g}.")
+    settings = settings or load_settings()
+    preset = model if isinstance(model, Preset) else find_preset(model, base_url, settings)
+    taxonomy = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
+    selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)
+    _refuse_leaks(taxonomy, selection, settings.evaluated or None if evaluated is None else evaluated)
+
+    endpoint = locate(preset)
+    sampling = Sampling(
+        temperature=float(temperature), seed=seed, max_tokens=80 + 20 * len(taxonomy.categories)
+    )
+    configuration = Configuration(
+        endpoint.model, instructions_for(taxonomy), answer_schema(taxonomy), asdict(sampling)
+    )
+    filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
+    rows = _sampled(selection, filled, limit, seed) if limit else filled
+    chosen = (
+        part.texts[index] for part, indices in zip(selection.parts, rows, strict=True) for index in indices
+    )
+    plan = Plan(
+        selection=selection,
+        rows=tuple(rows),
+        empty_rows=sum(map(len, selection.parts)) - sum(map(len, filled)),
+        texts={store.text_hash(text): text for text in chosen},
+        samples=samples,
+        taxonomy=taxonomy,
+        configuration=configuration,
+        endpoint=endpoint,
+        folder=Path(out) if out is not None else _default_folder(selection, preset, configuration),
+        stored=0,
+    )
+    if not store.holds_run(plan.folder):
+        return plan
+    with store.reading(plan.folder) as earlier:
+        earlier.check_configuration(configuration)
+        return replace(plan, stored=len(earlier.answered().intersection(plan.wanted())))
+
+
+def _refuse_leaks(taxonomy: Taxonomy, selection: Selection, evaluated: Corpora | None) -> None:
+    others = () if evaluated is None else as_selection(evaluated, whole=True).parts
+    parts = {(part.name, part.fingerprint): part for part in (*others, *selection.parts)}
+    result = check_leakage(prompts_of(taxonomy), Selection(tuple(parts.values()), selection.missing))
+    if not result.passed:
+        raise LeakError(result)
+
+
+def _sampled(selection: Selection, filled: list[list[int]], limit: int, seed: int) -> list[list[int]]:
+    """Rows are drawn by their hash, so a larger limit or a longer corpus keeps the earlier draw."""
+    seen: Counter[str] = Counter()
+    lots = []
+    for at, part in enumerate(selection.parts):
+        for index in filled[at]:
+            seen[text := part.texts[index]] += 1
+            lots.append((digest(f"{seed} {seen[text]} {text}"), at, index))
+    drawn = sorted(lots)[:limit]
+    return [sorted(index for _, where, index in drawn if where == at) for at in range(len(filled))]
+
+
+def _default_folder(selection: Selection, preset: Preset, configuration: Configuration) -> Path:
+    tasks = dict.fromkeys(part.task if part.source else Path(part.task).name for part in selection.parts)
+    words = re.findall(r"\w+", " ".join([*tasks, preset.name.rpartition("/")[2]]))
+    return Path("runs") / f"{'-'.join(words)[:60]}-{configuration.identity[:8]}"

@@ -1,0 +1,19 @@
+"""One interface to a language model, and the means to reach or start one."""
+
+from humourkit.models.engine import Engine, Reply, Request, RequestError, Sampling, Token
+from humourkit.models.presets import Preset, find_preset
+from humourkit.models.serving import Endpoint, locate, serve
+
+__all__ = [
+    "Endpoint",
+    "Engine",
+    "Preset",
+    "Reply",
+    "Request",
+    "RequestError",
+    "Sampling",
+    "Token",
+    "find_preset",
+    "locate",
+    "serve",
+]

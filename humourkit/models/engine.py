@@ -1,0 +1,61 @@
+"""What labelling needs from a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Every value is sent, because a server fills any gap with the model's own defaults."""
+
+    temperature: float = 0.0
+    top_p: float = 1.0
+    top_k: int = -1
+    min_p: float = 0.0
+    presence_penalty: float = 0.0
+    frequency_penalty: float = 0.0
+    repetition_penalty: float = 1.0
+    max_tokens: int = 400
+    seed: int = 0
+    enable_thinking: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Mapping[str, str]]
+    schema: Mapping[str, Any]
+    sampling: Sampling
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    alternatives: Sequence[Mapping[str, Any]]
+    """The likeliest tokens at this place, each with its `token` and `logprob`."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str | None
+    finish_reason: str | None
+    tokens: Sequence[Token] | None
+    """None when the model gives no probabilities."""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cached_tokens: int | None = None
+
+
+class RequestError(Exception):
+    """One request failed. `row_only` means that the fault lies in the row, not in the server."""
+
+    def __init__(self, reason: str, *, row_only: bool = False) -> None:
+        super().__init__(reason)
+        self.row_only = row_only
+
+
+class Engine(Protocol):
+    async def answer(self, request: Request) -> Reply:
+        """Raises RequestError."""
+
+    async def close(self) -> None: ...

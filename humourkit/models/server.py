@@ -1,0 +1,107 @@
+"""An OpenAI-compatible server. Requests go to its address and nowhere else."""
+
+import json
+import os
+import re
+import threading
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+import openai
+
+from humourkit.errors import ModelError
+from humourkit.models.engine import Reply, Request, RequestError, Token
+
+KEY_VARIABLE = "HUMOURKIT_API_KEY"
+_TOP_LOGPROBS = 20
+_TOO_LONG = re.compile(r"context (length|size|window)|too long|maximum model length", re.IGNORECASE)
+# No proxy from the environment, and no following a redirect to another host.
+_DIRECT: dict[str, Any] = {"trust_env": False, "follow_redirects": False}
+_Client = TypeVar("_Client", openai.OpenAI, openai.AsyncOpenAI)
+_environment = threading.Lock()
+
+
+def _client(kind: type[_Client], base_url: str, **options: Any) -> _Client:
+    """The client adds keys and headers from OPENAI_ variables, which were meant for another service."""
+    with _environment:
+        hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
+        try:
+            return kind(base_url=base_url, api_key=os.environ.get(KEY_VARIABLE) or "none", **options)
+        finally:
+            os.environ.update(hidden)
+
+
+def served_models(base_url: str, timeout: float = 10) -> list[str] | None:
+    """The models that a server lists, which may be none, or None when nothing answers there."""
+    http = openai.DefaultHttpxClient(**_DIRECT)
+    with _client(openai.OpenAI, base_url, http_client=http, timeout=timeout, max_retries=0) as client:
+        try:
+            return [str(model["id"]) for model in json.loads(client.get("/models", cast_to=bytes))["data"]]
+        except openai.APIConnectionError:
+            return None
+        except (openai.AuthenticationError, openai.PermissionDeniedError):
+            raise ModelError(f"The server at {base_url} refused us. Put its key in {KEY_VARIABLE}.") from None
+        except (openai.APIError, ValueError, LookupError, TypeError):
+            return []
+
+
+class ServerEngine:
+    def __init__(self, base_url: str, model: str, *, timeout: float, retries: int) -> None:
+        http = openai.DefaultAsyncHttpxClient(**_DIRECT)
+        self._client = _client(
+            openai.AsyncOpenAI, base_url, http_client=http, timeout=timeout, max_retries=retries
+        )
+        self._model = model
+
+    async def answer(self, request: Request) -> Reply:
+        sampling = asdict(request.sampling)
+        body = {
+            "model": self._model,
+            "messages": request.messages,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "labels", "strict": True, "schema": request.schema},
+            },
+            "logprobs": True,
+            "top_logprobs": _TOP_LOGPROBS,
+            "chat_template_kwargs": {"enable_thinking": sampling.pop("enable_thinking")},
+            **sampling,
+        }
+        try:
+            # Building the client's typed objects for 2,000 logprobs would cost more than the request.
+            content = await self._client.post("/chat/completions", cast_to=bytes, body=body)
+        except openai.APITimeoutError:
+            raise RequestError("the request timed out") from None
+        except openai.APIConnectionError:
+            raise RequestError("the server could not be reached") from None
+        except openai.APIStatusError as error:
+            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+            reason = f"HTTP {error.status_code}: {str(said or '').replace(*self._key_mask)[:300]}"
+            raise RequestError(reason, row_only=_TOO_LONG.search(reason) is not None) from None
+        return _reply(content)
+
+    @property
+    def _key_mask(self) -> tuple[str, str]:
+        """A server may echo the key in an error, and errors are stored."""
+        return os.environ.get(KEY_VARIABLE) or "[key]", "[key]"
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _reply(content: bytes) -> Reply:
+    try:
+        completion = json.loads(content)
+        choice, usage = completion["choices"][0], completion.get("usage") or {}
+        tokens = (choice.get("logprobs") or {}).get("content")
+        text = choice["message"].get("content")
+        return Reply(
+            text=text if isinstance(text, str) else None,
+            finish_reason=choice.get("finish_reason"),
+            tokens=[Token(t["token"], t.get("top_logprobs") or ()) for t in tokens] if tokens else None,
+            prompt_tokens=usage.get("prompt_tokens"),
+            completion_tokens=usage.get("completion_tokens"),
+            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise RequestError("the server's reply is not a chat completion") from None

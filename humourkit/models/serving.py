@@ -1,0 +1,107 @@
+"""From a preset to a server: the user's, one that is already up, or one that we start."""
+
+import logging
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from humourkit.errors import InputError, ModelError
+from humourkit.models.launcher import check_launchable, launched, log_tail, loopback_url
+from humourkit.models.presets import Preset
+from humourkit.models.server import KEY_VARIABLE, served_models
+
+_log = logging.getLogger("humourkit")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    preset: Preset
+    model: str
+    """The name that the server uses, which is what a run records."""
+    base_url: str | None
+    """None when no server is up."""
+
+    def check(self) -> None:
+        """Raise unless the server is up or can be started."""
+        if self.base_url is None and self.preset.base_url is not None:
+            raise ModelError(
+                f"Nothing answers at {self.preset.base_url}. Start the server, or correct the address."
+            )
+        if self.base_url is None:
+            check_launchable(self.preset)
+
+    @contextmanager
+    def running(self, log: Path) -> Iterator[str]:
+        """The server's address. A server that this starts, it also stops."""
+        if self.base_url is not None:
+            yield self.base_url
+            return
+        port = _free_port(0)
+        _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", self.model, log)
+        with launched(self.preset, port, log):
+            yield loopback_url(port)
+            _log.info("Stopping vLLM.")
+
+
+def locate(preset: Preset) -> Endpoint:
+    """Look for the preset's model on its server. No text is sent."""
+    wanted = [preset.model, *preset.also_serves]
+    url = loopback_url(preset.port) if preset.base_url is None else _api_url(preset.base_url)
+    served = served_models(url)
+    if found := next((name for name in wanted if name in (served or ())), None):
+        return Endpoint(preset, found, url)
+    if preset.base_url is None or served is None:
+        return Endpoint(preset, preset.model, None)
+    if served:
+        # Some servers answer to any name, and the run would then record the wrong model.
+        raise ModelError(f"The server at {url} serves {', '.join(served[:10])}, not {preset.model}.")
+    return Endpoint(preset, preset.model, url)
+
+
+def serve(preset: Preset) -> None:
+    """Start the preset's server on its port, and keep it running until interrupted."""
+    if preset.base_url is not None:
+        raise InputError(f"The preset {preset.name!r} names a server that runs elsewhere: {preset.base_url}")
+    endpoint = locate(preset)
+    if endpoint.base_url is not None:
+        _log.info("%s is already served at %s", endpoint.model, endpoint.base_url)
+        return
+    endpoint.check()
+    log = Path(platformdirs.user_log_dir("humourkit")) / f"vllm-{_free_port(preset.port)}.log"
+    _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", preset.model, log)
+    with launched(preset, preset.port, log) as process:
+        _log.info("Serving at %s until Ctrl-C. `label run` will use it.", loopback_url(preset.port))
+        process.wait()
+    raise ModelError(f"vLLM stopped. {log_tail(log)}")
+
+
+def _api_url(address: str) -> str:
+    try:
+        parts = urlsplit(address)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise InputError(f"{address!r} is not a server's address, such as http://127.0.0.1:8000/v1.")
+    if parts.username or parts.password:
+        raise InputError(
+            f"Keep keys out of the address, which is shown in messages. Put the key in {KEY_VARIABLE}."
+        )
+    return address.rstrip("/") + ("" if parts.path.strip("/") else "/v1")
+
+
+def _free_port(port: int) -> int:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            raise ModelError(
+                f"Port {port} is in use by something else. Give the preset another port."
+            ) from None
+        return int(probe.getsockname()[1])
