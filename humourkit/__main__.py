@@ -1,0 +1,3 @@
+from humourkit.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The commands. Each parses its options, calls one public function and renders the result.
+
+They import what they need when they run, so that `--help` stays quick.
+"""
+
+from typing import Annotated
+
+import typer
+
+from humourkit import __version__
+from humourkit.cli import auditing, labelling
+from humourkit.cli.running import APP_SETTINGS, run_app
+
+app = typer.Typer(help="Audit and annotate humour corpora. Try: humourkit audit report demo", **APP_SETTINGS)
+app.add_typer(auditing.app, name="audit")
+app.add_typer(labelling.app, name="label")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"humourkit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    run_app(app, "humourkit", arguments)
+
+
+def audit() -> None:
+    run_app(auditing.app, "audit")
+
+
+def label() -> None:
+    run_app(labelling.app, "label")

@@ -1,0 +1,246 @@
+"""`humourkit audit`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from humourkit.cli.options import (
+    NAMING,
+    AsJson,
+    Corpora,
+    DataDir,
+    Kinds,
+    Overwrite,
+    Reader,
+    Threshold,
+    reads_corpora,
+)
+from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
+
+if TYPE_CHECKING:
+    from humourkit.audit import DuplicatesResult
+    from humourkit.guards import LeakageResult
+
+app = typer.Typer(help="Find what is wrong with a corpus or a prompt, and repair it.", **APP_SETTINGS)
+
+FailOn = Annotated[
+    list[str] | None,
+    Option(help="Exit 1 on these findings: checks such as conflicts,split-leakage, or problem or warning."),
+]
+PairsFile = Annotated[
+    Path | None, Option("--pairs", help="Write the pairs to this CSV, JSONL, Parquet or xlsx file.")
+]
+Show = Annotated[int, Option("--show", min=0, max=10, help="How many pairs to show.")]
+
+
+@app.command()
+def corpora(
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+    offline: Annotated[bool, Option("--offline", hidden=True)] = False,
+) -> None:
+    """List the public corpora: what their labels mean, their licences, and which are on disk."""
+    from humourkit.corpora import Storage, catalogue
+    from humourkit.reports.terminal.catalogue import catalogue_view
+    from humourkit.signature import sign
+
+    entries = catalogue(Storage(data_dir, offline))
+    show_result({"corpora": entries, "signature": sign()}, catalogue_view(entries), as_json)
+
+
+@app.command()
+@reads_corpora
+def report(
+    reader: Reader,
+    names: Corpora,
+    out: Annotated[Path | None, Option(help="Write the report to this HTML file.")] = None,
+    fail_on: FailOn = None,
+    threshold: Threshold = 0.8,
+    kinds: Kinds = "all",
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run every check, and put the findings, plots and joke families on one page."""
+    from humourkit.audit import run_audit
+    from humourkit.audit.findings import gate_names
+    from humourkit.outputs import check_destination
+    from humourkit.reports import write_html
+    from humourkit.reports.terminal.audit import findings_view
+
+    gate_names(fail_on or ())
+    selection = reader.load(names)
+    if out:
+        check_destination(out, inputs=selection.files, overwrite=overwrite)
+    result = run_audit(selection, threshold, kinds)
+    if out:
+        write_html(result, out, overwrite=overwrite)
+    show_result(result, findings_view(result), as_json)
+    tell(f"Wrote {out}" if out else "Add --out report.html for the plots, the examples and every family.")
+    _gate(result, fail_on)
+
+
+@app.command()
+@reads_corpora
+def duplicates(
+    reader: Reader,
+    names: Corpora,
+    threshold: Threshold = 0.8,
+    kinds: Kinds = "identical,near",
+    pairs: PairsFile = None,
+    shown: Show = 3,
+    fail_on: FailOn = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find copies, and test whether their labels agree more often than chance."""
+    from humourkit.audit import find_duplicates
+    from humourkit.audit.findings import gate_names
+    from humourkit.corpora.writing import check_output
+    from humourkit.reports.terminal.audit import duplicates_view
+
+    gate_names(fail_on or ())
+    selection = reader.load(names)
+    if pairs:
+        check_output(pairs, inputs=selection.files, overwrite=overwrite)
+    result = find_duplicates(selection, threshold, kinds)
+    if pairs:
+        tell(*result.write_pairs(pairs, overwrite=overwrite), f"Wrote {pairs}")
+    show_result(result, duplicates_view(result, shown), as_json)
+    _gate(result, fail_on)
+
+
+def _gate(result: "DuplicatesResult", fail_on: list[str] | None) -> None:
+    from humourkit.audit import failing
+    from humourkit.reports.terminal.audit import failing_view
+
+    if findings := failing(result, fail_on or ()):
+        show(failing_view(findings), aside=True)
+        raise typer.Exit(FOUND)
+
+
+@app.command()
+@reads_corpora
+def overlap(
+    reader: Reader,
+    a: Annotated[str, Argument(metavar="A", help=NAMING)],
+    b: Annotated[str, Argument(metavar="B", help="Likewise.")],
+    threshold: Threshold = 0.8,
+    kinds: Kinds = "identical,near",
+    pairs: PairsFile = None,
+    shown: Show = 3,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Count the rows of A that have a copy in B."""
+    from humourkit.audit import find_overlap
+    from humourkit.corpora.writing import check_output
+    from humourkit.reports.terminal.audit import overlap_view
+
+    first, second = reader.load([a], labels=False, beside=[b]), reader.load([b], labels=False, beside=[a])
+    if pairs:
+        check_output(pairs, inputs=first.files + second.files, overwrite=overwrite)
+    result = find_overlap(first, second, threshold, kinds)
+    if pairs:
+        tell(*result.write_pairs(pairs, overwrite=overwrite), f"Wrote {pairs}")
+    show_result(result, overlap_view(result, shown), as_json, **vars(result.overlap))
+
+
+@app.command()
+@reads_corpora
+def leakage(
+    reader: Reader,
+    prompts: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[PROMPT_FILE]...",
+            help="Files or folders. Default: the configured prompts, or else ours.",
+        ),
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CORPUS",
+            help="Repeatable. Default: the configured corpora, or else ccl2019 and chinesepun.",
+        ),
+    ] = None,
+    threshold: Annotated[float, Option(help="The least similarity of a leak.")] = 0.7,
+    as_json: AsJson = False,
+) -> None:
+    """Fail if a prompt quotes an evaluated row, whole or in part, reworded or not."""
+    from humourkit.guards import DEFAULT_CORPORA, check_leakage
+    from humourkit.settings import load_settings
+
+    settings = load_settings()
+    told = against or settings.evaluated
+    selection = reader.load(DEFAULT_CORPORA if told is None else told, labels=False, whole=told is not None)
+    result = check_leakage(prompts or settings.prompts, selection, threshold)
+    report_leakage(result, as_json)
+    if not result.passed:
+        raise typer.Exit(FOUND)
+
+
+def report_leakage(result: "LeakageResult", as_json: bool) -> None:
+    from humourkit.reports.annotations import github_annotations
+    from humourkit.reports.terminal.leakage import leakage_view
+
+    show_result(result, leakage_view(result), as_json)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        for annotation in github_annotations(result):
+            print(annotation, file=sys.stderr if as_json else sys.stdout)
+
+
+@app.command()
+@reads_corpora
+def split(
+    reader: Reader,
+    names: Corpora,
+    out: Annotated[Path, Option(help="The folder for train.csv and test.csv.")],
+    test: Annotated[float, Option(help="The share of rows to test on.")] = 0.2,
+    dev: Annotated[float, Option(help="The share of rows for a dev.csv as well.")] = 0.0,
+    seed: Annotated[int, Option(help="The same seed gives the same split.")] = 0,
+    file_format: Annotated[str, Option("--format", help="csv, tsv, jsonl, json, parquet or xlsx.")] = "csv",
+    threshold: Threshold = 0.8,
+    kinds: Kinds = "all",
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make a seeded, stratified split in which no joke family is on two sides."""
+    from humourkit.audit import split_corpus
+    from humourkit.audit.splitting import split_paths
+    from humourkit.reports.terminal.repairs import split_view
+
+    selection = reader.load(names)
+    split_paths(out, bool(dev), file_format, selection.files, overwrite)
+    result = split_corpus(selection, test, dev=dev, seed=seed, threshold=threshold, kinds=kinds)
+    tell(*result.write(out, file_format, overwrite=overwrite))
+    show_result(result, split_view(result, out), as_json)
+
+
+@app.command()
+@reads_corpora
+def dedupe(
+    reader: Reader,
+    names: Corpora,
+    out: Annotated[Path, Option(help="The cleaned file. The record of dropped rows goes beside it.")],
+    conflicts: Annotated[
+        str, Option(help="For copies with different labels: keep, majority or drop.")
+    ] = "keep",
+    threshold: Threshold = 0.8,
+    kinds: Kinds = "identical,near",
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a corpus without its copies, and a record of what was dropped and why."""
+    from humourkit import audit
+    from humourkit.audit.deduping import check_outputs
+    from humourkit.reports.terminal.repairs import dedupe_view
+
+    selection = reader.load(names)
+    check_outputs(out, selection.files, overwrite)
+    result = audit.dedupe(selection, conflicts=conflicts, threshold=threshold, kinds=kinds)
+    tell(*result.write(out, overwrite=overwrite))
+    show_result(result, dedupe_view(result, out), as_json)

@@ -1,0 +1,179 @@
+"""`humourkit label`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from humourkit.cli.auditing import report_leakage
+from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, reads_corpora
+from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
+
+if TYPE_CHECKING:
+    from humourkit.labelling import Progress
+
+app = typer.Typer(help="Label mechanisms and language bonuses with a model.", **APP_SETTINGS)
+
+TaxonomyFile = Annotated[
+    str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
+]
+INTERRUPTED = 130
+
+
+@app.command()
+@reads_corpora
+def run(
+    reader: Reader,
+    model: Annotated[
+        str, Option(help="A preset such as local-35b or, with --base-url, the server's name for it.")
+    ],
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[CORPUS]...", help=f"{NAMING} Default: ccl2019/task2 and chinesepun."),
+    ] = None,
+    base_url: Annotated[
+        str | None, Option(help="An OpenAI-compatible server. Its key goes in HUMOURKIT_API_KEY.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The run's folder. Default: one under runs/ for this configuration.")
+    ] = None,
+    samples: Annotated[int, Option(help="How many answers to get for each row.")] = 1,
+    limit: Annotated[int | None, Option(help="Label a seeded sample of this many rows.")] = None,
+    taxonomy: TaxonomyFile = None,
+    temperature: Annotated[
+        float | None, Option(help="Default: 0 for one sample, and 0.7 for several.")
+    ] = None,
+    seed: Annotated[int, Option(help="Seeds the sample of rows and the model's sampling.")] = 0,
+    concurrency: Annotated[
+        int | None, Option(help="Requests at a time. Default: the preset's, or 64.")
+    ] = None,
+    timeout: Annotated[float, Option(help="Seconds to wait for one answer.")] = 600,
+    retries: Annotated[int, Option(help="Further tries after a time-out, a 429 or a 5xx.")] = 4,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the prompt and the work to do, and send nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Label a corpus, or resume. If the prompt leaks an evaluated row, nothing is sent."""
+    from humourkit.guards import LeakError
+    from humourkit.labelling import plan_run, run_labelling
+    from humourkit.labelling.planning import DEFAULT_CORPORA
+    from humourkit.reports.terminal.labelling import dry_run_view, plan_view, run_view
+    from humourkit.settings import load_settings
+
+    settings = load_settings()
+    names, told = names or list(DEFAULT_CORPORA), settings.evaluated or ()
+    selection = reader.load(names, labels=False, beside=told)
+    evaluated = reader.load(told, labels=False, whole=True, beside=names) if told else None
+    try:
+        plan = plan_run(
+            selection,
+            model,
+            base_url=base_url,
+            out=out,
+            samples=samples,
+            limit=limit,
+            taxonomy=taxonomy,
+            temperature=temperature,
+            seed=seed,
+            evaluated=evaluated,
+            settings=settings,
+        )
+    except LeakError as error:
+        tell("The prompt leaks, so nothing was sent.")
+        report_leakage(error.result, as_json)
+        raise typer.Exit(FOUND) from None
+    if dry_run:
+        show_result(plan.preview(), dry_run_view(plan), as_json)
+        return
+    show(plan_view(plan), aside=True)
+    try:
+        with _progress_bar() as advance:
+            result = run_labelling(
+                plan, concurrency=concurrency, timeout=timeout, retries=retries, on_progress=advance
+            )
+    except KeyboardInterrupt:
+        tell(f"Interrupted. The answers so far are in {plan.folder}, and the same command resumes.")
+        raise typer.Exit(INTERRUPTED) from None
+    show_result(result, run_view(result), as_json)
+    if not result.complete:
+        raise typer.Exit(FOUND)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    from tqdm import tqdm
+
+    bars: list[tqdm[Any]] = []
+
+    def advance(progress: "Progress") -> None:
+        if not bars:  # Made late, so that a server's start-up does not count towards the rate.
+            interval = 0.2 if sys.stderr.isatty() else 10
+            bars.append(tqdm(total=progress.total, unit="answer", mininterval=interval, smoothing=0.02))
+        if progress.failed:
+            bars[0].set_postfix_str(f"{progress.failed:,} failed", refresh=False)
+        bars[0].update(progress.done + progress.failed - bars[0].n)
+
+    try:
+        yield advance
+    finally:
+        for bar in bars:
+            bar.close()
+
+
+@app.command()
+def serve(name: Annotated[str, Argument(metavar="NAME", help="A preset, such as local-35b.")]) -> None:
+    """Start vLLM for a preset on 127.0.0.1, and leave it running until Ctrl-C."""
+    from humourkit import models
+    from humourkit.settings import load_settings
+
+    try:
+        models.serve(models.find_preset(name, settings=load_settings()))
+    except KeyboardInterrupt:
+        tell("Stopped.")
+
+
+@app.command()
+def export(
+    folder: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
+    out: Annotated[Path, Option(help="A CSV, JSONL, Parquet or xlsx file.")],
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write one record for each row and sample, with labels and probabilities."""
+    from humourkit.labelling import export_run
+    from humourkit.reports.terminal.labelling import export_view
+
+    result = export_run(folder, out, overwrite=overwrite)
+    show_result(result, export_view(result), as_json)
+
+
+@app.command("taxonomy")
+def show_taxonomy(
+    taxonomy: TaxonomyFile = None,
+    template: Annotated[
+        Path | None, Option(help="Write a blank file for an owner of the book to fill in.")
+    ] = None,
+    copy: Annotated[Path | None, Option(help="Write a copy of the taxonomy to edit.")] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the categories and which of their fields are attested, or write a file to edit."""
+    from humourkit.outputs import check_destination
+    from humourkit.prompts import BOOK_TEMPLATE, load_taxonomy
+    from humourkit.reports.terminal.labelling import taxonomy_view
+    from humourkit.signature import digest, sign
+
+    loaded = load_taxonomy(taxonomy)
+    for out, source in ((template, BOOK_TEMPLATE), (copy, loaded.path)):
+        if out:
+            check_destination(out, inputs=[source], overwrite=overwrite)
+            out.write_bytes(source.read_bytes())
+            tell(f"Wrote {out}")
+    if as_json or not (template or copy):
+        signature = sign(taxonomy=loaded.title, file=digest(loaded.toml)[:12])
+        show_result(loaded, taxonomy_view(loaded), as_json, signature=signature)

@@ -1,0 +1,80 @@
+"""Printing, and turning errors into exit codes: 1 for a finding, 2 for anything that could not run."""
+
+import io
+import logging
+import os
+import sys
+import traceback
+from collections.abc import Iterable
+from typing import Any
+
+import typer
+
+from humourkit.errors import HumourkitError
+
+FOUND, COULD_NOT_RUN = 1, 2
+APP_SETTINGS: dict[str, Any] = {
+    "no_args_is_help": True,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+    "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 110},
+}
+
+
+def run_app(app: typer.Typer, name: str, arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    log = logging.getLogger("humourkit")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name=name)
+    except HumourkitError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror or error))
+    except Exception:
+        # Python's own exit code would be 1, which here means that a gate ran and found something.
+        traceback.print_exc()
+        _fail("This is a fault in humourkit. Please report it, with the lines above.")
+
+
+def _fail(message: str) -> None:
+    tell(f"Error: {message}")
+    sys.exit(COULD_NOT_RUN)
+
+
+def tell(*messages: str) -> None:
+    from humourkit.reports.plain import printable
+
+    for message in messages:
+        print(printable(message), file=sys.stderr)
+
+
+def show(view: Iterable[Any], *, aside: bool = False) -> None:
+    """Print a view to standard output, or as an aside to standard error."""
+    from rich.console import Console
+    from rich.text import Text
+
+    from humourkit.reports.terminal.pieces import Unbroken, wrapped
+
+    console = Console(stderr=aside, highlight=False, markup=False, emoji=False)
+    if not console.is_terminal and "COLUMNS" not in os.environ:
+        console.width = 200
+    for piece in view:
+        if not isinstance(piece, Text):
+            console.print(piece)
+        elif console.is_terminal and not isinstance(piece, Unbroken):
+            console.print(wrapped(piece))
+        else:  # In a pipe or a log, a sentence stays on one line, where a search will find it.
+            console.print(piece, soft_wrap=True)
+
+
+def show_result(result: Any, view: Iterable[Any], as_json: bool, **more: Any) -> None:
+    if not as_json:
+        show(view)
+        return
+    from humourkit.reports.as_json import to_json
+
+    print(to_json(result, ascii_only=(sys.stdout.encoding or "").lower() != "utf-8", **more))
