@@ -51,14 +51,11 @@ def _same_labels(meetings: Counter[tuple[str, str | None]], rows: int) -> bool:
     mostly_known = 2 * total > rows
     if mostly_known and meetings["0", "0"] + meetings["1", "1"] >= _PURITY * total:
         return True
-    # Renamed labels, or the task mixed into other rows: each class still has a label of its own.
-    renamed = set()
-    for original in "01":
-        theirs = Counter({label: count for (own, label), count in meetings.items() if own == original})
-        if theirs.total() < (3 if mostly_known else _TELLING_ROWS):
-            return False
-        label, count = theirs.most_common(1)[0]
-        if count < (_PURITY if mostly_known else 0.8) * theirs.total():
-            return False
-        renamed.add(label)
-    return len(renamed) == 2
+    # Renamed labels, or the task mixed into other rows: the two classes still differ in label.
+    zeros, ones = (
+        Counter({label: n for (own, label), n in meetings.items() if own == code}) for code in "01"
+    )
+    if min(zeros.total(), ones.total()) < (3 if mostly_known else _TELLING_ROWS):
+        return False
+    label, count = zeros.most_common(1)[0]
+    return count >= _PURITY * zeros.total() and ones[label] <= (1 - _PURITY) * ones.total()

@@ -126,7 +126,8 @@ def _(finding: Duplication) -> Words:
     kinds = zip(MatchKind, (*counts, finding.retold_pairs, finding.fragment_pairs), strict=True)
     listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds if count)
     return Words(
-        f"In {finding.corpus}, copies add {counted(finding.redundant, 'row')} but no new joke ({percent(finding.share)})",
+        f"In {finding.corpus}, copies add {counted(finding.redundant, 'row')} but no new joke "
+        f"({percent(finding.share)})",
         f"Pairs: {listed}. {finding.by_design or 'A repeated joke counts more than once in any score.'}",
         "" if finding.by_design else "`audit dedupe` drops the close ones, or with `--kinds all`, all.",
     )

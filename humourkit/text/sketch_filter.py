@@ -11,7 +11,7 @@ from humourkit.text.arrays import Ints, Mask
 from humourkit.text.grams import Bags, Grams
 from humourkit.text.join import Join
 
-BUCKETS = 0.65
+_BUCKETS = 0.65
 _WIDEST = 2048
 
 
@@ -22,7 +22,7 @@ class Sketches:
         self._join, self._targets, self._rate = join, grams.targets, join.gram_rate(grams.size)
         longest = int(grams.probes.sizes[rows].max())
         # Enough buckets that unrelated texts fill well under the share that a wanted pair must.
-        self._width = int(np.clip(longest * BUCKETS * grams.size / self._rate, 32, _WIDEST))
+        self._width = int(np.clip(longest * _BUCKETS * grams.size / self._rate, 32, _WIDEST))
         if len(grams.weights) <= self._width:
             self._width = len(grams.weights)
             self._bucket = np.arange(self._width)

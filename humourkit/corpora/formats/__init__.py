@@ -41,7 +41,7 @@ def read_table(path: Path, options: FileOptions) -> Table:
         )
     text, encoding = decode(read_bytes(path), options.encoding, str(path))
     table = _TEXT_READERS[suffix](text, options, str(path))
-    if options.encoding or encoding.startswith(("utf", "ascii")):
+    if options.encoding or text.isascii() or encoding.startswith("utf"):
         return table
     return Table(
         table.columns, (f"Read as {encoding}. If the text looks wrong, pass --encoding.", *table.notes)

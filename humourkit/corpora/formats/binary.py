@@ -33,7 +33,9 @@ def read_workbook(content: bytes, options: FileOptions, where: str) -> Table:
         if options.sheet is not None and options.sheet not in book.sheet_names:
             raise InputError(f"{where} has no sheet {options.sheet!r}. It has {_listed(book.sheet_names)}.")
         sheets = {
-            name: _records(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+            name: _records(
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            )
             for name in ([options.sheet] if options.sheet else book.sheet_names)
         }
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -1,0 +1,62 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.made_up import HOSTILE, write_csv
+
+
+@pytest.fixture
+def hostile():
+    rows = [(text, text + end, text if end else "b") for text in HOSTILE for end in ("", "！")]
+    Path("prompt.txt").write_text("\n\n".join(HOSTILE), encoding="utf-8")
+    return write_csv("hostile.csv", rows, ("id", "text", "label"))
+
+
+@pytest.mark.parametrize("as_json", ["", "--json"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "duplicates {} --show 10",
+        "overlap {} {} --show 10",
+        "report {} --fail-on note",
+        "leakage prompt.txt --against {}",
+        "split {} --test 0.4 --out parts",
+        "dedupe {} --out clean.csv",
+    ],
+)
+def test_users_text_stays_text(cli, hostile, command, as_json):
+    ran = cli("audit", command.replace("{}", str(hostile)), as_json)
+    assert ran.code < 2
+    assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]|^\s*::|##\[", ran.out + ran.err, re.MULTILINE)
+    assert "humourkit:" in (ran.json["signature"] if as_json else ran.out)
+
+
+def test_markup_and_escapes_are_shown_as_typed(cli, hostile):
+    shown = cli("audit duplicates --show 10", hostile).out
+    assert "[/bold] [red]not markup[/red] at all" in shown
+    assert r"\x1b[2J" in shown
+
+
+def test_differences_are_marked_without_colour(cli):
+    shown = (
+        cli("audit duplicates demo --show 10", "--kinds all").out
+        + cli("audit overlap demo/test demo/train --show 10").out
+    )
+    assert "[-陷-]入沉思" in shown
+    assert "[+馅+]入沉思" in shown
+
+
+@pytest.mark.parametrize("arguments", [[], ["--json"]])
+def test_a_console_that_cannot_show_chinese(arguments):
+    command = [sys.executable, "-m", "humourkit", "audit", "duplicates", "demo", *arguments]
+    ran = subprocess.run(command, env={**os.environ, "PYTHONIOENCODING": "cp1252"}, capture_output=True)
+    assert (ran.returncode, b"\\u516c\\u53f8" in ran.stdout) == (0, True)
+
+
+def test_help_loads_no_heavy_library():
+    program = "import sys, humourkit.cli; print(*{'numpy', 'scipy', 'pandas', 'openai', 'datasets'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""

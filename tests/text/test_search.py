@@ -1,0 +1,171 @@
+"""The search must equal brute force, whichever filters it picks."""
+
+import random
+from contextlib import ExitStack
+from itertools import combinations, product
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel, LCSseq
+
+from humourkit.corpora import Storage, load_parts
+from humourkit.errors import InputError
+from humourkit.text import (
+    contained_pairs,
+    excerpts_in,
+    prefix_filter,
+    quoted_in,
+    similar_between,
+    similar_pairs,
+    subsequence,
+    verifying,
+)
+from tests.support.made_up import HAN
+
+ALPHABETS = [
+    "ab",
+    "哈呵嘿",
+    "etaoinshrdlucmfw",
+    HAN[:40],
+    HAN[:3000],
+    "ابتثجحخدذرز",
+    "कखगघचछािी",
+    [*"abcd😀", *HAN[:9]],
+]
+THRESHOLDS = st.sampled_from([0.3, 0.5, 0.55, 0.65, 2 / 3, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0])
+
+
+@st.composite
+def corpora(draw):
+    """Texts in a few scripts, many of them edits, cuts or extensions of others."""
+    rng = random.Random(draw(st.integers(0, 2**32)))
+    alphabets = draw(st.lists(st.sampled_from(ALPHABETS), min_size=1, max_size=2))
+    longest, texts = draw(st.sampled_from([4, 12, 40, 90, 260])), []
+    for _ in range(draw(st.integers(0, 45))):
+        alphabet = rng.choice(alphabets)
+        fresh = rng.choices(alphabet, k=rng.randint(0, longest))
+        text = list(rng.choice(texts)) if texts and rng.random() < 0.65 else fresh
+        if rng.random() < 0.3:
+            cut = rng.randint(0, len(fresh))
+            text = rng.choice(
+                [text[len(text) // 5 :], text[: 4 * len(text) // 5], fresh[:cut] + text + fresh[cut:]]
+            )[:400]
+        if rng.random() < 0.2:  # Evenly spaced deletions break the most grams.
+            every = rng.randint(2, 9)
+            text = [letter for at, letter in enumerate(text) if at % every]
+        for _ in range(int(len(text) * rng.random() ** 2 * 0.4)):
+            at = rng.randint(0, len(text))
+            text[at : at + rng.randint(0, 1)] = rng.choices(alphabet, k=rng.randint(0, 1))
+        texts.append("".join(text))
+    return texts
+
+
+@st.composite
+def routes(draw):
+    """Tuning that sends a small input down the paths that large ones take."""
+    return [
+        (subsequence, "DIRECT_STEPS", draw(st.sampled_from([0, 0, 0, 1e12]))),
+        (subsequence, "FEW_PROBES", 1),
+        (subsequence, "TILE", draw(st.sampled_from([7, 2048]))),
+        (subsequence, "USEFUL_SHARE", draw(st.sampled_from([1, 1, 0.08]))),
+        (prefix_filter, "FREE_POSTINGS", draw(st.sampled_from([1e9, 1e9, 0]))),
+        (prefix_filter, "_BLOCK_ROWS", draw(st.sampled_from([3, 256]))),
+        (prefix_filter, "_BLOCK_POSTINGS", draw(st.sampled_from([200, 1 << 19]))),
+        (verifying, "LONG_TEXT", draw(st.sampled_from([8, 64]))),
+    ]
+
+
+def by(route, search, *arguments):
+    with ExitStack() as stack:
+        for tuning in route:
+            stack.enter_context(patch.object(*tuning))
+        return search(*arguments)
+
+
+def listed(pairs):
+    return [
+        (left, right, round(score, 9))
+        for left, right, score in zip(*(side.tolist() for side in pairs), strict=True)
+    ]
+
+
+def reaching(scored, threshold):
+    return [(left, right, round(score, 9)) for left, right, score in scored if score >= threshold - 1e-9]
+
+
+def indel(a, b):
+    return 2 * LCSseq.similarity(a, b) / (len(a) + len(b)) if a and b else 0
+
+
+@settings(max_examples=300)
+@given(corpora(), THRESHOLDS, routes())
+def test_similar_pairs_equal_brute_force(texts, threshold, route):
+    everything = ((i, j, indel(a, b)) for (i, a), (j, b) in combinations(enumerate(texts), 2))
+    assert listed(by(route, similar_pairs, texts, threshold)) == reaching(everything, threshold)
+
+
+@settings(max_examples=150)
+@given(corpora(), THRESHOLDS, routes())
+def test_similar_between_equals_brute_force(texts, threshold, route):
+    left, right = texts[::2], texts[1::2]
+    everything = ((i, j, indel(a, b)) for (i, a), (j, b) in product(enumerate(left), enumerate(right)))
+    assert listed(by(route, similar_between, left, right, threshold)) == reaching(everything, threshold)
+
+
+@settings(max_examples=150)
+@given(corpora(), THRESHOLDS, routes())
+def test_contained_pairs_equal_brute_force(texts, threshold, route):
+    pairs = product(enumerate(texts), repeat=2)
+    everything = ((i, j, fuzz.partial_ratio(a, b) / 100) for (i, a), (j, b) in pairs if 0 < len(a) < len(b))
+    assert listed(by(route, contained_pairs, texts, texts, threshold)) == reaching(everything, threshold)
+
+
+@settings(max_examples=100)
+@given(corpora(), THRESHOLDS, routes())
+def test_quotations_equal_brute_force(texts, threshold, route):
+    rows, documents = texts[8:], ["".join(texts[:6]), *texts[6:8]]
+    pairs = product(enumerate(rows), enumerate(documents))
+    everything = ((i, j, fuzz.partial_ratio(a, b) / 100) for (i, a), (j, b) in pairs if 0 < len(a) <= len(b))
+    found = by(route, quoted_in, rows, documents, threshold)
+    assert [(f.text, f.document, round(f.score, 9)) for f in found] == reaching(everything, threshold)
+
+
+@settings(max_examples=80)
+@given(corpora(), THRESHOLDS, routes(), st.sampled_from([3, 10, 30, 90]))
+def test_excerpts_equal_brute_force(texts, threshold, route, length):
+    rows, documents = texts[5:20], ["".join(texts[:4]), *texts[4:5]]
+    everything = (
+        (i, j, max(fuzz.partial_ratio(a[at : at + length], b) for at in range(len(a) - length + 1)) / 100)
+        for (i, a), (j, b) in product(enumerate(rows), enumerate(documents))
+        if min(len(a), len(b)) >= length
+    )
+    found = by(route, excerpts_in, rows, documents, length, threshold)
+    assert [(f.text, f.document, round(f.score, 9)) for f in found] == reaching(everything, threshold)
+
+
+@pytest.mark.parametrize(("shared", "threshold"), [(11, 0.55), (13, 0.65), (14, 0.7), (16, 0.8), (20, 1.0)])
+def test_a_pair_exactly_on_the_threshold_counts(shared, threshold):
+    texts = ["".join(HAN[:20]), "".join(HAN[:shared] + HAN[100 : 120 - shared])]
+    assert listed(similar_pairs(texts, threshold)) == [(0, 1, threshold)]
+
+
+@pytest.mark.parametrize("threshold", [0, -1, 80, float("nan")])
+def test_an_impossible_threshold_is_refused(threshold):
+    with pytest.raises(InputError, match="at most 1"):
+        similar_pairs(["a"], threshold)
+
+
+@pytest.mark.parametrize(("name", "rows"), [("ccl2018/type", 4000), ("rjokes", 2500)])
+def test_real_rows_equal_brute_force_with_the_shipped_tuning(data_dir, name, rows):
+    texts = load_parts(name, storage=Storage(data_dir)).parts[0].normalised[:rows]
+    scores = np.triu(
+        process.cdist(texts, texts, scorer=Indel.normalized_similarity, dtype=np.float64, workers=-1), 1
+    )
+    for threshold in (0.55, 0.65, 0.8, 0.9, 1.0):
+        found = similar_pairs(texts, threshold)
+        assert np.array_equal(np.stack(found[:2]), np.nonzero(scores >= threshold - 1e-9))
+        assert len(found.left)
