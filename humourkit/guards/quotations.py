@@ -17,21 +17,23 @@ from humourkit.text.normalising import letters_of
 
 
 @dataclass(frozen=True)
-class Lengths:
-    """In normalised characters."""
+class Rules:
+    """Lengths are in normalised characters. docs/leakage.md gives the error rates of these numbers."""
 
     buried: int
-    """A shorter row matches only a whole line or example."""
+    """A shorter row matches only a whole line or example, and only very closely."""
+    edited: int
+    """A shorter row inside a passage must match very closely too."""
     ordinary: int
-    """A shorter row must match more closely, and by more than stock phrases."""
+    """A shorter row must pass the threshold by `margin`, and by more than stock phrases."""
+    margin: float
     excerpt: int
     phrase: int
 
 
-CJK_LENGTHS = Lengths(buried=10, ordinary=25, excerpt=30, phrase=4)
-OTHER_LENGTHS = Lengths(buried=30, ordinary=100, excerpt=90, phrase=12)
-# How much closer than the threshold a short row or an excerpt must be, and a row of a word or two.
-SHORT_MARGIN, TINY_MARGIN = 0.05, 0.2
+CJK_RULES = Rules(buried=10, edited=10, ordinary=25, margin=0.02, excerpt=30, phrase=4)
+OTHER_RULES = Rules(buried=30, edited=40, ordinary=100, margin=0.05, excerpt=90, phrase=12)
+EXCERPT_MARGIN, VERY_CLOSE_MARGIN = 0.05, 0.15
 
 _MARKER = re.compile(
     r"\W*(?:\d+[.)、）]\W*)?(?:(?:example|joke|text|input|user|q|示例|例子?|例如|笑[话話]|文本|[输輸]入)"
@@ -57,33 +59,35 @@ def find_quotations(
     lengths, cjk, stock = lengths_of(texts), is_cjk(texts), StockPhrases(texts)
     documents = [_Document(reading) for reading in readings]
     letters = [document.letters for document in documents]
-    close = min(1.0, threshold + SHORT_MARGIN)
 
-    def counts(text: int, score: float, passage: str) -> bool:
-        limits = CJK_LENGTHS if cjk[text] else OTHER_LENGTHS
-        if lengths[text] < limits.buried:
-            return score >= min(1.0, threshold + TINY_MARGIN) - SLACK
-        if lengths[text] >= limits.ordinary or score == 1:
+    def counts(text: int, score: float, passage: str, whole: bool) -> bool:
+        rules, length = CJK_RULES if cjk[text] else OTHER_RULES, lengths[text]
+        if length >= rules.ordinary or score == 1:
             return True
-        return score >= close - SLACK and not stock.explain(texts[text], passage, limits.phrase)
+        tiny = length < (rules.buried if whole else rules.edited)
+        if score + SLACK < threshold + (VERY_CLOSE_MARGIN if tiny else rules.margin):
+            return False
+        return length < rules.buried or not stock.explain(texts[text], passage, score + SLACK, rules.phrase)
 
     wholes = [(at, line, unit) for at, reading in enumerate(readings) for line, unit in _examples(reading)]
     units = normalise_all([unit for _, _, unit in wholes])
     for text, unit, score in zip(
         *(side.tolist() for side in similar_between(texts, units, threshold)), strict=True
     ):
-        if counts(text, score, units[unit]):
+        if counts(text, score, units[unit], whole=True):
             at, line, passage = wholes[unit]
             yield Quotation(text, at, line, score, "whole", passage)
-    for script, limits in ((cjk, CJK_LENGTHS), (~cjk, OTHER_LENGTHS)):
-        rows = np.flatnonzero(script & (lengths >= limits.buried)).tolist()
+    for script, rules in ((cjk, CJK_RULES), (~cjk, OTHER_RULES)):
+        rows = np.flatnonzero(script & (lengths >= rules.buried)).tolist()
         chosen = [texts[row] for row in rows]
         for found in quoted_in(chosen, letters, threshold):
-            if counts(rows[found.text], found.score, letters[found.document][found.start : found.stop]):
+            if counts(
+                rows[found.text], found.score, letters[found.document][found.start : found.stop], whole=False
+            ):
                 yield documents[found.document].quotation(
                     rows[found.text], chosen[found.text], found, "buried"
                 )
-        for found in excerpts_in(chosen, letters, limits.excerpt, close):
+        for found in excerpts_in(chosen, letters, rules.excerpt, min(1.0, threshold + EXCERPT_MARGIN)):
             yield documents[found.document].quotation(rows[found.text], chosen[found.text], found, "excerpt")
 
 

@@ -1,12 +1,13 @@
 """Telling a quoted joke from a set-up that many jokes share."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import LCSseq
 
-_FEWEST_SIBLINGS, _SAMPLED_SIBLINGS = 5, 30
+_FEWEST_USES, _TEMPLATE_SHARE = 4, 0.0004
+# A row with a fifth of its characters edited still scores this.
+_LIGHTLY_EDITED = 0.8
 
 
 class StockPhrases:
@@ -16,19 +17,27 @@ class StockPhrases:
         self._texts = texts
         self._uses: dict[str, int] = {}
 
-    def explain(self, row: str, passage: str, phrase_length: int) -> bool:
-        """Whether the passage has the row's template, but under half of what the row adds to it."""
-        phrases = [row[start : start + phrase_length] for start in range(len(row) - phrase_length + 1)]
-        commonest = max((phrase for phrase in phrases if phrase in passage), key=self._count, default=None)
-        if commonest is None or self._count(commonest) <= _FEWEST_SIBLINGS:
+    def explain(self, row: str, passage: str, score: float, phrase_length: int) -> bool:
+        """Whether the row is built of phrases that other rows use, and the passage lacks its ending."""
+        run = max(1, phrase_length // 4)
+        if _quoted_share(row[-phrase_length:], passage, run) == 1:
             return False
-        siblings = [text for text in self._texts if commonest in text and text != row]
-        siblings = siblings[:: len(siblings) // _SAMPLED_SIBLINGS + 1]
-        # Letters line up by accident, so only runs of them count.
-        run = phrase_length // 4
-        shared = Counter(place for sibling in siblings for place in _matched(row, sibling, run))
-        own = {place for place in range(len(row)) if 3 * shared[place] < len(siblings)}
-        return 2 * len(own & _matched(row, passage, run)) < len(own) < len(row) / 2
+        uses = [self._count(row[at : at + phrase_length]) for at in range(len(row) - phrase_length + 1)]
+        if score < _LIGHTLY_EDITED and 3 * sum(count >= _FEWEST_USES for count in uses) >= len(uses):
+            ending = row[-max(2, len(row) // 5) :]
+            if _quoted_share(ending, passage[-len(ending) * 3 // 2 - 1 :], run) <= 0.5:
+                return True
+        # A closer match may be an edited copy. But edits fall all over a row, and a much-copied joke
+        # recurs to its last word, whereas a template is quoted intact and has many endings.
+        common = max(_FEWEST_USES * uses[-1], _TEMPLATE_SHARE * len(self._texts))
+        starts = [at for at, count in enumerate(uses) if count >= common]
+        template = "".join(
+            row[at] for at in sorted({at + step for at in starts for step in range(phrase_length)})
+        )
+        if 2 * len(template) < len(row) or LCSseq.similarity(template, passage) < 0.88 * len(template):
+            return False
+        punchline = row[starts[-1] + phrase_length :]
+        return _quoted_share(punchline, passage[-2 * len(punchline) - 1 :], run) < 0.5
 
     @cached_property
     def _everything(self) -> str:
@@ -40,6 +49,8 @@ class StockPhrases:
         return self._uses[phrase]
 
 
-def _matched(row: str, other: str, run: int) -> set[int]:
-    blocks = Indel.opcodes(row, other).as_matching_blocks()
-    return {place for block in blocks if block.size >= run for place in range(block.a, block.a + block.size)}
+def _quoted_share(words: str, passage: str, run: int) -> float:
+    """Single letters line up by accident, so only runs of them count."""
+    run = min(run, len(words))
+    starts = (at for at in range(len(words) - run + 1) if words[at : at + run] in passage)
+    return len({at + step for at in starts for step in range(run)}) / len(words)

@@ -19,7 +19,10 @@ files."data/train.csv".sha256 = "{content_hash(CONTENT)}"
 files."data/test.csv".git_blob = "{BLOB}"
 [[tasks]]
 kind = "funniness"
-parts = [{{ split = "train", files = ["data/train.csv"], rows = 2 }}, {{ split = "test", files = ["data/test.csv"] }}]
+parts = [
+    {{ split = "train", files = ["data/train.csv"], rows = 2 }},
+    {{ split = "test", files = ["data/test.csv"] }},
+]
 """
 
 

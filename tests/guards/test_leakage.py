@@ -1,10 +1,12 @@
 import json
+import statistics
 from pathlib import Path
 
 import pytest
 import yaml
 
-from humourkit.corpora import catalogue
+from benchmarks import leak_rates
+from humourkit.corpora import catalogue, load, load_parts
 from humourkit.guards import Prompt, check_leakage
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import CHINESE, ENGLISH, HOSTILE, TRADITIONAL, corpus_of, unrelated, write_csv
@@ -207,8 +209,6 @@ def test_ci_gates_every_real_corpus_and_a_planted_leak_fails_it(real, cli, reque
             or any(f"{entry.name}/".startswith(f"{name}/") for name in gate)
             or entry.name == "ccl2019/task2/train"
         )
-    from humourkit.corpora import load
-
     taxonomy, row = load_taxonomy(), load("ccl2019/task2/test").row(7)
     planted = json.dumps(row.text.replace("，", " ")[3:], ensure_ascii=False)[1:-1]
     Path("planted.toml").write_text(
@@ -219,3 +219,18 @@ def test_ci_gates_every_real_corpus_and_a_planted_leak_fails_it(real, cli, reque
     ran = cli("audit leakage planted.toml --json", against)
     assert ran.code == 1
     assert row.name in [leak["row"] for leak in ran.json["leaks"]]
+
+
+def test_the_error_rates_on_real_rows(real):
+    against = load_parts("ccl2019/task1/test", "ccl2019/task2/test")
+    rates = leak_rates.catch_rates("Chinese", against, trials=100)
+    assert statistics.mean(rates.values()) >= 0.99, rates
+    clean = [text for texts in leak_rates.clean_prompts("Chinese", against).values() for text in texts]
+    assert len(leak_rates.false_alarms(clean, against)) <= 0.01 * len(clean)
+
+
+def test_common_english_set_ups_pass_against_real_rows(real):
+    prompt = """Jokes open with "A man walks into a bar", "Knock knock. Who's there?" or
+"What do you call a". Riddles ask "Why did the chicken cross the road?", and the answer
+matters. So it does after "How many programmers does it take to change a light bulb?" too."""
+    assert leaked(prompt.replace("\n", " "), "rjokes") == []

@@ -22,7 +22,8 @@ def configure(port, *args):
     module.parent.mkdir(parents=True)
     shutil.copy(stub_server.__file__, module)
     Path("humourkit.toml").write_text(
-        f'[models.local-35b]\nport = {port}\ndevice = "cpu"\nargs = {json.dumps(args)}\nenv.PYTHONPATH = "site"'
+        f'[models.local-35b]\nport = {port}\ndevice = "cpu"\n'
+        f'args = {json.dumps(args)}\nenv.PYTHONPATH = "site"'
     )
 
 

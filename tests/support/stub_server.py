@@ -104,5 +104,5 @@ if __name__ == "__main__":
         sys.exit("ValueError: not enough memory")
     stub = StubServer(int(options["--port"]), options["--model"])
     if "--hang" in sys.argv:
-        stub.respond = lambda body: (Path("asked").touch(), threading.Event().wait(60)) and None
+        stub.respond = lambda body: Path("asked").touch() or threading.Event().wait(60)
     stub.serve_forever()
