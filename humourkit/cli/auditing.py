@@ -67,14 +67,14 @@ def report(
     """Run every check, and put the findings, plots and joke families on one page."""
     from humourkit.audit import run_audit
     from humourkit.audit.findings import gate_names
-    from humourkit.outputs import check_destination
     from humourkit.reports import write_html
+    from humourkit.reports.page import check_page_destination
     from humourkit.reports.terminal.audit import findings_view
 
     gate_names(fail_on or ())
     selection = reader.load(names)
     if out:
-        check_destination(out, inputs=selection.files, overwrite=overwrite)
+        check_page_destination(out, selection.files, overwrite)
     result = run_audit(selection, threshold, kinds)
     if out:
         write_html(result, out, overwrite=overwrite)

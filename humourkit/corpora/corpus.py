@@ -140,7 +140,9 @@ def pool(parts: Sequence[Corpus[Kind]]) -> Corpus[Kind]:
             )
     if not others:
         return first
-    name = first.task if all(part.task == first.task for part in others) else "+".join(p.name for p in parts)
+    # Files that are splits of one task have only a pattern in common, which makes a poor name.
+    named = "*" not in first.task and all(part.task == first.task for part in others)
+    name = first.task if named else " + ".join(part.name for part in parts)
     judged = any(part.judges for part in parts)
     table = Table.stacked([part.table for part in parts])
     return Corpus(

@@ -159,6 +159,6 @@ def _sampled(selection: Selection, filled: list[list[int]], limit: int, seed: in
 
 
 def _default_folder(selection: Selection, preset: Preset, configuration: Configuration) -> Path:
-    tasks = dict.fromkeys(part.task if part.source else Path(part.task).name for part in selection.parts)
+    tasks = dict.fromkeys(part.task if part.source else Path(part.name).name for part in selection.parts)
     words = re.findall(r"\w+", " ".join([*tasks, preset.name.rpartition("/")[2]]))
     return Path("runs") / f"{'-'.join(words)[:60]}-{configuration.identity[:8]}"

@@ -7,11 +7,23 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from humourkit.text.arrays import Floats, Ints, Texts, cores, lengths_of, similar_runs, spans, text_array
+from humourkit.text.arrays import (
+    Floats,
+    Ints,
+    Texts,
+    batches,
+    cores,
+    lengths_of,
+    similar_runs,
+    spans,
+    text_array,
+)
 from humourkit.text.join import SLACK, Join
 from humourkit.text.pairs import Pairs
 from humourkit.text.similar import by_length, check_threshold
 from humourkit.text.subsequence import common_subsequences
+
+_BATCH_CHARACTERS = 1 << 21
 
 
 class Found(NamedTuple):
@@ -74,31 +86,34 @@ def quoted_in(texts: Sequence[str], documents: Sequence[str], threshold: float) 
 def excerpts_in(texts: Sequence[str], documents: Sequence[str], length: int, threshold: float) -> list[Found]:
     """The best window of `length` characters of each text, in each document that contains one."""
     check_threshold(threshold)
-    step = length // 3 + 1
-    long_enough = np.flatnonzero(lengths_of(texts) >= length)
-    parts = _Pieces.cut(text_array(texts)[long_enough].tolist(), length, step)
-    pieces = _Pieces.cut(documents, length, step)
-    join = pieces.join(parts.texts, np.full(len(parts.texts), length), threshold)
+    step, lengths = length // 3 + 1, lengths_of(texts)
+    pieces, long_enough = _Pieces.cut(documents, length, step), np.flatnonzero(lengths >= length)
     suspects: dict[tuple[int, int], set[str]] = {}
-    for left, right, _ in common_subsequences(join):
-        for part, piece in zip(left.tolist(), right.tolist(), strict=True):
-            text = parts.texts[part]
-            windows = [text[at : at + length] for at in range(len(text) - length + 1)]
-            near = process.extract(
-                pieces.texts[piece],
-                windows,
-                scorer=fuzz.partial_ratio,
-                score_cutoff=_cutoff(threshold),
-                limit=None,
-            )
-            if near:
-                key = int(long_enough[parts.owner[part]]), int(pieces.owner[piece])
-                suspects.setdefault(key, set()).update(window for window, _, _ in near)
+    # Cutting texts into pieces multiplies them, so a large corpus goes a batch at a time.
+    for batch in batches(lengths[long_enough], _BATCH_CHARACTERS):
+        rows = long_enough[batch].tolist()
+        parts = _Pieces.cut([texts[row] for row in rows], length, step)
+        for found in common_subsequences(
+            pieces.join(parts.texts, np.full(len(parts.texts), length), threshold)
+        ):
+            for part, piece in zip(found.left.tolist(), found.right.tolist(), strict=True):
+                if windows := _windows_in(parts.texts[part], pieces.texts[piece], length, threshold):
+                    suspects.setdefault((rows[parts.owner[part]], int(pieces.owner[piece])), set()).update(
+                        windows
+                    )
     best = []
     for (text, owner), suspected in sorted(suspects.items()):
         window, _, _ = process.extractOne(documents[owner], sorted(suspected), scorer=fuzz.partial_ratio)
         best.append(_place(text, window, owner, documents[owner], threshold))
     return [found for found in best if found]
+
+
+def _windows_in(text: str, document: str, length: int, threshold: float) -> list[str]:
+    windows = [text[at : at + length] for at in range(len(text) - length + 1)]
+    near = process.extract(
+        document, windows, scorer=fuzz.partial_ratio, score_cutoff=_cutoff(threshold), limit=None
+    )
+    return [window for window, _, _ in near]
 
 
 @dataclass(frozen=True)

@@ -150,3 +150,4 @@ def test_another_file_is_overwritten_only_when_asked(cli, command, existing):
     assert [path.read_text() for path in Path().glob("[!.]*")] == ["mine"]
     assert cli("audit", command, "--overwrite").code == 0
     assert Path(existing).read_bytes() != b"mine"
+    assert (cli("audit", command).code == 0) == command.startswith("report")

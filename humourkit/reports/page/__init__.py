@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -19,10 +20,16 @@ from humourkit.text.differences import differences
 _HERE = Path(__file__).parent
 
 
+def check_page_destination(out: Path, inputs: Sequence[Path], overwrite: bool) -> None:
+    """An earlier report may be replaced without asking."""
+    if out.is_file() and not overwrite:
+        with out.open("rb") as earlier:
+            overwrite = b'<meta name="generator" content="humourkit' in earlier.read(300)
+    check_destination(out, inputs=inputs, overwrite=overwrite)
+
+
 def write_page(report: AuditReport, out: Path, overwrite: bool) -> None:
-    check_destination(
-        out, inputs=[file for part in report.copies.parts for file in part.files], overwrite=overwrite
-    )
+    check_page_destination(out, [file for part in report.copies.parts for file in part.files], overwrite)
     with whole_file(out) as scratch:
         scratch.write_text(render_page(report), encoding="utf-8", errors="backslashreplace", newline="\n")
 
@@ -41,7 +48,7 @@ def render_page(report: AuditReport) -> str:
     return environment.get_template("report.html").render(
         report=report,
         version=__version__,
-        title=", ".join(dict.fromkeys(part.task for part in report.copies.parts)),
+        title=", ".join(dict.fromkeys(p.name if "*" in p.task else p.task for p in report.copies.parts)),
         tally={severity: sum(f.severity is severity for f in report.findings) for severity in Severity},
         passed=[name for name in CHECKS if name in report.checks_run - {f.check for f in report.findings}],
         not_run={name: needs for name, needs in CHECKS.items() if name not in report.checks_run},

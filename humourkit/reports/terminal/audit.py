@@ -12,6 +12,7 @@ from humourkit.audit import (
     Overlap,
     OverlapResult,
     PartDuplicates,
+    SelfAgreement,
     Severity,
     Verdict,
 )
@@ -59,14 +60,11 @@ def _part(part: PartDuplicates, remark: str, threshold: float, show: int) -> Vie
         "retold": part.retold,
         "fragment": part.fragment,
     }
-    rows = [
-        (name, found.groups, found.pairs, found.agreeing, percent(found.chance), VERDICTS[found.verdict][0])
-        for name, found in kinds.items()
-        if found
+    headings = ["Copies", "Groups", "Pairs", "Agreeing", "Rate", "Chance", "Verdict"][
+        : None if labelled else 3
     ]
-    width = 6 if labelled else 3
     yield table(
-        ["Copies", "Groups", "Pairs", "Agreeing", "Chance", "Verdict"][:width], [row[:width] for row in rows]
+        headings, [(name, *_figures(found))[: len(headings)] for name, found in kinds.items() if found]
     )
     if labelled and part.near.pairs:
         differing = part.identical.verdict not in (part.near.verdict, Verdict.TOO_FEW)
@@ -80,6 +78,11 @@ def _part(part: PartDuplicates, remark: str, threshold: float, show: int) -> Vie
         for match in part.conflicts[:show]:
             yield from match_view(match)
     yield ""
+
+
+def _figures(found: SelfAgreement) -> tuple[object, ...]:
+    rate = percent(found.agreeing / found.labelled_pairs if found.labelled_pairs else None)
+    return found.groups, found.pairs, found.agreeing, rate, percent(found.chance), VERDICTS[found.verdict][0]
 
 
 def overlap_view(result: OverlapResult, show: int) -> View:
