@@ -1,4 +1,4 @@
-"""The documented commands and programs run as written. Blocks that need a download or a model are not `sh`."""
+"""The documented commands and programs run as written. Blocks that need a model are not marked `sh`."""
 
 import re
 import shlex

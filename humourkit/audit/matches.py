@@ -71,37 +71,43 @@ def find_links(
     sides: tuple[Mask, Mask] | None = None,
 ) -> tuple[Pairs, Ints]:
     """Pairs of distinct normalised texts, and their kinds. With `sides`, only pairs from one to the other."""
-    search = _Search(texts, sides)
-    found: list[tuple[MatchKind, Pairs]] = []
-    if MatchKind.NEAR in kinds:
-        found.append((MatchKind.NEAR, search.similar(np.ones(len(texts), bool), threshold)))
+    search = _Search(texts, sides, threshold)
+    near = search.similar(np.full(len(texts), MatchKind.NEAR in kinds), threshold)
+    if sides is not None:
+        near = near.where(_firsts(near))
+    fragments: list[Pairs] = []
+    retold: list[Pairs] = []
     if set(kinds) - set(CLOSE_KINDS):
         cjk = is_cjk(texts)
         for script, rules in ((cjk, CJK_RULES), (~cjk, OTHER_RULES)):
-            if MatchKind.RETOLD in kinds:
-                found += [(MatchKind.RETOLD, pairs) for pairs in search.retold(script, rules.retold)]
-            if MatchKind.FRAGMENT in kinds:
-                found += [(MatchKind.FRAGMENT, pairs) for pairs in search.fragments(script, rules.fragment)]
-    if len(found) == 1 and sides is None:
-        return found[0][1], np.full(len(found[0][1].left), found[0][0], np.int8)
-    found.sort(key=lambda entry: (entry[0] is MatchKind.RETOLD, entry[0]))
-    left, right, score = Pairs.joined(pairs for _, pairs in found)
-    links = Pairs(np.minimum(left, right), np.maximum(left, right), score)
-    kind = np.repeat(np.array([kind for kind, _ in found], np.int8), [len(pairs.left) for _, pairs in found])
-    _, first = np.unique(links.left.astype(np.int64) << 32 | links.right, return_index=True)
-    return links.where(first), kind[first]
+            fragments += search.fragments(script, rules.fragment) if MatchKind.FRAGMENT in kinds else []
+            retold += search.retold(script, rules.retold) if MatchKind.RETOLD in kinds else []
+    loose = Pairs.joined(fragments + retold)
+    chosen = _firsts(loose)
+    is_fragment = chosen < sum(len(pairs.left) for pairs in fragments)
+    loose_kinds = np.where(is_fragment, MatchKind.FRAGMENT, MatchKind.RETOLD).astype(np.int8)
+    link_kinds = np.concatenate([np.full(len(near.left), MatchKind.NEAR, np.int8), loose_kinds])
+    return Pairs.joined([near, loose.where(chosen)]) if len(chosen) else near, link_kinds
+
+
+def _firsts(pairs: Pairs) -> Ints:
+    """Where each pair is first listed, whichever way round."""
+    low, high = np.minimum(pairs.left, pairs.right), np.maximum(pairs.left, pairs.right)
+    return np.unique(low.astype(np.int64) << 32 | high, return_index=True)[1]
 
 
 class _Search:
-    def __init__(self, texts: Sequence[str], sides: tuple[Mask, Mask] | None) -> None:
+    def __init__(self, texts: Sequence[str], sides: tuple[Mask, Mask] | None, near: float) -> None:
+        # The looser searches leave out near pairs, of which one template can make millions.
+        self.near = near
         self.texts, self.lengths, self.sides = text_array(texts), lengths_of(texts), sides
 
-    def similar(self, chosen: Mask, threshold: float) -> Pairs:
+    def similar(self, chosen: Mask, threshold: float, below: float = np.inf) -> Pairs:
         if self.sides is None:
             held = np.flatnonzero(chosen).astype(np.int32)
-            return similar_pairs(self.texts[held].tolist(), threshold).renumbered(held, held)
+            return similar_pairs(self.texts[held].tolist(), threshold, below).renumbered(held, held)
         left, right = (np.flatnonzero(chosen & side) for side in self.sides)
-        pairs = similar_between(self.texts[left].tolist(), self.texts[right].tolist(), threshold)
+        pairs = similar_between(self.texts[left].tolist(), self.texts[right].tolist(), threshold, below)
         pairs = pairs.renumbered(left, right)
         return pairs.where(pairs.left != pairs.right)
 
@@ -109,7 +115,7 @@ class _Search:
         for step, end in _spans(steps):
             longest = end * (2 - step.threshold) / step.threshold
             pairs = self.similar(
-                script & (self.lengths >= step.length) & (self.lengths <= longest), step.threshold
+                script & (self.lengths >= step.length) & (self.lengths <= longest), step.threshold, self.near
             )
             pairs = pairs.where(np.minimum(self.lengths[pairs.left], self.lengths[pairs.right]) < end)
             if step is not steps[-1]:
@@ -124,7 +130,7 @@ class _Search:
             for inner, outer in (self.sides, self.sides[::-1]) if self.sides else [(everything, everything)]:
                 needles, haystacks = np.flatnonzero(chosen & inner), np.flatnonzero(outer)
                 pairs = contained_pairs(
-                    self.texts[needles].tolist(), self.texts[haystacks].tolist(), step.threshold
+                    self.texts[needles].tolist(), self.texts[haystacks].tolist(), step.threshold, self.near
                 )
                 yield pairs.renumbered(needles, haystacks)
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -10,7 +11,7 @@ from humourkit.corpora.table import as_text, counted
 
 # A comma is a decimal mark only where it cannot be grouping thousands.
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*|,\d{1,2})?|\.\d+)([eE][+-]?\d{1,2})?")
-_NO_NUMBER = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
+_NO_NUMBER = re.compile(r"n/?a|nan|null|none|[-?]|-?inf(inity)?|#(n/a|div/0!|value!|ref!|num!|name\?)", re.I)
 
 
 def as_number(cell: str) -> float | None:
@@ -20,22 +21,22 @@ def as_number(cell: str) -> float | None:
 
 def read_labels(cells: Sequence[Any]) -> tuple[tuple[str | None, ...], list[str]]:
     """The labels, and a note on any that were not taken as typed."""
-    typed = [as_text(cell) for cell in cells]
-    spelt = {cell: cell.strip() for cell in set(typed)}
-    numbers = {cell: _plain_number(cell) for cell in spelt}
-    words = {spelt[cell].lower() for cell, number in numbers.items() if number is None}
-    numeric = any(numbers.values()) and words <= {"", *_NO_NUMBER}
-    # 1 and 1.0 are one grade, but a code such as 007 keeps its zeros.
-    meant = {
-        cell: (numbers[cell] if numeric and not re.match(r"0\d", label) else label) or None
-        for cell, label in spelt.items()
-    }
+    typed = list(map(as_text, cells))
+    uses = Counter(typed)
+    numbers = {cell: number for cell in uses if (number := _plain_number(cell))}
+    markers = [cell for cell in uses if _NO_NUMBER.fullmatch(cell.strip())]
+    words = [cell for cell in uses if cell.strip() and cell not in numbers and cell not in markers]
+    meant = {cell: cell.strip() or None for cell in uses}
+    numbered, marked, worded = (sum(uses[cell] for cell in group) for group in (numbers, markers, words))
     notes = []
-    if markers := sorted({label for cell, label in spelt.items() if label and meant[cell] is None}):
-        count = sum(spelt[cell] in markers for cell in typed)
-        notes.append(
-            f"Read {counted(count, 'label')} ({', '.join(markers)}) as missing: the rest are numbers."
-        )
+    if numbered > 5 * worded:
+        # 1 and 1.0 are one grade, but a code such as 007 keeps its zeros.
+        meant |= {cell: number for cell, number in numbers.items() if not re.match(r"\s*0\d", cell)}
+        meant |= dict.fromkeys(markers)
+        if markers:
+            notes.append(f"Read {counted(marked, 'label')} such as {markers[0]!r} as missing, among numbers.")
+        if words:
+            notes.append(f"Most labels are numbers, but not {worded:,} such as {words[0][:40]!r}.")
     return tuple(map(meant.__getitem__, typed)), notes
 
 

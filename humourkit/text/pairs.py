@@ -22,7 +22,7 @@ class Pairs(NamedTuple):
         return self.where(np.argsort(self.left.astype(np.int64) << 32 | self.right))
 
     def renumbered(self, left: Ints, right: Ints) -> "Pairs":
-        return Pairs(left[self.left], right[self.right], self.score)
+        return Pairs(left[self.left].astype(np.int32), right[self.right].astype(np.int32), self.score)
 
     @staticmethod
     def joined(parts: Iterable["Pairs"]) -> "Pairs":

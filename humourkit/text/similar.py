@@ -30,18 +30,23 @@ def by_length(texts: Sequence[str]) -> tuple[Texts, Ints, Ints]:
     return text_array(texts)[order], lengths[order], order
 
 
-def similar_pairs(texts: Sequence[str], threshold: float) -> Pairs:
-    """All similar pairs among normalised texts, with `left < right`. Empty texts match nothing."""
+def similar_pairs(texts: Sequence[str], threshold: float, below: float = np.inf) -> Pairs:
+    """All similar pairs among normalised texts, with `left < right`. Empty texts match nothing.
+
+    Pairs that reach `below` are left out, for a caller who has them already.
+    """
     check_threshold(threshold)
     ordered, lengths, places = by_length(texts)
     first = np.searchsorted(lengths, lengths * _length_ratio(threshold))
     span = lengths.astype(float)
     join = Join(ordered, ordered, first, np.arange(len(ordered)), span, span, threshold)
-    left, right, score = _scored(join, places, places)
+    left, right, score = _scored(join, places, places, below)
     return Pairs(np.minimum(left, right), np.maximum(left, right), score).ordered()
 
 
-def similar_between(left: Sequence[str], right: Sequence[str], threshold: float) -> Pairs:
+def similar_between(
+    left: Sequence[str], right: Sequence[str], threshold: float, below: float = np.inf
+) -> Pairs:
     """All similar pairs with one normalised text from each side."""
     check_threshold(threshold)
     probes, probe_lengths, probe_places = by_length(left)
@@ -50,7 +55,7 @@ def similar_between(left: Sequence[str], right: Sequence[str], threshold: float)
     last = np.searchsorted(target_lengths, probe_lengths / _length_ratio(threshold), "right")
     spans = probe_lengths.astype(float), target_lengths.astype(float)
     return _scored(
-        Join(probes, targets, first, last, *spans, threshold), probe_places, target_places
+        Join(probes, targets, first, last, *spans, threshold), probe_places, target_places, below
     ).ordered()
 
 
@@ -59,8 +64,9 @@ def _length_ratio(threshold: float) -> float:
     return threshold / (2 - threshold) * (1 - 10 * SLACK)
 
 
-def _scored(join: Join, probe_places: Ints, target_places: Ints) -> Pairs:
-    return Pairs.joined(
+def _scored(join: Join, probe_places: Ints, target_places: Ints, below: float) -> Pairs:
+    found = (
         Pairs(probe_places[i], target_places[j], 2 * shared / (join.probe_span[i] + join.target_span[j]))
         for i, j, shared in common_subsequences(join)
     )
+    return Pairs.joined(pairs.where(pairs.score < below - SLACK) for pairs in found)

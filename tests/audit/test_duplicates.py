@@ -8,11 +8,14 @@ import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rapidfuzz import fuzz
 
 from humourkit.audit import MatchKind, Verdict, find_duplicates, find_overlap, run_audit
+from humourkit.audit.matches import CJK_RULES, OTHER_RULES
 from humourkit.corpora import from_frame, load
-from humourkit.text import similarity
+from humourkit.text import is_cjk, similarity
 from tests.support.made_up import CHINESE, ENGLISH, TRADITIONAL, corpus_of, unrelated, write_csv
+from tests.support.strategies import corpora
 
 
 def kinds_among(*texts):
@@ -179,6 +182,32 @@ def test_a_retelling_and_a_fragment():
     assert kinds_among(CHINESE, unrelated(1, 60)[0] + CHINESE) == [MatchKind.FRAGMENT]
     assert kinds_among(ENGLISH, ENGLISH[:60]) == [MatchKind.FRAGMENT]
     assert list(find_duplicates(corpus_of([CHINESE, retold])).matches()) == []
+
+
+@settings(max_examples=40)
+@given(corpora())
+def test_every_kind_equals_its_definition(texts):
+    corpus = from_frame(pandas.DataFrame({"text": [*texts, "x"]}))
+    plain, cjk, expected = corpus.normalised, is_cjk(corpus.normalised), {}
+    for i, j in combinations([at for at, text in enumerate(plain) if text], 2):
+        short, long = sorted((i, j), key=lambda at: len(plain[at]))
+        a, b, rules = plain[short], plain[long], CJK_RULES if cjk[short] else OTHER_RULES
+        retold, fragment = (
+            min((s.threshold for s in steps if len(a) >= s.length), default=2)
+            for steps in (rules.retold, rules.fragment)
+        )
+        quarter, score = max(3, len(a) // 4), similarity(a, b) + 1e-9
+        ends_alike = len(a) >= rules.retold[-1].length or similarity(a[-quarter:], b[-quarter:]) >= 0.5
+        if score >= 0.8:
+            expected[i, j] = MatchKind.IDENTICAL if a == b else MatchKind.NEAR
+        elif len(a) < len(b) and fuzz.partial_ratio(a, b) / 100 + 1e-9 >= fragment:
+            expected[i, j] = MatchKind.FRAGMENT
+        elif cjk[i] == cjk[j] and score >= retold and ends_alike:
+            expected[i, j] = MatchKind.RETOLD
+    found = [
+        ((m.a.number - 1, m.b.number - 1), m.kind) for m in find_duplicates(corpus, kinds="all").matches()
+    ]
+    assert sorted(found) == sorted(expected.items())
 
 
 def test_pairs_are_written_with_their_labels(cli):

@@ -53,6 +53,8 @@ FORMS = {
     "title": ("a.csv", delimited(above=[("笑話, 第二版", ""), ("", "")])),
     "title that is a column's name": ("a.csv", delimited(above=[("Jokes",), ()])),
     "blank rows": ("a.csv", delimited([ROWS[0], (), ("", ""), (" ", ""), *ROWS[1:], ()])),
+    "total row": ("a.csv", delimited([*ROWS, ("合计", "12")])),
+    "spreadsheet error": ("a.csv", delimited([(text, label or "#DIV/0!") for text, label in ROWS])),
     "header again": ("a.csv", delimited([*ROWS[:2], ("text", "label"), *ROWS[2:]])),
     "spare columns": ("a.csv", delimited([(*row, "", "") for row in ROWS], ("text", "label", "", ""))),
     "pandas index and floats": ("a.csv", pandas.DataFrame(RECORDS).to_csv()),
@@ -161,6 +163,15 @@ def test_one_column_keeps_its_commas():
 def test_what_is_skipped_is_said():
     notes = load(saved("a.csv", delimited([*ROWS, ()], above=[("My jokes",)]), "gbk")).notes
     assert [note.split()[:2] for note in notes] == [["Read", "as"], ["Skipped", "1"], ["Skipped", "line"]]
+
+
+def test_a_stray_word_among_grades_is_pointed_out():
+    corpus = load(write_csv("a.csv", enumerate(["1", "1.0", "3", "5", "5", "5", "about 3"])))
+    assert (corpus.labels[:2], corpus.labels[-1], "'about 3'" in corpus.notes[0]) == (
+        ("1", "1"),
+        "about 3",
+        True,
+    )
 
 
 def test_words_are_labels_but_an_empty_cell_is_not():

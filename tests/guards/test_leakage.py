@@ -232,5 +232,5 @@ def test_the_error_rates_on_real_rows(real):
 def test_common_english_set_ups_pass_against_real_rows(real):
     prompt = """Jokes open with "A man walks into a bar", "Knock knock. Who's there?" or
 "What do you call a". Riddles ask "Why did the chicken cross the road?", and the answer
-matters. So it does after "How many programmers does it take to change a light bulb?" too."""
+matters. So it does after "How many programmers does it take to change a light bulb?" as well."""
     assert leaked(prompt.replace("\n", " "), "rjokes") == []

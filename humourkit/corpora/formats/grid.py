@@ -11,6 +11,7 @@ from humourkit.errors import InputError
 # A line number, and the cells that start on it.
 Record = tuple[int, Sequence[Any]]
 _HEADER_WITHIN = 12
+_FOOTERS = {"total", "grand total", "sum", "average", "合计", "总计", "合計", "總計", "平均", "```"}
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
@@ -49,6 +50,9 @@ def table_from_grid(
         notes += [f"Skipped line {line}, above the header: {_shown(cells)}" for line, cells in records[:at]]
         if repeats := len(records) - at - 1 - len(body):
             notes.append(f"Skipped {counted(repeats, 'repeat')} of the header.")
+    if body and len(names) > 1 and _is_footer(body[-1][1]):
+        line, cells = body.pop()
+        notes.append(f"Skipped line {line}, below the table: {_shown(cells)}")
     rows = _squared(body, len(names), separator, where, notes)
     columns = list(zip(*rows, strict=True)) if rows else [()] * len(names)
     used = [index for index, name in enumerate(names) if name or not is_blank(columns[index])]
@@ -56,6 +60,12 @@ def table_from_grid(
     if body is records and not (options.text_column or options.label_column):
         table = _named_by_content(table, notes)
     return Table(table, tuple(notes))
+
+
+def _is_footer(cells: Sequence[Any]) -> bool:
+    """A spreadsheet's row of totals, or the fence round a table that was pasted from a chat."""
+    first, *others = (text for cell in cells if (text := as_text(cell).strip()))
+    return first.rstrip(":：").casefold() in _FOOTERS and all(as_number(text) is not None for text in others)
 
 
 def _usual_width(records: Sequence[Record]) -> int:
