@@ -41,6 +41,9 @@ def disguises(letters: str, rules: Rules, rng: random.Random) -> dict[str, Disgu
         "repunctuated, in the other script or case": lambda t: traditional.convert(
             re.sub(r"\W+", " - ", t)
         ).upper(),
+        "split over tags": lambda t: (
+            f"<setup>{t[: len(t) // 2]}</setup><punchline>{t[len(t) // 2 :]}</punchline>"
+        ),
         "10% edited": lambda text: edited(text, 0.1, letters, rng),
         "20% edited": lambda text: edited(text, 0.2, letters, rng),
         "20% replaced in one block": block,

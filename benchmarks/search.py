@@ -1,5 +1,6 @@
 """Near-duplicate search at 0.8, from normalised text to verified pairs, beside its peers in one run."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable
@@ -52,6 +53,7 @@ def timed(search: Search, texts: list[str], repeats: int) -> tuple[float, set[tu
 
 
 def main(chosen: list[str]) -> None:
+    gc.disable()  # Or the collector would slow the peer that builds millions of Python strings.
     jobs: dict[str, tuple[Callable[[], list[str]], list[Search]]] = {
         "chinese": (lambda: texts_of(*CHINESE_PARTS), [rensa, cdist]),
         "chinese-10x": (lambda: recombined(texts_of(*CHINESE_PARTS), 411_000), [rensa]),

@@ -1,20 +1,32 @@
-"""A project's settings, from `humourkit.toml` or `[tool.humourkit]` in `pyproject.toml`."""
+"""A project's settings, from `humourkit.toml` or `[tool.humourkit]` in `pyproject.toml`.
 
+They steer a gate, so a key that is misspelt or misplaced is an error, never a quiet default.
+"""
+
+import glob
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from humourkit.errors import InputError
 
-_KEYS = {"prompts": list, "evaluated": list, "models": dict}
+_KEYS = ("prompts", "evaluated", "models")
+_FILE_OPTIONS = ("text_column", "id_column", "sheet", "encoding", "header")
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    name: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """How to read it, if it is a file."""
 
 
 @dataclass(frozen=True)
 class Settings:
     prompts: tuple[Path, ...] | None = None
-    evaluated: tuple[str, ...] | None = None
+    evaluated: tuple[Evaluated, ...] | None = None
     models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
@@ -33,46 +45,70 @@ def read_toml_text(path: Path) -> str:
 
 
 def load_settings(start: Path | None = None) -> Settings:
-    """The nearest settings in `start` (the working folder) or above it, within the repository."""
-    start = (start or Path.cwd()).resolve()
+    """The settings in `start` (the working folder) and above it, within the repository.
+
+    Each key, and each model, comes from the nearest file that has it.
+    """
+    found: dict[str, Any] = {"models": {}}
+    for path, table in _tables((start or Path.cwd()).resolve()):
+        for key, value in table.items():
+            if key not in _KEYS:
+                raise InputError(f"{path}: unknown setting {key!r}. The settings are {', '.join(_KEYS)}.")
+            if key == "models":
+                found[key] = _models(value, path) | found[key]
+            elif not isinstance(value, list):
+                raise InputError(f'{path}: {key} must be a list, such as {key} = ["..."].')
+            else:
+                read = _prompts if key == "prompts" else _evaluated
+                found.setdefault(key, tuple(item for entry in value for item in read(entry, path)))
+    return Settings(**found)
+
+
+def _tables(start: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     for folder in (start, *start.parents):
-        if (path := folder / "humourkit.toml").is_file():
-            table = tomllib.loads(read_toml_text(path))
-            return _parse(table["tool"].get("humourkit", table) if "tool" in table else table, path)
-        if (path := folder / "pyproject.toml").is_file():
-            tools = tomllib.loads(read_toml_text(path)).get("tool", {})
-            if "humourkit" in tools:
-                return _parse(tools["humourkit"], path)
+        for path in (folder / "humourkit.toml", folder / "pyproject.toml"):
+            if path.is_file():
+                table = tomllib.loads(read_toml_text(path))
+                nested = table.pop("tool", {}).get("humourkit", {})
+                if path.name == "humourkit.toml":
+                    yield path, table
+                yield path, nested
         if (folder / ".git").exists():
             break
-    return Settings()
 
 
-def _parse(table: dict[str, Any], path: Path) -> Settings:
-    # A misspelt key must not switch the gate off.
-    for key, value in table.items():
-        if key not in _KEYS:
-            raise InputError(f"{path}: unknown setting {key!r}. The settings are {', '.join(_KEYS)}.")
-        if _KEYS[key] is list and not (isinstance(value, list) and all(isinstance(v, str) for v in value)):
-            raise InputError(f'{path}: {key} must be a list of strings, such as {key} = ["..."].')
-        if _KEYS[key] is dict and not (
-            isinstance(value, dict) and all(isinstance(v, dict) for v in value.values())
-        ):
-            raise InputError(f"{path}: each model must be a table, such as [models.my-model].")
-    folder = path.parent
-    prompts = evaluated = None
-    if "prompts" in table:
-        prompts = tuple(found for pattern in table["prompts"] for found in _expand(folder, pattern))
-    if "evaluated" in table:
-        evaluated = tuple(
-            str(folder / name) if (folder / name).is_file() else name for name in table["evaluated"]
+def _models(models: Any, path: Path) -> dict[str, Any]:
+    if not (isinstance(models, dict) and all(isinstance(model, dict) for model in models.values())):
+        raise InputError(f"{path}: each model must be a table, such as [models.my-model].")
+    for name, model in models.items():
+        if stray := [key for key in _KEYS if key in model or key in model.get("env", ())]:
+            raise InputError(f"{path}: {stray[0]} is inside [models.{name}]. Move it above that heading.")
+    return models
+
+
+def _prompts(entry: Any, path: Path) -> list[Path]:
+    if not isinstance(entry, str):
+        raise InputError(f"{path}: each of the prompts must be a path in quotes.")
+    # A pattern that matches nothing stays as it is, so that reading it fails.
+    return _matching(entry, path.parent) or [path.parent / entry]
+
+
+def _evaluated(entry: Any, path: Path) -> list[Evaluated]:
+    options = dict(entry) if isinstance(entry, dict) else {"name": entry}
+    name = options.pop("name", None)
+    fitting = (
+        key in _FILE_OPTIONS and isinstance(v, bool if key == "header" else str) for key, v in options.items()
+    )
+    if not isinstance(name, str) or not all(fitting):
+        raise InputError(
+            f"{path}: each evaluated corpus must be a name in quotes, "
+            f"or a table of name and any of {', '.join(_FILE_OPTIONS)}."
         )
-    return Settings(prompts, evaluated, table.get("models", {}))
+    files = [str(file) for file in _matching(name, path.parent) if file.is_file()]
+    return [Evaluated(each, options) for each in files or [name]]
 
 
-def _expand(folder: Path, pattern: str) -> list[Path]:
-    """A pattern that matches nothing stays as it is, so that reading it fails."""
-    full = folder / pattern
-    if full.exists():
-        return [full]
-    return sorted(Path(full.anchor).glob(str(full.relative_to(full.anchor)))) or [full]
+def _matching(pattern: str, folder: Path) -> list[Path]:
+    if (folder / pattern).exists():
+        return [folder / pattern]
+    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207

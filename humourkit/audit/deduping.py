@@ -106,7 +106,7 @@ def dedupe(
         unresolved=tuple(entry for entry in listed if entry.reason == _STAYS),
         record=record,
         missing=selection.missing,
-        notes=tuple(f"{part.name}: {note}" for part in selection.parts for note in part.notes),
+        notes=selection.notes,
         signature=copies.signature(conflicts=conflicts),
     )
 

@@ -1,6 +1,6 @@
 """Duplicates within corpora, and the overlap between two."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 from pathlib import Path
@@ -68,6 +68,10 @@ class DuplicatesResult(_Searched):
     findings: tuple[Finding, ...]
     checks_run: frozenset[str]
 
+    @property
+    def checks_tried(self) -> Collection[str]:
+        return {"label-meaning", "conflicts", "split-leakage", "overlap", "duplicates", "judges"}
+
     def matches(self) -> Iterator[Match]:
         """Every pair of rows that are copies, within parts and between them."""
         return self.copies.matches()
@@ -128,5 +132,5 @@ def find_overlap(
         copies=copies,
         overlap=overlap_of(copies, first.parts, second.parts),
         closest=closest_matches(copies, first.parts, second.parts),
-        notes=tuple(f"{part.name}: {note}" for part in parts for note in part.notes),
+        notes=tuple(dict.fromkeys(first.notes + second.notes)),
     )

@@ -12,10 +12,10 @@ from humourkit.errors import InputError
 CHECKS = {
     "duplicates": "",
     "conflicts": "labels",
-    "split-leakage": "two splits of one task",
+    "split-leakage": "two splits, such as train.csv and test.csv, or --split-column",
     "overlap": "two corpora or tasks",
     "imbalance": "labels",
-    "shift": "labels in two splits of one task",
+    "shift": "labels in two splits",
     "shortcuts": "two or more distinct labels",
     "empty": "",
     "unlabelled": "labels",
@@ -51,6 +51,8 @@ class Audited(Protocol):
     @property
     def checks_run(self) -> Collection[str]: ...
     @property
+    def checks_tried(self) -> Collection[str]: ...
+    @property
     def missing(self) -> Sequence[Missing]: ...
 
 
@@ -81,9 +83,13 @@ def failing(result: Audited, fail_on: str | Iterable[str]) -> tuple[Finding, ...
     )
     if names and not found:
         if idle := sorted((names & CHECKS.keys()) - set(result.checks_run)):
-            needs = f"{CHECKS[idle[0]]}, and " if CHECKS[idle[0]] else ""
             raise InputError(
-                f"The check {idle[0]} did not run here, so it cannot pass. It needs {needs}`audit report`."
+                f"The check {idle[0]} did not run, so it cannot pass. "
+                + (
+                    f"It needs {CHECKS[idle[0]]}."
+                    if idle[0] in result.checks_tried
+                    else "Only `audit report` runs it."
+                )
             )
         if result.missing:
             raise InputError(f"The gate cannot pass, because {result.missing[0].name} is missing.")

@@ -1,5 +1,6 @@
 """Every check, over every kind of copy."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from humourkit.audit.context import Context, Task
 from humourkit.audit.copies import Copies
 from humourkit.audit.duplicates import COPY_CHECKS, DuplicatesResult, audit_copies
 from humourkit.audit.families import Family, find_families
+from humourkit.audit.findings import CHECKS
 from humourkit.audit.matches import ALL_KINDS, CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, MatchKind, match_kinds
 from humourkit.audit.self_agreement import LabelledCopies
 from humourkit.corpora import as_selection
@@ -34,6 +36,10 @@ class AuditReport(DuplicatesResult):
     confusions: tuple[Confusion, ...]
     score_counts: dict[MatchKind, tuple[int, ...]]
     """Pairs of rows of each kind, in equal bins of score from 0 to 1."""
+
+    @property
+    def checks_tried(self) -> Collection[str]:
+        return CHECKS
 
 
 def run_audit(

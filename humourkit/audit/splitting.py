@@ -95,12 +95,11 @@ def split_corpus(
         labels = dict(zip(classes.names, classes.counts(rows).tolist(), strict=True))
         part = corpus.take(rows.tolist(), f"{corpus.name}/{name}", name)
         sides.append(Side(name, part, wanted, len(rows) / len(corpus), len(np.unique(family[rows])), labels))
-    notes = tuple(f"{part.name}: {note}" for part in selection.parts for note in part.notes)
     return Split(
         tuple(sides),
         largest,
         selection.missing,
-        notes,
+        selection.notes,
         copies.signature(test=test, dev=dev or None, seed=seed),
     )
 

@@ -171,13 +171,15 @@ def leakage(
     as_json: AsJson = False,
 ) -> None:
     """Fail if a prompt quotes an evaluated row, whole or in part, reworded or not."""
-    from humourkit.guards import DEFAULT_CORPORA, check_leakage
+    from humourkit.guards import DEFAULT_CORPORA, check_leakage, evaluated_corpora
     from humourkit.settings import load_settings
 
     settings = load_settings()
-    told = against or settings.evaluated
-    selection = reader.load(DEFAULT_CORPORA if told is None else told, labels=False, whole=told is not None)
+    selection = None if against else evaluated_corpora(settings, reader.storage, reader.file_options())
+    selection = selection or reader.load(against or DEFAULT_CORPORA, labels=False, whole=bool(against))
     result = check_leakage(prompts or settings.prompts, selection, threshold)
+    if not prompts and settings.prompts is None:
+        tell("No prompt file was named or configured, so this checked humourkit's own prompt.")
     report_leakage(result, as_json)
     if not result.passed:
         raise typer.Exit(FOUND)

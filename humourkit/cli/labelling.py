@@ -48,6 +48,9 @@ def run(
         float | None, Option(help="Default: 0 for one sample, and 0.7 for several.")
     ] = None,
     seed: Annotated[int, Option(help="Seeds the sample of rows and the model's sampling.")] = 0,
+    top_logprobs: Annotated[
+        int, Option(help="Lower it for a server that allows fewer. 0 asks for none.")
+    ] = 20,
     concurrency: Annotated[
         int | None, Option(help="Requests at a time. Default: the preset's, or 64.")
     ] = None,
@@ -59,16 +62,14 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Label a corpus, or resume. If the prompt leaks an evaluated row, nothing is sent."""
-    from humourkit.guards import LeakError
+    from humourkit.guards import LeakError, evaluated_corpora
     from humourkit.labelling import plan_run, run_labelling
     from humourkit.labelling.planning import DEFAULT_CORPORA
     from humourkit.reports.terminal.labelling import dry_run_view, plan_view, run_view
     from humourkit.settings import load_settings
 
     settings = load_settings()
-    names, told = names or list(DEFAULT_CORPORA), settings.evaluated or ()
-    selection = reader.load(names, labels=False, beside=told)
-    evaluated = reader.load(told, labels=False, whole=True, beside=names) if told else None
+    selection = reader.load(names or DEFAULT_CORPORA, labels=False)
     try:
         plan = plan_run(
             selection,
@@ -80,7 +81,8 @@ def run(
             taxonomy=taxonomy,
             temperature=temperature,
             seed=seed,
-            evaluated=evaluated,
+            top_logprobs=top_logprobs,
+            evaluated=evaluated_corpora(settings, reader.storage),
             settings=settings,
         )
     except LeakError as error:

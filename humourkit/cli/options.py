@@ -4,14 +4,14 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from humourkit.corpora import Selection, Storage
+    from humourkit.corpora import FileOptions, Selection, Storage
 
 NAMING = "A name from `audit corpora`, such as ccl2019/task2, or a file's path, or hf:NAME."
 Corpora = Annotated[list[str], Argument(metavar="CORPUS...", help=NAMING)]
@@ -61,13 +61,16 @@ class Reader:
         from humourkit.corpora import FileOptions, load_parts
         from humourkit.corpora.loading import is_public
 
+        meant_for_others = all(map(is_public, names)) and not all(map(is_public, beside))
+        options = replace(FileOptions() if meant_for_others else self.file_options(), labels_needed=labels)
+        return load_parts(*names, options=options, storage=self.storage, whole=whole)
+
+    def file_options(self) -> "FileOptions":
+        from humourkit.corpora import FileOptions
+
         fields = {name: value for name, value in vars(self).items() if name not in ("data_dir", "offline")}
         fields["judge_columns"] = tuple(filter(None, map(str.strip, (self.judge_columns or "").split(","))))
-        if all(map(is_public, names)) and not all(map(is_public, beside)):
-            fields = {}
-        return load_parts(
-            *names, options=FileOptions(**fields, labels_needed=labels), storage=self.storage, whole=whole
-        )
+        return FileOptions(**fields)
 
 
 def reads_corpora(command: Callable[..., None]) -> Callable[..., None]:

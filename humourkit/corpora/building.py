@@ -56,7 +56,8 @@ def _texts(cells: Sequence[Any], column: str, name: str) -> list[str]:
         for number, cell in enumerate(cells, 1):
             if isinstance(cell, list | dict | bytes):
                 raise InputError(
-                    f"{name}, row {number}: column {column!r} holds {type(cell).__name__}, not text."
+                    f"{name}, row {number}: column {column!r} holds {type(cell).__name__}, not text. "
+                    "For a field inside an object, write --text-column outer.inner."
                 )
         cells = list(map(as_text, cells))
     return [cell.replace("\r\n", "\n").replace("\r", "\n") if "\r" in cell else cell for cell in cells]

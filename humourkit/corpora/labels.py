@@ -37,6 +37,21 @@ def read_labels(cells: Sequence[Any]) -> tuple[tuple[str | None, ...], list[str]
             notes.append(f"Read {counted(marked, 'label')} such as {markers[0]!r} as missing, among numbers.")
         if words:
             notes.append(f"Most labels are numbers, but not {worded:,} such as {words[0][:40]!r}.")
+    # TRUE and True are one class, but A and a may be two.
+    spellings: dict[str, str] = {}
+    for cell, _ in uses.most_common():
+        if (label := meant[cell]) and len(label) > 1:
+            meant[cell] = spellings.setdefault(label.casefold(), label)
+    first_spelling: dict[str | None, str] = {}
+    respelt = [
+        (first, cell)
+        for cell in uses
+        if meant[cell] and (first := first_spelling.setdefault(meant[cell], cell)).strip() != cell.strip()
+    ]
+    if respelt:
+        notes.append(
+            f"Took spellings such as {respelt[0][0][:40]!r} and {respelt[0][1][:40]!r} as one label."
+        )
     return tuple(map(meant.__getitem__, typed)), notes
 
 

@@ -1,5 +1,6 @@
 """From names to corpora."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -29,6 +30,11 @@ class Selection:
 
     parts: tuple[Corpus[LabelKind], ...]
     missing: tuple[Missing, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading each part skipped or assumed."""
+        return tuple(f"{part.name}: {note}" for part in self.parts for note in part.notes)
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -160,13 +166,13 @@ def _load_own(name: str | Path, options: FileOptions, storage: Storage) -> list[
     if isinstance(name, str) and name.startswith("hf:"):
         return load_from_hub(name, options, storage)
     path = Path(name).expanduser()
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 (Path's own tests raise when they are given a long text.)
         raise InputError(f"{path} is a folder. Name the files in it, such as {path / '*.csv'}.")
-    if path.exists():
+    if os.path.exists(path):  # noqa: PTH110
         return load_file(path, options)
     known = sorted(
         {known for spec in part_specs() for known in (spec.name, spec.task, spec.name.split("/")[0])}
     )
     close = get_close_matches(str(name), known, 3)
     hint = f"Did you mean {' or '.join(close)}?" if close else "`humourkit audit corpora` lists the corpora."
-    raise InputError(f"There is no file or corpus named {str(name)!r}. {hint}")
+    raise InputError(f"There is no file or corpus named {str(name)[:200]!r}. {hint}")

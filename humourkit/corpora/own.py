@@ -31,12 +31,13 @@ def split_in(name: str) -> tuple[str | None, str]:
 
 
 def load_file(path: Path, options: FileOptions) -> list[Corpus[LabelKind]]:
-    """Files in one folder whose names differ only as train, dev and test are splits of one task."""
-    split, pattern = split_in(path.name)
+    """Files whose paths differ only as train, dev and test are splits of one task."""
     parts = parts_of_table(read_table(path, options), str(path), options)
-    if options.split_column is None and split:
-        task = str(path.with_name(pattern.partition(".")[0] if "*" in pattern.partition(".")[0] else pattern))
-        parts = [replace(parts[0], task=task, split=split)]
+    stem = Path(path.name.removesuffix(".gz")).stem
+    (in_name, name), (in_folder, folder) = split_in(stem), split_in(path.parent.name)
+    if options.split_column is None and (in_name or in_folder):
+        task = path.with_name(name) if in_name else path.parent.with_name(folder) / stem
+        parts = [replace(parts[0], task=str(task), split=in_name or in_folder)]
     return [replace(part, files=(path,)) for part in parts]
 
 
@@ -50,10 +51,10 @@ def table_of_frame(frame: Any) -> Table:
         return Table(columns)
     if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
         raise InputError(f"Expected a pandas DataFrame or a datasets.Dataset, not {type(frame).__name__}.")
-    if any(name is not None for name in frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
+    if frame.index.name is not None and frame.index.name not in frame.columns:
+        frame = frame.reset_index()  # A named index is data, such as ids, which a file must keep.
     cells = (column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items())
-    return Table(dict(zip(unique_names(map(str, frame.columns)), cells, strict=True)))
+    return Table(dict(zip(unique_names(map(str, frame.columns)), cells, strict=True)), index=frame.index)
 
 
 def parts_of_table(table: Table, name: str, options: FileOptions) -> list[Corpus[LabelKind]]:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ class Table:
     columns: Mapping[str, Sequence[Any]]
     notes: tuple[str, ...] = ()
     """What the reader skipped or assumed."""
+    index: Any = field(default=None, compare=False)
+    """A DataFrame's index, so that rows can be joined back to it."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -30,20 +32,25 @@ class Table:
         for table in tables:
             for name, values in columns.items():
                 values.extend(table.columns.get(name, [None] * len(table)))
-        return Table(columns)
+        first, *others = (table.index for table in tables)
+        indexed = first is not None and all(index is not None for index in others)
+        return Table(columns, index=first.append(others) if indexed else None)
 
     def take(self, rows: Sequence[int]) -> "Table":
-        return Table({name: [values[row] for row in rows] for name, values in self.columns.items()})
+        columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
+        return Table(columns, index=None if self.index is None else self.index.take(list(rows)))
 
     def with_columns(self, added: Mapping[str, Sequence[Any]]) -> "Table":
         """Add columns, renaming any that would replace one already here."""
         names = unique_names([*self.columns, *added])
-        return Table(dict(zip(names, [*self.columns.values(), *added.values()], strict=True)), self.notes)
+        return Table(
+            dict(zip(names, [*self.columns.values(), *added.values()], strict=True)), self.notes, self.index
+        )
 
     def to_pandas(self) -> "pandas.DataFrame":
         import pandas
 
-        return pandas.DataFrame(dict(self.columns))
+        return pandas.DataFrame(dict(self.columns), index=self.index)
 
     def to_arrow(self) -> Any:
         import pyarrow

@@ -8,6 +8,7 @@ from humourkit.guards.leakage import (
     LeakageResult,
     LeakError,
     check_leakage,
+    evaluated_corpora,
 )
 from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
 
@@ -19,6 +20,7 @@ __all__ = [
     "LeakageResult",
     "Prompt",
     "check_leakage",
+    "evaluated_corpora",
     "funniness_grades",
     "prompts_of",
     "read_prompts",

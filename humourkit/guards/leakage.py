@@ -1,15 +1,27 @@
 """The prompt-leak check: does anything that a model will see give away a row that it is judged on?"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from humourkit.corpora import Missing, Row, as_selection, fingerprint_of
-from humourkit.corpora.loading import Corpora
+from humourkit.corpora import (
+    Corpus,
+    FileOptions,
+    LabelKind,
+    Missing,
+    Row,
+    Selection,
+    Storage,
+    as_selection,
+    fingerprint_of,
+    load_parts,
+)
+from humourkit.corpora.loading import Corpora, is_public
 from humourkit.errors import HumourkitError, InputError
 from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
 from humourkit.guards.quotations import Quotation, find_quotations
 from humourkit.prompts import load_taxonomy
+from humourkit.settings import Settings
 from humourkit.signature import digest, sign
 from humourkit.text import check_threshold, normaliser_name
 
@@ -36,6 +48,7 @@ class LeakageResult:
     parts: tuple[str, ...]
     rows: int
     missing: tuple[Missing, ...]
+    notes: tuple[str, ...]
     signature: str
 
     @property
@@ -92,6 +105,7 @@ def check_leakage(
         parts=tuple(part.name for part in selection.parts),
         rows=sum(map(len, selection.parts)),
         missing=selection.missing,
+        notes=selection.notes,
         signature=sign(
             corpus=fingerprint_of(selection.parts),
             normaliser=normaliser_name(),
@@ -99,6 +113,26 @@ def check_leakage(
             prompt=digest(repr([reading for _, reading in readings]))[:12],
         ),
     )
+
+
+def evaluated_corpora(
+    settings: Settings, storage: Storage | None = None, options: FileOptions | None = None
+) -> Selection | None:
+    """The corpora that the settings say are evaluated, every part of which must load.
+
+    `options` apply to the files among them, where the settings do not say otherwise.
+    """
+    if settings.evaluated is None:
+        return None
+    parts: dict[str, Corpus[LabelKind]] = {}
+    for entry in settings.evaluated:
+        given = options if options and not is_public(entry.name) else FileOptions()
+        merged = replace(given, **entry.options, labels_needed=False)
+        parts |= {
+            part.name: part
+            for part in load_parts(entry.name, options=merged, storage=storage, whole=True).parts
+        }
+    return Selection(tuple(parts.values()))
 
 
 def _as_prompts(prompts: Iterable[Prompt | Path | str] | Prompt | Path | str | None) -> list[Prompt]:

@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
@@ -12,10 +13,9 @@ from humourkit.corpora.formats import format_of
 from humourkit.corpora.formats.content import decode, read_bytes
 from humourkit.corpora.formats.records import json_values
 from humourkit.errors import InputError
+from humourkit.guards.fields import Passage, near_markup, without_markup
 from humourkit.prompts import Taxonomy, instructions_for
 
-# A line number, and some text that starts on it.
-Passage = tuple[int, str]
 # A string in a structured file: its line, its value, and whether it is a key.
 _String = tuple[int, str, bool]
 
@@ -24,14 +24,14 @@ _TOML_STRING = re.compile(
     r"""#[^\n]*|("{3}(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*')([ \t]*=)?""", re.DOTALL
 )
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]")
-_NOT_TEXT = {".pdf", ".rtf", ".doc", ".docx", ".xlsx", ".parquet"}
+_NOT_TEXT = {".pdf", ".rtf"}
 
 
 @dataclass(frozen=True)
 class Prompt:
     name: str
     readings: tuple[tuple[Passage, ...], ...]
-    """The file's own lines first. A structured file adds its values run together, and its keys."""
+    """The file's own lines first, then other ways to run its text together."""
 
     @staticmethod
     def from_text(text: str, name: str = "prompt") -> "Prompt":
@@ -39,13 +39,22 @@ class Prompt:
         lines = (
             html.unescape(_ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"'), line)) for line in text.split("\n")
         )
-        return Prompt(name, (tuple(enumerate(lines, 1)),))
+        passages = tuple(enumerate(lines, 1))
+        return Prompt(name, (passages, *_both_ways(without_markup(near_markup(passages)))))
+
+
+def _both_ways(fields: list[Passage]) -> list[tuple[Passage, ...]]:
+    """Sorted keys put a punchline before its set-up, so fields are read backwards too."""
+    return [tuple(fields), tuple(reversed(fields))] if fields else []
 
 
 def read_prompts(paths: Iterable[Path | str]) -> list[Prompt]:
     """Read text, Markdown, JSON, YAML or TOML files. A folder stands for every visible file in it."""
     files: dict[Path, None] = {}
     for path in map(Path, paths):
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises when it is given a long text.)
+            hint = " In Python, pass text as Prompt.from_text(text)." if len(str(path)) > 100 else ""
+            raise InputError(f"There is no prompt file {str(path)[:100]}.{hint}")
         inside = sorted(path.rglob("*")) if path.is_dir() else []
         visible = [
             file
@@ -61,14 +70,16 @@ def read_prompts(paths: Iterable[Path | str]) -> list[Prompt]:
 
 def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
     """All that a labelling model sees: the taxonomy's file, and the instructions as assembled from it."""
-    assembled = Prompt.from_text(instructions_for(taxonomy), "the assembled instructions")
+    assembled = Prompt.from_text(
+        instructions_for(taxonomy), f"the labelling prompt built from {taxonomy.title}"
+    )
     return [_parsed(taxonomy.toml, str(taxonomy.path), ".toml"), assembled]
 
 
 def _read(path: Path) -> Prompt:
-    text, _ = decode(read_bytes(path), None, str(path)) if format_of(path) not in _NOT_TEXT else ("\0", "")
-    if "\0" in text:
+    if format_of(path) in _NOT_TEXT:
         raise InputError(f"{path} is not plain text, so it cannot be checked. Save the prompt as text.")
+    text, _ = decode(read_bytes(path), None, str(path))
     return _parsed(text, str(path), format_of(path))
 
 
@@ -82,7 +93,11 @@ def _parsed(text: str, name: str, suffix: str) -> Prompt:
     )
     if not any(string.strip() for _, string, _ in strings) and suffix != ".toml":
         return Prompt(name, ())
-    return Prompt(name, (*plain.readings, values, keys))
+    fields = without_markup(values)
+    # A value is read as it stands too, in case what looks like markup in it is part of a joke.
+    changed = tuple(sorted(set(values) - set(fields)))
+    unique_keys = tuple({key: (line, key) for line, key in reversed(keys)}.values())
+    return Prompt(name, (plain.readings[0], *_both_ways(fields), changed, unique_keys))
 
 
 def _literals(pattern: re.Pattern[str], text: str, value_of: Callable[[str], str]) -> Iterator[_String]:

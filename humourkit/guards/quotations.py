@@ -1,6 +1,5 @@
 """Finding where prompts quote normalised texts: whole, buried in a passage, or in part."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from humourkit.guards.prompt_files import Passage
+from humourkit.guards.fields import Passage, examples_in
 from humourkit.guards.stock import StockPhrases
 from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
 from humourkit.text.arrays import lengths_of, offsets
@@ -34,13 +33,6 @@ class Rules:
 CJK_RULES = Rules(buried=10, edited=10, ordinary=25, margin=0.02, excerpt=30, phrase=4)
 OTHER_RULES = Rules(buried=30, edited=40, ordinary=100, margin=0.05, excerpt=90, phrase=12)
 EXCERPT_MARGIN, VERY_CLOSE_MARGIN = 0.05, 0.15
-
-_MARKER = re.compile(
-    r"\W*(?:\d+[.)、）]\W*)?(?:(?:example|joke|text|input|user|q|示例|例子?|例如|笑[话話]|文本|[输輸]入)"
-    r"\s*[\d一二三四五六七八九十]*\s*[:：.、])?",
-    re.IGNORECASE,
-)
-_CELL_BREAK = re.compile(r"\||\t|->|=>|→")
 
 
 @dataclass(frozen=True)
@@ -69,11 +61,10 @@ def find_quotations(
             return False
         return length < rules.buried or not stock.explain(texts[text], passage, score + SLACK, rules.phrase)
 
-    wholes = [(at, line, unit) for at, reading in enumerate(readings) for line, unit in _examples(reading)]
+    wholes = [(at, line, unit) for at, reading in enumerate(readings) for line, unit in examples_in(reading)]
     units = normalise_all([unit for _, _, unit in wholes])
-    for text, unit, score in zip(
-        *(side.tolist() for side in similar_between(texts, units, threshold)), strict=True
-    ):
+    matched = similar_between(texts, units, threshold)
+    for text, unit, score in zip(*(side.tolist() for side in matched), strict=True):
         if counts(text, score, units[unit], whole=True):
             at, line, passage = wholes[unit]
             yield Quotation(text, at, line, score, "whole", passage)
@@ -81,31 +72,11 @@ def find_quotations(
         rows = np.flatnonzero(script & (lengths >= rules.buried)).tolist()
         chosen = [texts[row] for row in rows]
         for found in quoted_in(chosen, letters, threshold):
-            if counts(
-                rows[found.text], found.score, letters[found.document][found.start : found.stop], whole=False
-            ):
-                yield documents[found.document].quotation(
-                    rows[found.text], chosen[found.text], found, "buried"
-                )
+            text, document = rows[found.text], documents[found.document]
+            if counts(text, found.score, document.letters[found.start : found.stop], whole=False):
+                yield document.quotation(text, texts[text], found, "buried")
         for found in excerpts_in(chosen, letters, rules.excerpt, min(1.0, threshold + EXCERPT_MARGIN)):
             yield documents[found.document].quotation(rows[found.text], chosen[found.text], found, "excerpt")
-
-
-def _examples(reading: Sequence[Passage]) -> Iterator[Passage]:
-    """Each value, paragraph, line and table cell, with and without a marker such as "Example 2:"."""
-    paragraph: list[Passage] = []
-    for line, passage in [*reading, (0, "")]:
-        if passage.strip():
-            paragraph.append((line, passage))
-        elif paragraph:
-            yield paragraph[0][0], "\n".join(text for _, text in paragraph)
-            paragraph = []
-        pieces = [passage, *(cell for row in passage.split("\n") for cell in (row, *_CELL_BREAK.split(row)))]
-        bare = [_MARKER.sub("", piece, count=1) for piece in pieces]
-        # Rules and brackets lay a file out. They are not examples, though a row may be punctuation alone.
-        for unit in dict.fromkeys(pieces + bare):
-            if not unit.isascii() or any(map(str.isalnum, unit)):
-                yield line, unit
 
 
 class _Document:

@@ -9,7 +9,7 @@ from pathlib import Path
 from humourkit.corpora import Missing, Selection, as_selection, fingerprint_of
 from humourkit.corpora.loading import Corpora
 from humourkit.errors import InputError
-from humourkit.guards import LeakError, check_leakage, prompts_of
+from humourkit.guards import LeakError, check_leakage, evaluated_corpora, prompts_of
 from humourkit.labelling import store
 from humourkit.labelling.configuration import Configuration
 from humourkit.models import Endpoint, Preset, Sampling, find_preset, locate
@@ -87,6 +87,7 @@ def plan_run(
     taxonomy: Taxonomy | Path | str | None = None,
     temperature: float | None = None,
     seed: int = 0,
+    top_logprobs: int = 20,
     evaluated: Corpora | None = None,
     settings: Settings | None = None,
 ) -> Plan:
@@ -105,11 +106,14 @@ def plan_run(
     preset = model if isinstance(model, Preset) else find_preset(model, base_url, settings)
     taxonomy = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
     selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)
-    _refuse_leaks(taxonomy, selection, settings.evaluated or None if evaluated is None else evaluated)
+    _refuse_leaks(taxonomy, selection, evaluated_corpora(settings) if evaluated is None else evaluated)
 
     endpoint = locate(preset)
     sampling = Sampling(
-        temperature=float(temperature), seed=seed, max_tokens=80 + 20 * len(taxonomy.categories)
+        temperature=float(temperature),
+        seed=seed,
+        top_logprobs=max(0, top_logprobs),
+        max_tokens=80 + 20 * len(taxonomy.categories),
     )
     configuration = Configuration(
         endpoint.model, instructions_for(taxonomy), answer_schema(taxonomy), asdict(sampling)

@@ -52,6 +52,7 @@ class RunResult:
     failures: tuple[Failure, ...]
     stopped: str | None
     """Why the run gave up before it had asked everything."""
+    without_probabilities: int
     seconds: float
     prompt_tokens: int
     completion_tokens: int
@@ -80,7 +81,7 @@ def run_labelling(
         plan.endpoint.check()
     with store.writing(plan.folder, plan.configuration, plan.taxonomy) as run:
         for part, indices in zip(plan.selection.parts, plan.rows, strict=True):
-            run.add_rows(part, indices, plan.samples)
+            run.add_rows(part, indices, plan.samples, [each.name for each in plan.selection.parts])
         answered, failed = run.answered(), run.failures()
         # Rows that failed before go last, so that they cannot stop the run ahead of the others.
         waiting = sorted((key for key in plan.wanted() if key not in answered), key=failed.__contains__)
@@ -152,7 +153,8 @@ class _Asking:
         reply: Reply | None = None
         try:
             reply = await engine.answer(Request(messages, configuration.schema, sampling))
-            self.run.add_answer(key, reader.read(reply), reply)
+            answer = reader.read(reply)
+            self.run.add_answer(key, answer, reply)
         except (RequestError, UnusableReplyError) as error:
             self.run.add_failure(key, str(error), reply.text if reply else None)
             self.tally["failed"] += 1
@@ -161,6 +163,7 @@ class _Asking:
                 self.stopped = self.stopped or f"{self.streak} requests in a row failed: {error}"
         else:
             self.streak = 0
+            self.tally["bare"] += answer.probabilities is None
             self.tally.update(
                 done=1, prompt=reply.prompt_tokens or 0, completion=reply.completion_tokens or 0
             )
@@ -193,6 +196,7 @@ class _Asking:
             reused=plan.requests - self.total,
             failures=tuple(failures),
             stopped=self.stopped if asked < self.total else None,
+            without_probabilities=tally["bare"],
             seconds=self.seconds,
             prompt_tokens=tally["prompt"],
             completion_tokens=tally["completion"],

@@ -5,7 +5,7 @@ Answers are keyed by text and sample, not by row, so a corpus can grow or be reo
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -77,9 +77,21 @@ class Store:
             for h, s, reason in self.database.execute("SELECT hash, sample, reason FROM failures")
         }
 
-    def add_rows(self, part: Corpus[LabelKind], indices: Sequence[int], samples: int) -> None:
-        """Rows add to those of earlier runs, unless the part has changed since. Answers always stay."""
+    def add_rows(
+        self, part: Corpus[LabelKind], indices: Sequence[int], samples: int, keep: Collection[str]
+    ) -> None:
+        """Rows add to those of earlier runs, unless the part has changed since. Answers always stay.
+
+        `keep` names this run's parts, which stay apart however alike they are.
+        """
         with self.database as database:
+            # One file may be named by several paths.
+            for (name,) in database.execute(
+                "SELECT name FROM parts WHERE fingerprint = ?", [part.fingerprint]
+            ).fetchall():
+                if name != part.name and name not in keep and Path(name).name == Path(part.name).name:
+                    database.execute("UPDATE OR REPLACE parts SET name = ? WHERE name = ?", [part.name, name])
+                    database.execute("UPDATE OR REPLACE rows SET part = ? WHERE part = ?", [part.name, name])
             earlier = database.execute("SELECT fingerprint FROM parts WHERE name = ?", [part.name]).fetchone()
             if earlier and earlier[0] != part.fingerprint:
                 database.execute("DELETE FROM rows WHERE part = ?", [part.name])

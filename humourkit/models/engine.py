@@ -19,6 +19,7 @@ class Sampling:
     max_tokens: int = 400
     seed: int = 0
     enable_thinking: bool = False
+    top_logprobs: int = 20
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from humourkit.errors import ModelError
 from humourkit.models.engine import Reply, Request, RequestError, Token
 
 KEY_VARIABLE = "HUMOURKIT_API_KEY"
-_TOP_LOGPROBS = 20
 _TOO_LONG = re.compile(r"context (length|size|window)|too long|maximum model length", re.IGNORECASE)
 # No proxy from the environment, and no following a redirect to another host.
 _DIRECT: dict[str, Any] = {"trust_env": False, "follow_redirects": False}
@@ -55,6 +54,7 @@ class ServerEngine:
 
     async def answer(self, request: Request) -> Reply:
         sampling = asdict(request.sampling)
+        alternatives = sampling.pop("top_logprobs")
         body = {
             "model": self._model,
             "messages": request.messages,
@@ -62,8 +62,7 @@ class ServerEngine:
                 "type": "json_schema",
                 "json_schema": {"name": "labels", "strict": True, "schema": request.schema},
             },
-            "logprobs": True,
-            "top_logprobs": _TOP_LOGPROBS,
+            **({"logprobs": True, "top_logprobs": alternatives} if alternatives else {}),
             "chat_template_kwargs": {"enable_thinking": sampling.pop("enable_thinking")},
             **sampling,
         }
@@ -77,6 +76,10 @@ class ServerEngine:
         except openai.APIStatusError as error:
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
             reason = f"HTTP {error.status_code}: {str(said or '').replace(*self._key_mask)[:300]}"
+            if error.status_code in (401, 403):
+                reason += f" (the server's key goes in {KEY_VARIABLE})"
+            elif "logprobs" in reason:
+                reason += " (try a lower --top-logprobs, or 0)"
             raise RequestError(reason, row_only=_TOO_LONG.search(reason) is not None) from None
         return _reply(content)
 

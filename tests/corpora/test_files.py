@@ -55,6 +55,8 @@ FORMS = {
     "blank rows": ("a.csv", delimited([ROWS[0], (), ("", ""), (" ", ""), *ROWS[1:], ()])),
     "total row": ("a.csv", delimited([*ROWS, ("合计", "12")])),
     "spreadsheet error": ("a.csv", delimited([(text, label or "#DIV/0!") for text, label in ROWS])),
+    "two files joined": ("a.csv", "\ufeff" + delimited(ROWS[:2]) + "\ufeff" + delimited(ROWS[2:])),
+    "pandas values": ("a.json", pandas.DataFrame(RECORDS).to_json(orient="values")),
     "header again": ("a.csv", delimited([*ROWS[:2], ("text", "label"), *ROWS[2:]])),
     "spare columns": ("a.csv", delimited([(*row, "", "") for row in ROWS], ("text", "label", "", ""))),
     "pandas index and floats": ("a.csv", pandas.DataFrame(RECORDS).to_csv()),
@@ -174,6 +176,47 @@ def test_a_stray_word_among_grades_is_pointed_out():
     )
 
 
+@pytest.mark.parametrize("labels", [("humor", "none"), ("joke", "news")])
+def test_a_label_that_is_a_usual_column_name_makes_no_header(labels):
+    corpus = load(saved("a.tsv", "".join(f"row number {n}\t{labels[n % 2]}\n" for n in range(6))))
+    assert (corpus.texts[0], corpus.labels) == ("row number 0", labels * 3)
+
+
+def test_a_flag_named_joke_is_not_the_text():
+    assert load(write_csv("a.csv", [("one", 1), ("two", 0)], ("sentence", "joke"))).texts == ("one", "two")
+
+
+def test_spellings_of_one_label_are_joined_and_said():
+    corpus = load(write_csv("a.csv", enumerate(["True", "TRUE", "True", "A", "a"])))
+    assert (corpus.labels, "'TRUE'" in corpus.notes[0]) == (("True",) * 3 + ("A", "a"), True)
+
+
+def test_error_cells_in_a_workbook_are_named():
+    book = openpyxl.Workbook()
+    for row in [["text", "label"], ["fine", 1], ["#NAME?", 3], ["also fine", "#DIV/0!"]]:
+        book.active.append(row)
+    book.save("a.xlsx")
+    corpus = load("a.xlsx")
+    assert (corpus.texts[1], corpus.labels[2], "2 rows, from row 3" in corpus.notes[0]) == (
+        "#NAME?",
+        None,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("document", "options"),
+    [
+        ([{"data": {"words": "a"}}, {"data": {"words": "b"}}], {"text_column": "data.words"}),
+        ({"j1": "a", "j2": "b"}, {}),
+        ({"puns": ["a"], "stories": ["b"]}, {}),
+        ([{"words": "a"}, {"words": "b"}], {"text_column": "other,words"}),
+    ],
+)
+def test_other_json_shapes(document, options):
+    assert load(saved("a.json", json.dumps(document)), **options).texts == ("a", "b")
+
+
 def test_words_are_labels_but_an_empty_cell_is_not():
     assert load(write_csv("a.csv", [("a", "None"), ("b", "pun"), ("c", " ")])).labels == ("None", "pun", None)
 
@@ -182,6 +225,8 @@ def test_words_are_labels_but_an_empty_cell_is_not():
     ("name", "text", "message"),
     [
         ("a.csv", "text,joke\na,b\n", "choose one of the columns 'text', 'joke' with --text-column"),
+        ("a.csv", "title,body\na,b\n", "'body', 'title+body' with --text-column"),
+        ("a.csv", "我的语料,\n\n语料,程度\n一,1\n二,3\n", "Choose one of '语料', '程度'"),
         ("a.csv", "text,text\na,b\n", "with --text-column"),
         ("a.csv", "text,score,rating\na,1,2\n", "'score', 'rating' with --label-column"),
         ("a.csv", "setup,punchline\na,b\n", "Choose one of 'setup', 'punchline' with --text-column"),
@@ -236,6 +281,9 @@ def test_splits_are_known_by_file_name_or_by_column():
         ("jokes_*", "dev"),
         ("contest.csv", None),
     ]
+    for folder in ("train", "test"):
+        Path(folder).mkdir()
+    assert len({load(write_csv(f"{folder}/data.csv", ROWS)).task for folder in ("train", "test")}) == 1
     path = write_csv("all.csv", [("a", "训练集"), ("b", "test"), ("c", "训练集")], ("text", "set"))
     parts = load_parts(path, options=FileOptions(split_column="set")).parts
     assert [(part.split, part.texts, part.ids) for part in parts] == [
@@ -245,10 +293,11 @@ def test_splits_are_known_by_file_name_or_by_column():
 
 
 def test_frames_and_datasets_go_in_and_come_back():
-    frame = pandas.DataFrame(RECORDS).assign(extra=range(5))
+    frame = pandas.DataFrame(RECORDS, index=list("vwxyz")).assign(extra=range(5))
     corpus = from_frame(frame)
     assert (corpus.texts, corpus.labels) == (TEXTS, LABELS)
     pandas.testing.assert_frame_equal(corpus.to_pandas(), frame)
+    assert list(corpus.take([3, 1], "some").to_pandas().index) == ["y", "w"]
     dataset = corpus.to_dataset()
     assert dataset.column_names == ["text", "label", "extra"]
     assert from_frame(dataset).fingerprint == corpus.fingerprint

@@ -56,6 +56,37 @@ def test_a_leak_is_caught_alone_or_buried(quoted, row):
     assert leaked(quoted) == leaked(BEFORE + quoted + AFTER) == [row]
 
 
+SETUP, PUNCHLINE = "问园丁为什么不种玫瑰，", "他说怕被生活再扎一次"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("tags.md", f"<example>\n<setup>{SETUP}</setup>\n<punchline>{PUNCHLINE}</punchline>\n</example>"),
+        ("labels.md", f"**Setup:** {SETUP}\n**Punchline:** {PUNCHLINE}"),
+        (
+            "turns.md",
+            json.dumps([{"role": "user", "content": SETUP}, {"role": "assistant", "content": PUNCHLINE}]),
+        ),
+        (
+            "turns.json",
+            json.dumps([{"role": "user", "content": SETUP}, {"role": "assistant", "content": PUNCHLINE}]),
+        ),
+        (
+            "sorted.yaml",
+            yaml.safe_dump([{"setup": SETUP, "punchline": PUNCHLINE}, {"setup": "别的", "punchline": "话"}]),
+        ),
+        ("inner.toml", f"prompt = '<setup>{SETUP}</setup><punchline>{PUNCHLINE}</punchline>'"),
+        ("tiny-tag.md", "See <example>冷场了</example> here."),
+        ("tiny-json.md", '{"text": "冷场了", "label": 1}'),
+        ("tiny-field.txt", "文本：冷场了。 标签：1"),
+    ],
+)
+def test_tags_and_field_names_hide_nothing(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    assert len(check_leakage(name, corpus_of([SETUP + PUNCHLINE, "冷场了"])).leaks) == 1
+
+
 def test_an_excerpt_of_a_row_longer_than_the_prompt():
     (leak,) = check_leakage(Prompt.from_text(f"例：{CHINESE}"), corpus_of([LONG])).leaks
     assert (leak.kind, leak.similarity) == ("excerpt", 1)
@@ -155,6 +186,8 @@ def test_a_prompt_in_another_encoding(cli, encoding):
         ({"humourkit.toml": b"evaluated = []"}, ""),
         ({"humourkit.toml": b'evaluted = ["test.csv"]'}, "--against test.csv"),
         ({"humourkit.toml": b'prompts = ["absent/*.md"]'}, "--against test.csv"),
+        ({"humourkit.toml": b'prompts = ["absent/**.md"]'}, "--against test.csv"),
+        ({"humourkit.toml": b'[models.a]\nprompts = ["p.md"]'}, "--against test.csv"),
         ({"humourkit.toml": b"prompts = []"}, "--against test.csv"),
     ],
 )
@@ -176,6 +209,22 @@ def test_settings_name_the_prompts_and_the_corpora(cli, monkeypatch, name, headi
     assert cli("audit leakage").code == 0
     Path("b.md").write_text(ENGLISH)
     assert cli("audit leakage").code == cli("audit leakage .").code == 1
+
+
+def test_one_settings_file_does_not_hide_another(cli):
+    write_csv("odd.csv", [(ENGLISH, "x")], ("words", "other"))
+    Path("p.md").write_text(ENGLISH)
+    Path("pyproject.toml").write_text(
+        '[tool.humourkit]\nprompts = ["p.md"]\nevaluated = [{ name = "od*.csv", text_column = "words" }]'
+    )
+    Path("humourkit.toml").write_text('[models.lab]\nmodel = "x"')
+    assert cli("audit leakage").code == 1
+
+
+def test_a_pass_says_what_was_checked_and_what_was_not_read(cli):
+    write_csv("wide.csv", [("别的", "x")], ("text", "comment"))
+    ran = cli("audit leakage --against wide.csv")
+    assert (ran.code, "own prompt" in ran.err, "not from 'comment'" in ran.out) == (0, True, True)
 
 
 def test_github_gets_one_annotation_a_leak_and_no_forged_one(cli, monkeypatch):

@@ -76,7 +76,8 @@ def test_probabilities_survive_other_tokenisers():
 
 def test_without_logprobs_probabilities_are_absent(label, server):
     server.respond = lambda body: answer(body, "N", (), logprobs=False)
-    assert label().code == 0
+    assert "10 new answers came with no probabilities" in label("--top-logprobs 0").out
+    assert "logprobs" not in server.requests[0]
     assert {
         (r.answer.primary, r.answer.probabilities, r.answer.primary_probabilities) for r in records()
     } == {("none", None, None)}
@@ -97,6 +98,12 @@ def test_raw_text_is_asked_once_and_an_added_row_alone(label, server):
     write_csv("jokes.csv", [("新的一行", 1), *rows])
     assert (label().code, server.asked()) == (0, ["新的一行"])
     assert [record.row.text for record in records()] == ["新的一行", "Ａ，b\n c", "Ａ，b\n c", "a,b c"]
+
+
+def test_one_file_by_two_paths_is_one_part(label, cli, server):
+    label()
+    assert cli("label run --out run", Path("jokes.csv").resolve(), server.options).code == 0
+    assert (len(records()), len(server.asked())) == (10, 10)
 
 
 def test_when_the_server_dies_the_rerun_sends_only_the_rest(label, server):

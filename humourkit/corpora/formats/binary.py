@@ -6,8 +6,9 @@ from typing import Any
 
 from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.formats.content import check_size
-from humourkit.corpora.formats.grid import Record, find_header, is_blank, table_from_grid
-from humourkit.corpora.table import Table
+from humourkit.corpora.formats.grid import is_blank, table_from_grid
+from humourkit.corpora.formats.headers import Record, find_header
+from humourkit.corpora.table import Table, counted
 from humourkit.errors import InputError
 
 
@@ -34,7 +35,9 @@ def read_workbook(content: bytes, options: FileOptions, where: str) -> Table:
             raise InputError(f"{where} has no sheet {options.sheet!r}. It has {_listed(book.sheet_names)}.")
         sheets = {
             name: _records(
-                book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False, preserve_errors=True
+                )
             )
             for name in ([options.sheet] if options.sheet else book.sheet_names)
         }
@@ -49,17 +52,31 @@ def read_workbook(content: bytes, options: FileOptions, where: str) -> Table:
     if len(choices) > 1:
         raise InputError(f"{where}: choose one of the sheets {_listed(choices)} with --sheet.")
     table = table_from_grid(sheets[choices[0]] if choices else [], options, where)
-    if len(filled) > 1:
-        return Table(table.columns, (f"Read only the sheet {choices[0]!r}.", *table.notes))
-    return table
+    notes = [f"Read only the sheet {choices[0]!r}, of {_listed(list(filled))}."] if len(filled) > 1 else []
+    if broken := [
+        line for line, cells in filled[choices[0]] if any(isinstance(cell, _Error) for cell in cells)
+    ]:
+        notes.append(
+            f"On {counted(len(broken), 'row')}, from row {broken[0]}, a cell holds an error such as #NAME?. "
+            "If it is a joke that starts with =, + or -, type an apostrophe before it."
+        )
+    return Table(table.columns, (*notes, *table.notes))
+
+
+class _Error(str):
+    """A cell that shows an error, as the spreadsheet spells it."""
 
 
 def _records(rows: list[list[Any]]) -> list[Record]:
-    """A workbook holds every number as a float."""
-    return [
-        (line, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row])
-        for line, row in enumerate(rows, 1)
-    ]
+    from python_calamine import CellError
+
+    def plain(cell: Any) -> Any:
+        if isinstance(cell, CellError):
+            return _Error(cell)
+        # A workbook holds every number as a float.
+        return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+    return [(line, list(map(plain, row))) for line, row in enumerate(rows, 1)]
 
 
 def _listed(names: list[str]) -> str:

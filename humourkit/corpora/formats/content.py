@@ -37,7 +37,7 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes, encoding: str | None, where: str) -> tuple[str, str]:
     """The text, with no byte-order mark and with plain line ends, and its encoding."""
-    encoding = (
+    detected = (
         encoding
         or chardet.detect(
             content,
@@ -46,15 +46,19 @@ def decode(content: bytes, encoding: str | None, where: str) -> tuple[str, str]:
             prefer_superset=True,
             compat_names=False,
         )["encoding"]
-        or "utf-8"
     )
     try:
-        text = content.decode(encoding)
+        text = content.decode(detected or "utf-8")
     except LookupError:
         raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, gb18030, big5 or utf-16.") from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{where}, line {line}: this is not {encoding} text. Name its encoding with --encoding."
+            f"{where}, line {line}: this is not {encoding} text."
+            if encoding
+            else f"{where} is not text in any one known encoding. It may be another format, such as a "
+            "workbook or a picture, or mix two encodings. Save it as UTF-8, or name one with --encoding."
         ) from None
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding
+    # Files that were joined end to end have a mark at the start of each.
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
+    return text, detected or "utf-8"

@@ -10,7 +10,8 @@ from itertools import islice
 from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.formats.content import LARGEST_FILE
 from humourkit.corpora.formats.formulas import unguarded
-from humourkit.corpora.formats.grid import Record, find_header, is_blank, table_from_grid
+from humourkit.corpora.formats.grid import is_blank, table_from_grid
+from humourkit.corpora.formats.headers import Record, find_header
 from humourkit.corpora.table import Table, counted
 from humourkit.errors import InputError
 
@@ -39,6 +40,8 @@ def read_lines(text: str, options: FileOptions, where: str) -> Table:
     if tabbed or (known > 1 and options.header is not False):
         return read_delimited(text, options, where)
     notes = [f"Skipped {counted(blank, 'blank line')}."] if (blank := len(lines) - len(jokes)) else []
+    if 3 <= sum("\n" in block.strip() for block in text.split("\n\n")) >= blank / 2:
+        notes.append("Each line was read as a joke. If blank lines separate the jokes, save them as a table.")
     if jokes and (options.header or (options.header is None and at == 0 and options.known_names(jokes[:1]))):
         return Table({jokes[0].strip(): jokes[1:]}, (*notes, f"Took {jokes[0]!r} as the header."))
     return Table({"text": jokes}, tuple(notes))

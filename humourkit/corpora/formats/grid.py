@@ -1,34 +1,19 @@
-"""From rows of cells to a table: where the header is, and what lies above it."""
+"""From rows of cells to a table, less whatever lies round it."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from humourkit.corpora.columns import FileOptions
+from humourkit.corpora.columns import FileOptions, holds_classes
+from humourkit.corpora.formats.headers import Record, find_header, starts_with_data
 from humourkit.corpora.labels import as_number
 from humourkit.corpora.table import Table, as_text, counted, unique_names
 from humourkit.errors import InputError
 
-# A line number, and the cells that start on it.
-Record = tuple[int, Sequence[Any]]
-_HEADER_WITHIN = 12
 _FOOTERS = {"total", "grand total", "sum", "average", "合计", "总计", "合計", "總計", "平均", "```"}
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
     return not any(as_text(cell).strip() for cell in cells)
-
-
-def find_header(records: Sequence[Record], options: FileOptions) -> tuple[int, int]:
-    """Among the first records, the one that names the most known columns, and how many it names."""
-    scores = [
-        (options.known_names(list(map(as_text, cells))), sum(cell != "" for cell in cells), -index)
-        for index, (_, cells) in enumerate(records[:_HEADER_WITHIN])
-    ]
-    known, filled, index = max(scores, default=(0, 0, 0))
-    # Below a row as full as itself, one known word is more likely a joke than a header.
-    if known == 1 and filled > 1 and any(above[1] >= filled for above in scores[:-index]):
-        return 0, 0
-    return (-index, known) if known else (0, 0)
 
 
 def table_from_grid(
@@ -39,7 +24,7 @@ def table_from_grid(
         raise InputError(f"{where} has no rows.")
     notes = [f"Skipped {counted(blank, 'blank row')}."] if (blank := len(everything) - len(records)) else []
     at, known = find_header(records, options)
-    if options.header is False or (options.header is None and not known and _starts_with_data(records)):
+    if options.header is False or (options.header is None and not known and starts_with_data(records)):
         width = _usual_width(records)
         body, names = records, [str(number) for number in range(1, width + 1)]
         notes.append("There is no header, so the columns are numbered from 1.")
@@ -73,29 +58,13 @@ def _usual_width(records: Sequence[Record]) -> int:
     return max(set(widths), key=widths.count)
 
 
-def _numeric(cells: Sequence[Any]) -> bool:
-    filled = {text for cell in cells[:1000] if (text := as_text(cell).strip())}
-    return bool(filled) and all(as_number(text) is not None for text in filled)
-
-
-def _starts_with_data(records: Sequence[Record]) -> bool:
-    """A header does not name a column of numbers with a number, except for pandas' 0, 1, 2."""
-    first = [as_text(cell) for cell in records[0][1]]
-    if all(not cell or cell.isdigit() for cell in first):
-        return False
-    return any(
-        cell and _numeric([cells[index] for _, cells in records[:1000] if index < len(cells)])
-        for index, cell in enumerate(first)
-    )
-
-
 def _named_by_content(columns: dict[str, Any], notes: list[str]) -> dict[str, Any]:
     """Name the columns of a headerless table, if only one reading of them makes sense."""
-    numbers = [name for name, cells in columns.items() if _numeric(cells)]
-    counters = [name for name in numbers if len(set(columns[name])) == len(columns[name]) > 5]
+    classes = [name for name, cells in columns.items() if holds_classes(cells)]
+    counters = [name for name in classes if len(set(columns[name])) == len(columns[name]) > 5]
     roles = {
-        "text": [name for name in columns if name not in numbers],
-        "label": [name for name in numbers if name not in counters],
+        "text": [name for name in columns if name not in classes],
+        "label": [name for name in classes if name not in counters],
         "id": counters,
     }
     if not roles["text"] or any(len(names) > 1 for names in roles.values()):

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from humourkit.corpora.columns import FileOptions
+from humourkit.corpora.formats.grid import table_from_grid
 from humourkit.corpora.table import Table
 from humourkit.errors import InputError
 
@@ -37,10 +38,21 @@ def read_json(text: str, options: FileOptions, where: str) -> Table:
             values = json.loads(mended)
             notes.append(f"Read {halves:,} broken surrogate pairs as U+FFFD.")
     records = _records_in(values[0], options, notes) if len(values) == 1 else values
+    if records and all(isinstance(record, list) for record in records):
+        return table_from_grid(list(enumerate(records, 1)), options, where)
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict | str):
             raise InputError(f"{where}, record {number}: expected an object or a string, not {record!r:.40}.")
-    return Table.from_records([{"text": r} if isinstance(r, str) else r for r in records], notes)
+    table = Table.from_records([{"text": r} if isinstance(r, str) else r for r in records], notes)
+    asked = re.split("[+,]", f"{options.text_column},{options.label_column},{options.id_column}")
+    paths = [name for name in asked if name not in table.columns and name.partition(".")[0] in table.columns]
+    return table.with_columns({path: [_nested(record, path) for record in records] for path in paths})
+
+
+def _nested(value: Any, path: str) -> Any:
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _records_in(value: Any, options: FileOptions, notes: list[str]) -> list[Any]:
@@ -60,10 +72,16 @@ def _records_in(value: Any, options: FileOptions, notes: list[str]) -> list[Any]
         if len(groups) == 1:
             return next(iter(groups.values()))
         return [{"group": key, **record} for key, group in groups.items() for record in group]
+    named = options.known_names(list(value))
+    if lists and len(lists) == len(value) and not named:
+        notes.append("Took each key as the label of the texts under it.")
+        return [{"text": text, "label": key} for key, texts in lists.items() for text in texts]
     if lists and len(lists) == len(value) and len(set(map(len, lists.values()))) == 1:
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    if not named and all(isinstance(text, str) and re.search(r"\d", key) for key, text in value.items()):
+        return [{"id": key, "text": text} for key, text in value.items()]
     if value and all(isinstance(item, dict) for item in value.values()):
-        if options.known_names(list(value)):  # pandas' default: column, then row.
+        if named:  # pandas' default: column, then row.
             rows = dict.fromkeys(row for column in value.values() for row in column)
             return [{name: column.get(row) for name, column in value.items()} for row in rows]
         return [{"id": key, **record} for key, record in value.items()]

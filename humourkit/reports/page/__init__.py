@@ -11,6 +11,7 @@ from markupsafe import Markup
 from humourkit import __version__
 from humourkit.audit import CHECKS, AuditReport, Severity
 from humourkit.corpora.table import counted
+from humourkit.errors import InputError
 from humourkit.outputs import check_destination, whole_file
 from humourkit.reports import plain, wording
 from humourkit.reports.page import plots
@@ -26,6 +27,10 @@ def check_page_destination(out: Path, inputs: Sequence[Path], overwrite: bool) -
         with out.open("rb") as earlier:
             overwrite = b'<meta name="generator" content="humourkit' in earlier.read(300)
     check_destination(out, inputs=inputs, overwrite=overwrite)
+    if out.suffix.lower() not in (".html", ".htm", ""):
+        raise InputError(
+            f"The report is HTML, so name it {out.with_suffix('.html')}. A browser prints it as PDF."
+        )
 
 
 def write_page(report: AuditReport, out: Path, overwrite: bool) -> None:

@@ -12,8 +12,7 @@ _SHOWN_FAILURES = 10
 
 def plan_view(plan: Plan) -> View:
     yield from missing_parts(plan.selection.missing)
-    for part in plan.selection.parts:
-        yield from noted(f"{part.name}: {note}" for note in part.notes)
+    yield from noted(plan.selection.notes)
     rows = counted(sum(map(len, plan.rows)), "row")
     yield line(
         f"The prompt leaks no row. Taxonomy: {plan.taxonomy.title}. Model: {plan.configuration.model}."
@@ -53,6 +52,11 @@ def run_view(result: RunResult) -> View:
         yield line(
             f"Tokens: {result.prompt_tokens:,} in, {result.completion_tokens:,} out. "
             f"Prefix cache hits: {cache}."
+        )
+    if result.without_probabilities:
+        yield line(
+            f"{result.without_probabilities:,} new answers came with no probabilities, which are left empty.",
+            "yellow",
         )
     if result.stopped:
         yield line(f"Stopped early, because {result.stopped}", "bold red")
