@@ -13,6 +13,8 @@ from humourkit.errors import ModelError
 from humourkit.models.presets import Preset
 from humourkit.models.server import KEY_VARIABLE, served_models
 
+# What `vllm serve` runs. That command itself crashes in the CPU build that the tests use.
+_SERVER_MODULE = "vllm.entrypoints.launchers.api_server.entry"
 _PRIVATE = {
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
@@ -68,7 +70,7 @@ def _has_gpu() -> bool:
 
 def command_for(preset: Preset, port: int) -> list[str]:
     # -P keeps a user's own files in the working folder from shadowing vLLM's imports.
-    server = [preset.python, "-P", "-m", "vllm.entrypoints.openai.api_server", "--model", preset.model]
+    server = [preset.python, "-P", "-m", _SERVER_MODULE, "--model", preset.model]
     return [*server, "--host", "127.0.0.1", *_COMMON_ARGS, *map(str, preset.args), "--port", str(port)]
 
 

@@ -18,7 +18,7 @@ RUN = "label run demo --limit 4 --out run --model local-35b"
 
 def configure(port, *args):
     """Point the preset at a port of the test's own, and at a stub that poses as vLLM."""
-    module = Path("site/vllm/entrypoints/openai/api_server.py")
+    module = Path("site/vllm/entrypoints/launchers/api_server/entry.py")
     module.parent.mkdir(parents=True)
     shutil.copy(stub_server.__file__, module)
     Path("humourkit.toml").write_text(
