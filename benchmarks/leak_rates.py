@@ -97,13 +97,18 @@ def false_alarms(prompts: Sequence[str], against: Selection) -> dict[str, str]:
 
 
 def main() -> None:
-    for language, trials in (("Chinese", 1000), ("English", 500)):
-        against = load_parts(*CORPORA[language][0], whole=True)
+    trials = 1000
+    for language, (names, _) in CORPORA.items():
+        against = load_parts(*names, whole=True)
         for name, prompts in clean_prompts(language, against).items():
             alarms = false_alarms(prompts, against)
             print(f"{language}, {name}: {len(alarms)} false alarms in {len(prompts)}", flush=True)
             for prompt, row in alarms.items():
                 print(f"    {prompt[:110]!r} for {row[:110]!r}")
+        if language == "English":  # Short rows are the hard ones to catch, and long ones take the time.
+            (part,) = against.parts
+            short = [index for index, text in enumerate(part.normalised) if len(text) <= 150]
+            against, trials = Selection((part.take(short, part.name),)), 500
         for name, rate in catch_rates(language, against, trials).items():
             print(f"{language}, {name}: caught {rate:.1%} of {trials}", flush=True)
 

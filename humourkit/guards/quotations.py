@@ -56,6 +56,8 @@ def find_quotations(
         rules, length = CJK_RULES if cjk[text] else OTHER_RULES, lengths[text]
         if length >= rules.ordinary or score == 1:
             return True
+        if length < rules.phrase:  # One word that is nearly another is another word.
+            return False
         tiny = length < (rules.buried if whole else rules.edited)
         if score + SLACK < threshold + (VERY_CLOSE_MARGIN if tiny else rules.margin):
             return False

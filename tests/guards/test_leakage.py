@@ -107,6 +107,10 @@ def test_a_tiny_row_does_not_match_inside_a_sentence():
     )
 
 
+def test_a_heading_is_not_a_one_word_row_that_resembles_it():
+    assert leaked("# Examples\n", corpus_of(["Example!"])) == []
+
+
 def test_stock_phrases_do_not_trip_it_but_the_joke_does():
     endings = {
         "owls": "Who",
