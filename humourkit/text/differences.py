@@ -29,17 +29,16 @@ def differences(a: str, b: str) -> tuple[Marked, Marked]:
             side[start : start + block.size] = [Change.SAME] * block.size
     folded = [[(at, letter) for at, typed in enumerate(text) for letter in _folded(typed)] for text in (a, b)]
     letters = ["".join(letter for _, letter in side) for side in folded]
-    shared: tuple[set[int], set[int]] = set(), set()
+    for side, places in zip(changes, folded, strict=True):
+        for at, _ in places:
+            side[at] = Change.WORDING
     blocks = Indel.opcodes(letters[0], letters[1]).as_matching_blocks()
     for block in blocks:
         # A letter or two that unrelated English words happen to share would only speckle the marks.
         if block.size > 2 or len(blocks) <= 4 or not letters[0][block.a : block.a + block.size].isascii():
-            for held, start in zip(shared, (block.a, block.b), strict=True):
-                held.update(range(start, start + block.size))
-    for side, places, held in zip(changes, folded, shared, strict=True):
-        for number, (at, _) in enumerate(places):
-            if number not in held:
-                side[at] = Change.WORDING
+            for step in range(block.size):
+                i, j = folded[0][block.a + step][0], folded[1][block.b + step][0]
+                changes[0][i] = changes[1][j] = Change.SAME if a[i] == b[j] else Change.FORM
     return _stretches(a, changes[0]), _stretches(b, changes[1])
 
 

@@ -71,6 +71,7 @@ def test_families_can_be_searched_filtered_and_paged(opened):
     expect(families).to_have_count(23)
     page.fill("#query", "包子铺")
     expect(families.locator("mark.c2")).to_have_text(["馅", "陷"])
+    expect(families.locator(".label").first).to_contain_text("funniness")
     page.fill("#query", "INBOX zero by")
     expect(families).to_have_count(1)
     page.fill("#query", "")

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from humourkit import __version__
 from humourkit.audit import CHECKS, AuditReport, Severity
+from humourkit.corpora import Unspecified
 from humourkit.corpora.table import counted
 from humourkit.errors import InputError
 from humourkit.outputs import check_destination, whole_file
@@ -50,6 +51,10 @@ def render_page(report: AuditReport) -> str:
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {"percent": plain.percent, "counted": counted, "number": "{:,}".format}
     script = (_HERE / "families.js").read_text(encoding="utf-8")
+    # Beside each other, an origin of 1 and a grade of 3 must not look like a conflict.
+    captions = {
+        p.name: "label" if isinstance(p.label_kind, Unspecified) else p.label_kind.name for p in report.parts
+    }
     return environment.get_template("report.html").render(
         report=report,
         version=__version__,
@@ -58,7 +63,8 @@ def render_page(report: AuditReport) -> str:
         passed=[name for name in CHECKS if name in report.checks_run - {f.check for f in report.findings}],
         not_run={name: needs for name, needs in CHECKS.items() if name not in report.checks_run},
         sources=list(dict.fromkeys(part.source for part in report.parts if part.source)),
-        families=family_data(report.families),
+        families=family_data(report.families, captions),
+        captions=captions,
         plots=plots,
         wording=wording,
         differences=differences,

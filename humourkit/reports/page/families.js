@@ -33,7 +33,7 @@ function marked(text, marks, side) {
 function joke(members, index, marks, side) {
   const member = members[index];
   const who = element("div", "who", `${index + 1}. `, element("bdi", "", `${member.part}#${member.id}`), " ");
-  if (member.label !== null) who.append(element("span", "label", "label ", element("bdi", "", member.label)));
+  if (member.label !== null) who.append(element("span", "label", element("bdi", "", member.label)));
   return element("div", "joke", who, marked(member.text, marks, side));
 }
 

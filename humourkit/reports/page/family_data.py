@@ -1,6 +1,6 @@
 """Families in the compact form that the page's script draws from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from humourkit.audit import Family
@@ -8,7 +8,7 @@ from humourkit.text import normalise_all
 from humourkit.text.differences import Marked, differences
 
 
-def family_data(families: Sequence[Family]) -> list[dict[str, Any]]:
+def family_data(families: Sequence[Family], captions: Mapping[str, str]) -> list[dict[str, Any]]:
     texts = list({member.row.text: None for family in families for member in family.members})
     # The script folds case and width for its search, but cannot convert Traditional characters.
     simplified = {
@@ -16,14 +16,15 @@ def family_data(families: Sequence[Family]) -> list[dict[str, Any]]:
         for text, plain in zip(texts, normalise_all(texts), strict=True)
         if not (plain.isascii() or set(plain) <= set(text.casefold()))
     }
-    return [_family(family, simplified) for family in families]
+    return [_family(family, simplified, captions) for family in families]
 
 
-def _family(family: Family, simplified: dict[str, str]) -> dict[str, Any]:
+def _family(family: Family, simplified: dict[str, str], captions: Mapping[str, str]) -> dict[str, Any]:
     members = []
     for member in family.members:
         row = member.row
-        entry: dict[str, Any] = {"part": row.part, "id": row.id, "label": row.label, "text": row.text}
+        label = row.label and f"{captions.get(row.part, 'label')} {row.label}"
+        entry: dict[str, Any] = {"part": row.part, "id": row.id, "label": label, "text": row.text}
         if row.text in simplified:
             entry["plain"] = simplified[row.text]
         if member.via is not None:

@@ -56,7 +56,7 @@ def _part(part: PartDuplicates, remark: str, threshold: float, show: int) -> Vie
         yield from noted(part.notes)
     kinds = {
         "identical": part.identical,
-        f"near (≥ {threshold:g})": part.near,
+        f"near {threshold:g}": part.near,
         "retold": part.retold,
         "fragment": part.fragment,
     }
