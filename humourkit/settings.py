@@ -109,6 +109,8 @@ def _evaluated(entry: Any, path: Path) -> list[Evaluated]:
 
 
 def _matching(pattern: str, folder: Path) -> list[Path]:
+    if folder.is_relative_to(Path.cwd()):  # Messages then name files as the user would.
+        folder = folder.relative_to(Path.cwd())
     if (folder / pattern).exists():
         return [folder / pattern]
     return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207

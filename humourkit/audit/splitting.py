@@ -17,6 +17,8 @@ from humourkit.corpora.writing import check_output, write_tables
 from humourkit.errors import InputError
 from humourkit.text.arrays import Ints
 
+_EVERY_ROW = -2
+
 
 @dataclass(frozen=True)
 class Side:
@@ -111,7 +113,8 @@ def _assign(family_of: list[int], strata: list[int], shares: list[float], seed: 
     """
     families: list[Counter[int]] = [Counter() for _ in range(max(family_of) + 1)]
     for family, stratum in zip(family_of, strata, strict=True):
-        families[family][stratum] += 1
+        # Every row is in one more stratum, or each rare label would round towards the largest side.
+        families[family].update([stratum, _EVERY_ROW])
     order = list(range(len(families)))
     random.Random(seed).shuffle(order)
     # Large families first, so that single rows can even out what they upset.

@@ -109,6 +109,11 @@ def test_a_split_is_seeded_and_stratified_and_shares_out_the_families():
     )
 
 
+def test_rare_labels_do_not_starve_the_test_side():
+    corpus = corpus_of(list(zip(unrelated(20), "abcdefghij" * 2, strict=True)))
+    assert len(split_corpus(corpus, 0.2)["test"]) == 4
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"), [("--test 20", "are shares"), ("--test 0.2", "test would be empty")]
 )
