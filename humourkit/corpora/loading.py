@@ -64,7 +64,9 @@ def load_parts(
     for name, specs in covered.items():
         if not specs:
             for part in _load_own(name, options, storage):
-                same = (part.files[0].resolve(), part.split) if part.files else part.name
+                # One file may be named by several paths, and may hold several parts.
+                file = part.files[0] if part.files else None
+                same = (file.resolve(), part.name.removeprefix(str(file))) if file else part.name
                 parts.setdefault(same, part)
         for spec in specs:
             try:

@@ -77,9 +77,8 @@ def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
 
 
 def _read(path: Path) -> Prompt:
-    if format_of(path) in _NOT_TEXT:
+    if format_of(path) in _NOT_TEXT or "\0" in (text := decode(read_bytes(path), None, str(path))[0]):
         raise InputError(f"{path} is not plain text, so it cannot be checked. Save the prompt as text.")
-    text, _ = decode(read_bytes(path), None, str(path))
     return _parsed(text, str(path), format_of(path))
 
 

@@ -144,8 +144,14 @@ def plan_run(
 
 def _refuse_leaks(taxonomy: Taxonomy, selection: Selection, evaluated: Corpora | None) -> None:
     others = () if evaluated is None else as_selection(evaluated, whole=True).parts
-    parts = {(part.name, part.fingerprint): part for part in (*others, *selection.parts)}
-    result = check_leakage(prompts_of(taxonomy), Selection(tuple(parts.values()), selection.missing))
+    # The settings may name a file that is being labelled, and read another column of it.
+    labelled = {part.name: part.texts for part in selection.parts}
+    further = [
+        replace(part, name=f"{part.name} (evaluated)") if part.name in labelled else part
+        for part in others
+        if part.texts != labelled.get(part.name)
+    ]
+    result = check_leakage(prompts_of(taxonomy), Selection((*further, *selection.parts), selection.missing))
     if not result.passed:
         raise LeakError(result)
 

@@ -292,6 +292,12 @@ def test_splits_are_known_by_file_name_or_by_column():
     ]
 
 
+def test_two_spellings_of_one_split_lose_no_row():
+    path = write_csv("all.csv", [("a", "train"), ("b", "Train"), ("c", "val"), ("d", "dev")], ("text", "set"))
+    parts = load_parts(path, path.resolve(), options=FileOptions(split_column="set")).parts
+    assert [text for part in parts for text in part.texts] == ["a", "b", "c", "d"]
+
+
 def test_frames_and_datasets_go_in_and_come_back():
     frame = pandas.DataFrame(RECORDS, index=list("vwxyz")).assign(extra=range(5))
     corpus = from_frame(frame)

@@ -182,6 +182,7 @@ def test_a_prompt_in_another_encoding(cli, encoding):
         ({"p.toml": b"a = "}, "p.toml --against test.csv"),
         ({"p.pdf": b"%PDF-1.4"}, "p.pdf --against test.csv"),
         ({"p.bin": bytes(range(256))}, "p.bin --against test.csv"),
+        ({"p.tar": b"prompt.txt" + bytes(500)}, "p.tar --against test.csv"),
         ({}, "--against absent.csv"),
         ({"e.csv": b"text,label\n,1\n"}, "--against e.csv"),
         ({}, "--against test.csv --against chinesepun"),

@@ -232,6 +232,14 @@ def test_on_a_leak_nothing_is_sent(label, server, where):
     assert (ran.code, f"{where}#1" in ran.out, server.headers, Path("run").exists()) == (1, True, [], False)
 
 
+def test_one_file_may_be_labelled_and_evaluated_with_other_columns(label):
+    Path("humourkit.toml").write_text('evaluated = ["jokes.csv"]')
+    write_csv("jokes.csv", [(JOKES[0], 1, JOKES[1])], ("text", "label", "other"))
+    assert label("--label-column none").code == label("--text-column other").code == 0
+    write_csv("jokes.csv", [(load_taxonomy().mechanisms[2].example, 1, JOKES[1])], ("text", "label", "other"))
+    assert label("--text-column other").code == 1
+
+
 def test_an_evaluated_corpus_that_is_missing_stops_the_run(label, server):
     Path("humourkit.toml").write_text('evaluated = ["chinesepun"]')
     assert (label().code, server.headers) == (2, [])
