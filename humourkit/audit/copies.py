@@ -7,14 +7,15 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from humourkit.audit.matches import ALL_KINDS, MatchKind, find_links
-from humourkit.corpora import Corpus, LabelKind, Row, fingerprint_of
+from humourkit.audit.matches import MatchKind, find_links
+from humourkit.corpora import Corpus, LabelKind, Row, Selection, fingerprint_of
 from humourkit.signature import sign
 from humourkit.text import Pairs, check_threshold, normaliser_name
 from humourkit.text.arrays import Ints, Mask, offsets
@@ -63,6 +64,10 @@ class Copies:
             self.counts(self.rows_of(between[1])) > 0,
         )
         self.links, self.link_kinds = find_links(self.texts, threshold, kinds, sides)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return Selection(self.parts).files
 
     def signature(self, **more: object) -> str:
         return sign(
@@ -115,14 +120,13 @@ class Copies:
         families = self.components(self.links)[self.text_of].astype(np.int64)
         return np.where(self.text_of == 0, len(self.texts) + np.arange(len(families)), families)
 
-    def closest(self, rows: Ints, among: Ints, kinds: Collection[MatchKind] = ALL_KINDS) -> Closest:
+    def closest(self, rows: Ints, among: Ints) -> Closest:
         present = self.counts(among) > 0
         text, kind = np.arange(len(present)), np.where(present, MatchKind.IDENTICAL, NO_MATCH)
         score = present.astype(float)
-        sought = np.isin(self.link_kinds, list(kinds))
         left, right, _ = self.links
-        forward = np.flatnonzero(sought & present[right] & ~present[left])
-        backward = np.flatnonzero(sought & present[left] & ~present[right])
+        forward = np.flatnonzero(present[right] & ~present[left])
+        backward = np.flatnonzero(present[left] & ~present[right])
         link, own = np.concatenate([forward, backward]), np.concatenate([left[forward], right[backward]])
         order = np.lexsort((-self.links.score[link], self.link_kinds[link]))
         own, first = np.unique(own[order], return_index=True)
@@ -135,16 +139,16 @@ class Copies:
         wanted = self.text_of[rows]
         return Closest(text[wanted], kind[wanted], score[wanted])
 
-    def rows_by_text(self, rows: Ints) -> list[list[int]]:
+    def rows_by_text(self) -> list[list[int]]:
         grouped: list[list[int]] = [[] for _ in self.texts]
-        for row, text in zip(rows.tolist(), self.text_of[rows].tolist(), strict=True):
+        for row, text in enumerate(self.text_of.tolist()):
             if text:
                 grouped[text].append(row)
         return grouped
 
     def matches(self) -> Iterator[Match]:
         """Every pair of rows, one at a time: 5,000 identical rows make 12 million."""
-        everything = self.rows_by_text(np.arange(len(self.text_of)))
+        everything = self.rows_by_text()
         for numbers in everything:
             rows = [self.row(number) for number in numbers] if len(numbers) > 1 else []
             yield from (

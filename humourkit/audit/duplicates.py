@@ -11,7 +11,7 @@ from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of
 from humourkit.audit.context import Context, PartDuplicates, duplicates_within
 from humourkit.audit.copies import Copies, Match
 from humourkit.audit.findings import Finding, worst_first
-from humourkit.audit.matches import CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, MatchKind, match_kinds
+from humourkit.audit.matches import CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, reported_kinds
 from humourkit.corpora import Missing, as_selection
 from humourkit.corpora.loading import Corpora
 from humourkit.corpora.writing import check_output, write_rows
@@ -36,9 +36,7 @@ class _Searched:
     def write_pairs(self, out: Path | str, *, overwrite: bool = False) -> list[str]:
         """Write `matches()`, one pair a row, in the format that the name ends with. Returns notes."""
         task_of = {
-            split.name: (part.task, part.kind.name)
-            for part in self.copies.parts
-            for split in part.splits or [part]
+            split.name: part.label_scale for part in self.copies.parts for split in part.splits or [part]
         }
 
         def cells(match: Match) -> list[object]:
@@ -52,9 +50,7 @@ class _Searched:
                 *sides,
             ]
 
-        check_output(
-            Path(out), inputs=[file for part in self.copies.parts for file in part.files], overwrite=overwrite
-        )
+        check_output(Path(out), inputs=self.copies.files, overwrite=overwrite)
         return write_rows(_PAIR_COLUMNS, map(cells, self.matches()), Path(out))
 
 
@@ -93,7 +89,7 @@ def find_duplicates(
 ) -> DuplicatesResult:
     """Copies and label self-agreement in each part, and pooled over the splits of each task."""
     selection = as_selection(corpora)
-    copies = Copies(selection.parts, threshold, match_kinds([*match_kinds(kinds), MatchKind.NEAR]))
+    copies = Copies(selection.parts, threshold, reported_kinds(kinds))
     return audit_copies(Context(copies), selection.missing, COPY_CHECKS)
 
 
@@ -123,7 +119,7 @@ def find_overlap(
     """The rows of `a` that have a copy in `b`."""
     first, second = as_selection(a), as_selection(b)
     parts = list(dict.fromkeys(first.parts + second.parts))
-    sought = match_kinds([*match_kinds(kinds), MatchKind.NEAR])
+    sought = reported_kinds(kinds)
     copies = Copies(parts, threshold, sought, between=(first.parts, second.parts))
     return OverlapResult(
         missing=tuple(dict.fromkeys(first.missing + second.missing)),

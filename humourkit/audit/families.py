@@ -41,7 +41,7 @@ class Family:
 
 def find_families(copies: Copies) -> tuple[Family, ...]:
     """Families of two rows or more: those with conflicting labels first, then the largest."""
-    rows_of, tree = copies.rows_by_text(np.arange(len(copies.text_of))), _strongest_tree(copies)
+    rows_of, tree = copies.rows_by_text(), _strongest_tree(copies)
     placed: set[int] = set()
     families = [
         _family(copies, text, rows_of, tree, placed)
@@ -87,7 +87,7 @@ def _family(
                 Member(row, first, MatchKind.IDENTICAL, 1.0) if repeat else Member(row, via, kind, score)
             )
             strengths.append(1.0 if repeat else strength)
-            labels[part.task, part.kind.name].add(row.label)
+            labels[part.label_scale].add(row.label)
         for neighbour, *measures in tree.get(text, ()):
             if neighbour not in placed:
                 placed.add(neighbour)

@@ -43,6 +43,11 @@ def match_kinds(kinds: Kinds) -> tuple[MatchKind, ...]:
     return tuple(kind for kind in MatchKind if kind in CLOSE_KINDS or names & {"all", str(kind)})
 
 
+def reported_kinds(kinds: Kinds) -> tuple[MatchKind, ...]:
+    """Like `match_kinds`, for results that always have a figure for near copies."""
+    return match_kinds([*match_kinds(kinds), MatchKind.NEAR])
+
+
 class Step(NamedTuple):
     """The least score for pairs whose shorter text has at least this many normalised characters."""
 

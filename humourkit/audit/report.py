@@ -11,7 +11,14 @@ from humourkit.audit.copies import Copies
 from humourkit.audit.duplicates import COPY_CHECKS, DuplicatesResult, audit_copies
 from humourkit.audit.families import Family, find_families
 from humourkit.audit.findings import CHECKS
-from humourkit.audit.matches import ALL_KINDS, CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, MatchKind, match_kinds
+from humourkit.audit.matches import (
+    ALL_KINDS,
+    CLOSE_KINDS,
+    DEFAULT_THRESHOLD,
+    Kinds,
+    MatchKind,
+    reported_kinds,
+)
 from humourkit.audit.self_agreement import LabelledCopies
 from humourkit.corpora import as_selection
 from humourkit.corpora.loading import Corpora
@@ -46,7 +53,7 @@ def run_audit(
     corpora: Corpora, threshold: float = DEFAULT_THRESHOLD, kinds: Kinds = ALL_KINDS
 ) -> AuditReport:
     selection = as_selection(corpora)
-    copies = Copies(selection.parts, threshold, match_kinds([*match_kinds(kinds), MatchKind.NEAR]))
+    copies = Copies(selection.parts, threshold, reported_kinds(kinds))
     context = Context(copies)
     return AuditReport(
         **vars(audit_copies(context, selection.missing, _CHECKS)),

@@ -75,6 +75,11 @@ class Corpus(Generic[Kind_co]):
         return f"<Corpus {self.name}: {len(self):,} rows, {self.kind.name} labels>"
 
     @property
+    def label_scale(self) -> tuple[str, str]:
+        """Two parts' labels may be compared only if this is the same for both."""
+        return self.task, self.kind.name
+
+    @property
     def copies_by_design(self) -> str | None:
         return self.source.copies_by_design if self.source else None
 
@@ -164,7 +169,7 @@ def tasks_of(parts: Iterable[Corpus[LabelKind]]) -> list[list[Corpus[LabelKind]]
     """Group the parts that are splits of one task, and so may be pooled."""
     tasks: dict[tuple[str, str], list[Corpus[LabelKind]]] = {}
     for part in parts:
-        tasks.setdefault((part.task, part.kind.name), []).append(part)
+        tasks.setdefault(part.label_scale, []).append(part)
     return list(tasks.values())
 
 

@@ -86,7 +86,7 @@ def check_leakage(
         if not any(part.normalised):
             raise InputError(f"{part.name} has no text to check against.")
     texts = list(dict.fromkeys(text for part in selection.parts for text in part.normalised))
-    # One finding for each row and file: the whole row over an excerpt, then the closest, then the first.
+    # One finding for each row and file: the whole row over an excerpt, then the closest.
     best: dict[str, dict[str, Quotation]] = {}
     quotations = find_quotations(texts, [reading for _, reading in readings], threshold)
     for found in sorted(quotations, key=lambda q: (_KIND_ORDER[q.kind], -q.similarity, q.reading, -q.line)):

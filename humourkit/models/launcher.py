@@ -1,5 +1,6 @@
 """Starting a vLLM server on 127.0.0.1, and making sure that it stops."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from humourkit.models.server import KEY_VARIABLE, served_models
 
 # What `vllm serve` runs. That command itself crashes in the CPU build that the tests use.
 _SERVER_MODULE = "vllm.entrypoints.launchers.api_server.entry"
+_log = logging.getLogger("humourkit")
 _PRIVATE = {
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
@@ -87,6 +89,7 @@ def environment_for(preset: Preset) -> dict[str, str]:
 @contextmanager
 def launched(preset: Preset, port: int, log: Path) -> Iterator[subprocess.Popen[bytes]]:
     """A server that is ready to answer, and that stops when the block or this process ends."""
+    _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", preset.model, log)
     watchdog = [sys.executable, "-I", str(Path(__file__).with_name("watchdog.py"))]
     log.parent.mkdir(parents=True, exist_ok=True)
     with (

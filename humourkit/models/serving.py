@@ -42,7 +42,6 @@ class Endpoint:
             yield self.base_url
             return
         port = _free_port(0)
-        _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", self.model, log)
         with launched(self.preset, port, log):
             yield loopback_url(port)
             _log.info("Stopping vLLM.")
@@ -73,7 +72,6 @@ def serve(preset: Preset) -> None:
         return
     endpoint.check()
     log = Path(platformdirs.user_log_dir("humourkit")) / f"vllm-{_free_port(preset.port)}.log"
-    _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", preset.model, log)
     with launched(preset, preset.port, log) as process:
         _log.info("Serving at %s until Ctrl-C. `label run` will use it.", loopback_url(preset.port))
         process.wait()

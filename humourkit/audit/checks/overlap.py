@@ -11,7 +11,7 @@ from humourkit.audit.copies import NO_MATCH, AnyCorpus, Copies, Match
 from humourkit.audit.findings import Finding, Severity
 from humourkit.audit.matches import MatchKind
 
-_EXAMPLES = 5
+SHOWN_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -83,5 +83,5 @@ def check(context: Context) -> Iterator[SharedRows]:
         if overlap.copied:
             share = overlap.copied / overlap.rows
             severity = Severity.WARNING if share >= 0.05 else Severity.NOTE
-            examples = closest_matches(context.copies, smaller, larger, _EXAMPLES)
+            examples = closest_matches(context.copies, smaller, larger, SHOWN_EXAMPLES)
             yield SharedRows(overlap.a, severity, share, overlap, examples)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of
+from humourkit.audit.checks.overlap import SHOWN_EXAMPLES, Overlap, closest_matches, overlap_of
 from humourkit.audit.classes import exact_classes
 from humourkit.audit.context import Context, Task
 from humourkit.audit.copies import NO_MATCH, AnyCorpus, Match
@@ -44,7 +44,7 @@ def check(context: Context) -> Iterator[SplitLeak]:
             if overlap.copied:
                 share = overlap.copied / overlap.rows
                 severity = Severity.PROBLEM if share >= 0.01 and not by_design else Severity.WARNING
-                examples = closest_matches(context.copies, [held_out], [earlier], 5)
+                examples = closest_matches(context.copies, [held_out], [earlier], SHOWN_EXAMPLES)
                 baseline = _baseline(task, held_out, earlier)
                 yield SplitLeak(held_out.name, severity, share, overlap, baseline, examples, by_design)
 

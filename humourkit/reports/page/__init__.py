@@ -35,7 +35,7 @@ def check_page_destination(out: Path, inputs: Sequence[Path], overwrite: bool) -
 
 
 def write_page(report: AuditReport, out: Path, overwrite: bool) -> None:
-    check_page_destination(out, [file for part in report.copies.parts for file in part.files], overwrite)
+    check_page_destination(out, report.copies.files, overwrite)
     with whole_file(out) as scratch:
         scratch.write_text(render_page(report), encoding="utf-8", errors="backslashreplace", newline="\n")
 
