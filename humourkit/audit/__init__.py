@@ -2,7 +2,7 @@
 
 from humourkit.audit.checks.overlap import Overlap
 from humourkit.audit.context import PartDuplicates
-from humourkit.audit.copies import Match
+from humourkit.audit.copies import Match, families_of
 from humourkit.audit.deduping import Deduped, Dropped, dedupe
 from humourkit.audit.duplicates import DuplicatesResult, OverlapResult, find_duplicates, find_overlap
 from humourkit.audit.families import Family, Member
@@ -36,6 +36,7 @@ __all__ = [
     "correlate_with_funniness",
     "dedupe",
     "failing",
+    "families_of",
     "find_duplicates",
     "find_overlap",
     "run_audit",

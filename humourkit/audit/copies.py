@@ -14,8 +14,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from humourkit.audit.matches import MatchKind, find_links
-from humourkit.corpora import Corpus, LabelKind, Row, Selection, fingerprint_of
+from humourkit.audit.matches import ALL_KINDS, DEFAULT_THRESHOLD, MatchKind, find_links
+from humourkit.corpora import Corpus, LabelKind, Row, Selection, Table, Unspecified, fingerprint_of
 from humourkit.signature import sign
 from humourkit.text import Pairs, check_threshold, normaliser_name
 from humourkit.text.arrays import Ints, Mask, offsets
@@ -158,3 +158,10 @@ class Copies:
             for a in everything[left]:
                 for b in everything[right]:
                     yield Match(self.row(min(a, b)), self.row(max(a, b)), MatchKind(kind), float(score))
+
+
+def families_of(texts: Sequence[str]) -> Ints:
+    """For each text, a number that it shares with its copies of every kind, as in `audit split`."""
+    blank = ("",) * len(texts)
+    part = Corpus("texts", Unspecified(), tuple(texts), blank, blank, Table({}), "texts")
+    return Copies([part], DEFAULT_THRESHOLD, ALL_KINDS).family_of

@@ -68,7 +68,7 @@ def report(
     from humourkit.audit import run_audit
     from humourkit.audit.findings import gate_names
     from humourkit.reports import write_html
-    from humourkit.reports.page import check_page_destination
+    from humourkit.reports.page.document import check_page_destination
     from humourkit.reports.terminal.audit import findings_view
 
     gate_names(fail_on or ())

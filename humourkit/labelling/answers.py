@@ -27,6 +27,17 @@ class Answer:
     """Over the mechanisms and `none`. None when the model gave no probabilities."""
     probabilities: Mapping[str, float] | None
     """For each category, that the model calls it present."""
+    unsure: bool = False
+    note: str = ""
+
+    @property
+    def mechanisms(self) -> tuple[str, ...]:
+        return self.further if self.primary == NO_MECHANISM else (self.primary, *self.further)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Every category that is present."""
+        return self.mechanisms + self.bonuses
 
 
 class UnusableReplyError(Exception):

@@ -3,17 +3,36 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from typing import Any
 
 from humourkit.signature import digest, sign
 
 
+class Labeller(StrEnum):
+    MODEL = "model"
+    RULES = "rules"
+    HUMAN = "human"
+    ADJUDICATOR = "human-not-blind"
+    """A person who saw other runs' answers. These labels never count towards accuracy."""
+
+
 @dataclass(frozen=True)
 class Configuration:
     model: str
+    """Or a person's name."""
     prompt: str
     schema: Mapping[str, Any]
     sampling: Mapping[str, Any]
+    labeller: str = Labeller.MODEL
+
+    @property
+    def by_person(self) -> bool:
+        return self.labeller in (Labeller.HUMAN, Labeller.ADJUDICATOR)
+
+    @property
+    def labelled_by(self) -> str:
+        return self.labeller if self.labeller == Labeller.RULES else f"{self.labeller}:{self.model}"
 
     @property
     def identity(self) -> str:
@@ -27,8 +46,9 @@ class Configuration:
         return sign(
             corpus=corpus,
             taxonomy=taxonomy,
-            model=self.model,
-            prompt=digest(self.prompt)[:12],
-            temperature=self.sampling["temperature"],
-            seed=self.sampling["seed"],
+            model=None if self.by_person else self.model,
+            labelled_by=self.labelled_by if self.by_person else None,
+            prompt=digest(self.prompt)[:12] if self.prompt else None,
+            temperature=self.sampling.get("temperature"),
+            seed=self.sampling.get("seed"),
         )

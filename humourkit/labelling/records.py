@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from humourkit.corpora.writing import check_output, write_rows
 from humourkit.labelling import store
 from humourkit.labelling.answers import NO_MECHANISM, Answer
 from humourkit.labelling.configuration import Configuration
+from humourkit.labelling.consensus import consensus_of
 from humourkit.prompts import Taxonomy
 from humourkit.prompts.taxonomy import parse_taxonomy
 
@@ -46,15 +48,47 @@ class Record:
 
 
 @dataclass(frozen=True)
+class RunPart:
+    name: str
+    task: str
+    split: str | None
+    fingerprint: str
+    size: int
+    """The rows in the whole part, of which the run may have a sample."""
+    label_kind: str
+    samples: int
+
+
+@dataclass(frozen=True)
+class LabelledRow:
+    row: Row
+    label_kind: str
+    answers: tuple[Answer, ...]
+    """One for each sample that has one."""
+    answer: Answer | None
+    """Their consensus, or a person's first answer. None if every sample failed or is pending."""
+
+
+@dataclass(frozen=True)
 class Run:
     folder: Path
     configuration: Configuration
     taxonomy: Taxonomy
+    parts: tuple[RunPart, ...]
     signature: str
+
+    def rows(self) -> Iterator[LabelledRow]:
+        for (row, kind), records in groupby(self.records(), lambda record: (record.row, record.label_kind)):
+            answers = tuple(record.answer for record in records if record.answer)
+            counted = answers[:1] if self.configuration.by_person else answers
+            yield LabelledRow(row, kind, answers, consensus_of(counted, self.taxonomy) if answers else None)
 
     def records(self) -> Iterator[Record]:
         with store.reading(self.folder) as run:
             for *row, kind, sample, stored, reason in run.database.execute(_RECORDS):
+                # A person sees only a few rows twice, so the others' second samples are not pending.
+                if sample > 1 and not stored and self.configuration.by_person:
+                    continue
                 yield Record(Row(*row), kind, sample, _answer(stored) if stored else None, reason)
 
     def columns(self) -> list[str]:
@@ -90,7 +124,7 @@ class Run:
             *(record.status, record.failure, *labels),
             *map(primary.get, names),
             *(present.get(category.id) for category in self.taxonomy.categories),
-            *(f"model:{self.configuration.model}", self.taxonomy.title, self.signature),
+            *(self.configuration.labelled_by, self.taxonomy.title, self.signature),
         ]
 
     def to_pandas(self) -> "pandas.DataFrame":
@@ -126,10 +160,9 @@ def open_run(folder: Path | str) -> Run:
     with store.reading(folder) as run:
         configuration = Configuration(**run.meta("configuration"))
         taxonomy = parse_taxonomy(run.meta("taxonomy"), folder / store.FILE)
-        parts = [name for (name,) in run.database.execute("SELECT fingerprint FROM parts ORDER BY rowid")]
-    return Run(
-        folder, configuration, taxonomy, configuration.signature(joint_fingerprint(parts), taxonomy.title)
-    )
+        parts = tuple(RunPart(*part) for part in run.database.execute("SELECT * FROM parts ORDER BY rowid"))
+    corpus = joint_fingerprint([part.fingerprint for part in parts])
+    return Run(folder, configuration, taxonomy, parts, configuration.signature(corpus, taxonomy.title))
 
 
 def export_run(folder: Path | str, out: Path | str, *, overwrite: bool = False) -> Export:

@@ -21,7 +21,7 @@ from humourkit.models import Reply
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
 
-FORMAT = 1
+FORMAT = 2
 FILE = "run.sqlite"
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -9,6 +9,6 @@ if TYPE_CHECKING:
 
 def write_html(report: "AuditReport", out: Path | str, *, overwrite: bool = False) -> None:
     """Write an audit as one page that needs no other file and no network."""
-    from humourkit.reports.page import write_page
+    from humourkit.reports.page.audit import write_page
 
     write_page(report, Path(out), overwrite)

@@ -1,6 +1,10 @@
 """Numbers as words, and users' text made harmless."""
 
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from humourkit.stats import Interval
 
 # Control codes, and the marks that reorder a line.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,6 +33,15 @@ def percent(share: float | None) -> str:
     if share in (0, 1):
         return f"{share:.0%}"
     return "<0.1%" if share < 0.0005 else ">99.9%" if share > 0.9995 else f"{share:.1%}"
+
+
+def figure(value: float | None, digits: int = 2) -> str:
+    return "undefined" if value is None else "∞" if value == float("inf") else f"{value:z.{digits}f}"
+
+
+def interval(estimate: "Interval", digits: int = 2) -> str:
+    ends = f" [{figure(estimate.low, digits)}, {figure(estimate.high, digits)}]"
+    return figure(estimate.value, digits) + ("" if estimate.low is None else ends)
 
 
 def p_value(value: float) -> str:

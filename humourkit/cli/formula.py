@@ -1,0 +1,5 @@
+"""`humourkit measure`: formula."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`humourkit measure`: surprisal, frames and puns."""
+
+import typer
+
+app = typer.Typer()

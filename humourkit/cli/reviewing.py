@@ -1,0 +1,5 @@
+"""`humourkit label`: review and import."""
+
+import typer
+
+app = typer.Typer()

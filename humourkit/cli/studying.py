@@ -1,0 +1,5 @@
+"""`humourkit label`: study."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Measuring humour: surprisal, frames, puns and the laughter formula."""

@@ -1,0 +1,1 @@
+"""Whether a score or a set of labels predicts funniness."""
