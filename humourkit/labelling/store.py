@@ -111,13 +111,17 @@ class Store:
             )
 
     def add_answer(self, key: Key, answer: Answer, reply: Reply) -> None:
+        with self.database:
+            self.stage_answer(key, answer, reply)
+
+    def stage_answer(self, key: Key, answer: Answer, reply: Reply) -> None:
+        """Like `add_answer`, inside a transaction that the caller commits."""
         usage = reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens
-        with self.database as database:
-            database.execute(
-                "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, CURRENT_TIMESTAMP)",
-                [*key, json.dumps(vars(answer)), reply.text, *usage],
-            )
-            database.execute("DELETE FROM failures WHERE hash = ? AND sample = ?", key)
+        self.database.execute(
+            "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, CURRENT_TIMESTAMP)",
+            [*key, json.dumps(vars(answer)), reply.text, *usage],
+        )
+        self.database.execute("DELETE FROM failures WHERE hash = ? AND sample = ?", key)
 
     def add_failure(self, key: Key, reason: str, reply: str | None) -> None:
         # A reply that was cut off can end in half a character.
