@@ -1,0 +1,110 @@
+import krippendorff
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn import metrics
+from statsmodels.stats import inter_rater
+
+from humourkit.stats import (
+    agreement_among,
+    area_under_curve,
+    best_threshold,
+    detection,
+    resampled_weights,
+)
+
+codings = arrays(np.intp, st.tuples(st.integers(2, 30), st.integers(2, 5)), elements=st.integers(0, 3))
+scored = st.lists(st.tuples(st.booleans(), st.integers(0, 6)), min_size=2, max_size=40)
+
+
+@given(codings)
+def test_coefficients_match_other_libraries(coding):
+    assume(len(np.unique(coding)) > 1)
+    (found,) = agreement_among([coding], range(len(coding)), 5, 0)
+    assert found.fleiss_kappa.value == pytest.approx(
+        inter_rater.fleiss_kappa(inter_rater.aggregate_raters(coding)[0])
+    )
+    assert found.krippendorff_alpha.value == pytest.approx(
+        krippendorff.alpha(coding.T, level_of_measurement="nominal")
+    )
+    assert found.unanimous.value == pytest.approx(np.mean([len(set(row)) == 1 for row in coding]))
+    if coding.shape[1] == 2:
+        assert found.cohen_kappa.value == pytest.approx(metrics.cohen_kappa_score(*coding.T))
+
+
+def test_chance_is_what_independent_raters_reach():
+    random = np.random.default_rng(0)
+    coding = np.column_stack(
+        [random.choice(3, 40_000, p=p) for p in ([0.7, 0.2, 0.1], [0.3, 0.3, 0.4], [0.5, 0.5, 0])]
+    )
+    (found,) = agreement_among([coding], range(len(coding)), 2, 0)
+    assert found.unanimous_chance == pytest.approx(0.135, abs=0.005)
+    assert found.unanimous.value == pytest.approx(found.unanimous_chance, abs=0.005)
+    assert found.pairwise.value == pytest.approx(found.pairwise_chance, abs=0.005)
+
+
+def test_copies_within_a_group_do_not_narrow_an_interval():
+    coding = np.random.default_rng(0).integers(2, size=(40, 2))
+    once, copied = (
+        agreement_among([coding.repeat(times, 0)], np.arange(40).repeat(times), 300, 0)[0].cohen_kappa
+        for times in (1, 10)
+    )
+    assert (copied.low, copied.high) == pytest.approx((once.low, once.high))
+    assert once.high - once.low > 0.4
+
+
+def test_intervals_cover_the_truth():
+    random, covered = np.random.default_rng(1), 0
+    for seed in range(200):
+        first = random.integers(3, size=120)
+        second = np.where(random.random(120) < 0.5, first, random.integers(3, size=120))
+        kappa = agreement_among([np.column_stack([first, second])], range(120), 300, seed)[0].cohen_kappa
+        covered += kappa.low <= 0.5 <= kappa.high
+    assert 180 <= covered <= 198
+
+
+@given(scored)
+def test_detection_matches_scikit_learn(rows):
+    truth, scores = np.array([row[0] for row in rows]), np.array([row[1] for row in rows], float)
+    assume(0 < truth.sum() < len(truth))
+    groups = np.arange(len(rows))
+    assert area_under_curve(truth, scores, groups, 5, 0).value == pytest.approx(
+        metrics.roc_auc_score(truth, scores)
+    )
+    found = detection(truth, scores > 2, groups, 5, 0)
+    assert found.recall.value == pytest.approx(metrics.recall_score(truth, scores > 2))
+    assert (found.precision.value or 0) == pytest.approx(
+        metrics.precision_score(truth, scores > 2, zero_division=0)
+    )
+    false, hits, _ = metrics.roc_curve(truth, scores)
+    threshold = best_threshold(truth, scores)
+    reached = (
+        0 if threshold is None else (scores[truth] >= threshold).mean() - (scores[~truth] >= threshold).mean()
+    )
+    assert reached == pytest.approx(max(hits - false), abs=1e-9)
+
+
+def test_the_auc_interval_is_that_of_a_plain_loop():
+    random = np.random.default_rng(0)
+    truth, groups = random.random(80) < 0.5, random.integers(40, size=80)
+    scores = (truth + random.normal(size=80)).round(1)
+    weights = np.vstack(list(resampled_weights(groups, 41, 3)))
+    plain = sorted(metrics.roc_auc_score(truth, scores, sample_weight=each) for each in weights)
+    found = area_under_curve(truth, scores, groups, 41, 3)
+    assert (found.low, found.high) == pytest.approx((plain[1], plain[-2]))
+
+
+def test_no_false_positive_is_not_certainty():
+    truth = np.arange(40) < 20
+    found = detection(truth, np.arange(40) < 10, np.arange(40), 50, 0)
+    assert (found.false_positive_rate.value, found.lift.value) == (0, float("inf"))
+    assert found.false_positive_rate.high == pytest.approx(0.168, abs=0.001)
+    assert 1 < found.lift.low < 2
+
+
+def test_a_threshold_for_a_recall_is_the_highest_that_reaches_it():
+    truth, scores = np.array([1, 0, 1, 0, 1, 1, 0], bool), np.array([0.9, 0.8, 0.7, 0.5, 0.4, 0.3, 0.1])
+    assert best_threshold(truth, scores, 0.5) == pytest.approx(0.6)
+    assert best_threshold(truth, np.zeros(7), 0.5) is None
