@@ -16,17 +16,18 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "command",
+    "commands",
     [
-        line
+        commands
         for page in PAGES
         for block in blocks(page, "sh")
-        for line in block.splitlines()
-        if line.startswith("humourkit ")
+        if (commands := re.findall("^humourkit .*", block, re.MULTILINE))
     ],
+    ids=lambda commands: commands[0],
 )
-def test_commands(cli, command):
-    assert cli(*shlex.split(command, comments=True)[1:]).code == 0
+def test_commands(cli, commands):
+    for command in commands:
+        assert cli(*shlex.split(command, comments=True)[1:]).code == 0, command
 
 
 def test_the_python_page():

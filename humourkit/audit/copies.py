@@ -160,8 +160,11 @@ class Copies:
                     yield Match(self.row(min(a, b)), self.row(max(a, b)), MatchKind(kind), float(score))
 
 
+def corpus_of(texts: Sequence[str]) -> AnyCorpus:
+    blank = ("",) * len(texts)
+    return Corpus("texts", Unspecified(), tuple(texts), blank, blank, Table({}), "texts")
+
+
 def families_of(texts: Sequence[str]) -> Ints:
     """For each text, a number that it shares with its copies of every kind, as in `audit split`."""
-    blank = ("",) * len(texts)
-    part = Corpus("texts", Unspecified(), tuple(texts), blank, blank, Table({}), "texts")
-    return Copies([part], DEFAULT_THRESHOLD, ALL_KINDS).family_of
+    return Copies([corpus_of(texts)], DEFAULT_THRESHOLD, ALL_KINDS).family_of

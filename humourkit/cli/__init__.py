@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from humourkit import __version__
-from humourkit.cli import auditing, formula, labelling, measuring, reviewing, studying
+from humourkit.cli import auditing, formula, labelling, measuring, reviewing, studying, trusting
 from humourkit.cli.running import APP_SETTINGS, run_app
 
 app = typer.Typer(help="Audit and annotate humour corpora. Try: humourkit audit report demo", **APP_SETTINGS)
 app.add_typer(auditing.app, name="audit")
 app.add_typer(labelling.app, name="label")
+labelling.app.add_typer(trusting.app)
 labelling.app.add_typer(reviewing.app)
 labelling.app.add_typer(studying.app)
 measure = typer.Typer(help="Measure surprisal, frames, puns and theoretical laughter time.", **APP_SETTINGS)

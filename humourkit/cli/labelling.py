@@ -10,13 +10,15 @@ import typer
 from typer import Argument, Option
 
 from humourkit.cli.auditing import report_leakage
-from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, reads_corpora
+from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, RunFolder, reads_corpora
 from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
 
 if TYPE_CHECKING:
     from humourkit.labelling import Progress
 
-app = typer.Typer(help="Label mechanisms and language bonuses with a model.", **APP_SETTINGS)
+app = typer.Typer(
+    help="Label mechanisms and language bonuses, and ask how far to trust the labels.", **APP_SETTINGS
+)
 
 TaxonomyFile = Annotated[
     str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
@@ -29,7 +31,8 @@ INTERRUPTED = 130
 def run(
     reader: Reader,
     model: Annotated[
-        str, Option(help="A preset such as local-35b or, with --base-url, the server's name for it.")
+        str,
+        Option(help="local-35b, local-small, rules, your own preset, or with --base-url the server's name."),
     ],
     names: Annotated[
         list[str] | None,
@@ -110,7 +113,10 @@ def run(
 def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
     from tqdm import tqdm
 
+    from humourkit.reports.label_wording import early_warnings
+
     bars: list[tqdm[Any]] = []
+    warned: set[str] = set()
 
     def advance(progress: "Progress") -> None:
         if not bars:  # Made late, so that a server's start-up does not count towards the rate.
@@ -119,6 +125,10 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
         if progress.failed:
             bars[0].set_postfix_str(f"{progress.failed:,} failed", refresh=False)
         bars[0].update(progress.done + progress.failed - bars[0].n)
+        for name, warning in (early_warnings(progress.health) if progress.health else {}).items():
+            if name not in warned:
+                warned.add(name)
+                tqdm.write(f"Early warning, after {progress.done:,} answers: {warning}", sys.stderr)
 
     try:
         yield advance
@@ -128,21 +138,30 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
 
 
 @app.command()
-def serve(name: Annotated[str, Argument(metavar="NAME", help="A preset, such as local-35b.")]) -> None:
+def serve(
+    name: Annotated[str, Argument(metavar="NAME", help="A preset, such as local-35b.")],
+    vllm_args: Annotated[
+        list[str] | None,
+        Argument(metavar="[-- VLLM_OPTION...]", help="Passed on to vLLM, such as -- --data-parallel-size 4."),
+    ] = None,
+) -> None:
     """Start vLLM for a preset on 127.0.0.1, and leave it running until Ctrl-C."""
     from humourkit import models
     from humourkit.settings import load_settings
 
     try:
-        models.serve(models.find_preset(name, settings=load_settings()))
+        models.serve(models.find_preset(name, settings=load_settings()), vllm_args or ())
     except KeyboardInterrupt:
         tell("Stopped.")
 
 
 @app.command()
 def export(
-    folder: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
+    folder: RunFolder,
     out: Annotated[Path, Option(help="A CSV, JSONL, Parquet or xlsx file.")],
+    calibration: Annotated[
+        Path | None, Option(help="Thresholds from `label validate --save-calibration`, to set the labels by.")
+    ] = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
@@ -150,7 +169,7 @@ def export(
     from humourkit.labelling import export_run
     from humourkit.reports.terminal.labelling import export_view
 
-    result = export_run(folder, out, overwrite=overwrite)
+    result = export_run(folder, out, calibration=calibration, overwrite=overwrite)
     show_result(result, export_view(result), as_json)
 
 

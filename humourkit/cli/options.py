@@ -24,6 +24,10 @@ Kinds = Annotated[
     str, Option(help="The kinds of copy to seek: identical, near, retold, fragment, with commas, or all.")
 ]
 DataDir = Annotated[Path | None, Option(help="Your copies of public corpora. Default: $HUMOURKIT_DATA.")]
+Offline = Annotated[bool, Option("--offline", help="Never download a corpus.")]
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
+Resamples = Annotated[int, Option(help="How many times to resample joke families, for the intervals.")]
+Seed = Annotated[int, Option(help="Seeds the resampling, and any split.")]
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Reader:
         Option("--header/--no-header", help="Whether a file has one. Default: detected.", show_default=False),
     ] = None
     data_dir: DataDir = None
-    offline: Annotated[bool, Option("--offline", help="Never download a corpus.")] = False
+    offline: Offline = False
 
     @property
     def storage(self) -> "Storage":

@@ -1,20 +1,39 @@
-"""Labelling mechanisms and language bonuses with a model, and reading what was stored."""
+"""Labelling mechanisms and language bonuses, reading what was stored, and asking how far to trust it."""
 
 from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.labelling.asking import Progress
+from humourkit.labelling.calibration import Calibration, load_calibration
+from humourkit.labelling.exporting import export_consensus, export_run
+from humourkit.labelling.health import Health, label_health
 from humourkit.labelling.planning import Plan, plan_run
-from humourkit.labelling.records import Record, Run, export_run, open_run
-from humourkit.labelling.running import Progress, RunResult, run_labelling
+from humourkit.labelling.records import LabelledRow, Record, Run, open_run
+from humourkit.labelling.report import LabelReport, report_on_labels
+from humourkit.labelling.running import RunResult, run_labelling
+from humourkit.labelling.stability import Stability, measure_stability
+from humourkit.labelling.validation import Validation, validate_run
 
 __all__ = [
     "NO_MECHANISM",
     "Answer",
+    "Calibration",
+    "Health",
+    "LabelReport",
+    "LabelledRow",
     "Plan",
     "Progress",
     "Record",
     "Run",
     "RunResult",
+    "Stability",
+    "Validation",
+    "export_consensus",
     "export_run",
+    "label_health",
+    "load_calibration",
+    "measure_stability",
     "open_run",
     "plan_run",
+    "report_on_labels",
     "run_labelling",
+    "validate_run",
 ]

@@ -6,15 +6,17 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
+from typing import Any
 
 import jsonschema
 
 from humourkit.models import Reply, Token
-from humourkit.prompts import NO_MECHANISM_CODE, PRIMARY, Taxonomy, answer_schema, mechanism_codes
+from humourkit.prompts import MECHANISMS, NO_MECHANISM_CODE, Taxonomy, answer_schema, mechanism_codes
 
 NO_MECHANISM = "none"
-_VALUE_START = re.compile(r'"(\w+)"\s*:\s*"?')
+_KEY_OR_VALUE = re.compile(r'"(?P<key>\w+)"\s*:|\w+')
 
 
 @dataclass(frozen=True)
@@ -49,46 +51,65 @@ class AnswerReader:
         self._taxonomy = taxonomy
         self._validator = jsonschema.Draft202012Validator(answer_schema(taxonomy))
         self._codes = {**mechanism_codes(taxonomy), NO_MECHANISM_CODE: NO_MECHANISM}
+        # Replies are short and often alike, and validating one costs more than the rest of its request.
+        self._values = lru_cache(4096)(self._validated)
 
     def read(self, reply: Reply) -> Answer:
         if reply.finish_reason == "length":
             raise UnusableReplyError("the reply was cut off at the token limit")
         if not reply.text:
             raise UnusableReplyError("the reply was empty")
+        values, slots = self._values(reply.text), _slots(reply.tokens or ())
+        named = [self._codes[code] for code in values[MECHANISMS]]
+        # Whatever follows "none" only fills the places.
+        named = named[: named.index(NO_MECHANISM) + 1] if NO_MECHANISM in named else named
+        places = [_shares(slot, self._codes) for slot in slots.get(MECHANISMS, ())[: len(named)]]
+        ranked = [{self._codes[code]: p for code, p in shares.items()} for shares in places if shares]
+        probabilities = {
+            mechanism.id: 1 - math.prod(1 - place[mechanism.id] for place in ranked)
+            for mechanism in self._taxonomy.mechanisms
+            if len(ranked) == len(named)
+        }
+        for bonus in self._taxonomy.bonuses:
+            if bonus.id in slots and (shares := _shares(slots[bonus.id][0], "tf")):
+                probabilities[bonus.id] = shares["t"]
+        return Answer(
+            primary=named[0],
+            further=tuple(m.id for m in self._taxonomy.mechanisms if m.id in named and m.id != named[0]),
+            bonuses=tuple(bonus.id for bonus in self._taxonomy.bonuses if values[bonus.id]),
+            primary_probabilities=ranked[0] if places and places[0] else None,
+            probabilities=probabilities or None,
+        )
+
+    def _validated(self, text: str) -> Mapping[str, Any]:
         ignored = "the server is ignoring the JSON schema"
         try:
-            values = json.loads(reply.text)
+            values: Mapping[str, Any] = json.loads(text)
             self._validator.validate(values)
         except ValueError:
             raise UnusableReplyError(f"the reply is not JSON, so {ignored}") from None
         except jsonschema.ValidationError as error:
             raise UnusableReplyError(f"{error.message[:120]}, so {ignored}") from None
-        primary = self._codes[values[PRIMARY]]
-        slots = _slots(reply.tokens or ())
-        codes = _shares(slots.get(PRIMARY), self._codes)
-        flags = {c.id: _shares(slots.get(c.id), "tf") for c in self._taxonomy.categories}
-        return Answer(
-            primary=primary,
-            further=tuple(m.id for m in self._taxonomy.mechanisms if values[m.id] and m.id != primary),
-            bonuses=tuple(bonus.id for bonus in self._taxonomy.bonuses if values[bonus.id]),
-            primary_probabilities={self._codes[code]: p for code, p in codes.items()} if codes else None,
-            probabilities={name: shares["t"] for name, shares in flags.items() if shares} or None,
-        )
+        return values
 
 
-def _slots(tokens: Sequence[Token]) -> dict[str, tuple[Token, str]]:
-    """For each key, the token in which its value starts, and what that token holds before the value."""
+def _slots(tokens: Sequence[Token]) -> dict[str, list[tuple[Token, str]]]:
+    """For each of a key's values, the token in which it starts, and what that token holds before it."""
     starts = [0, *accumulate(len(token.text) for token in tokens)]
-    slots = {}
-    for key in _VALUE_START.finditer("".join(token.text for token in tokens)):
-        if (at := bisect_right(starts, key.end()) - 1) < len(tokens):
-            slots[key[1]] = tokens[at], tokens[at].text[: key.end() - starts[at]]
+    slots: dict[str, list[tuple[Token, str]]] = {}
+    key = ""
+    for found in _KEY_OR_VALUE.finditer("".join(token.text for token in tokens)):
+        if found["key"]:
+            key = found["key"]
+        else:
+            at = bisect_right(starts, found.start()) - 1
+            slots.setdefault(key, []).append((tokens[at], tokens[at].text[: found.start() - starts[at]]))
     return slots
 
 
-def _shares(slot: tuple[Token, str] | None, initials: Collection[str]) -> dict[str, float] | None:
+def _shares(slot: tuple[Token, str], initials: Collection[str]) -> dict[str, float] | None:
     """The probability of each allowed value, known by its first character, among the allowed ones."""
-    if slot is None or len(slot[0].alternatives) < 2:
+    if len(slot[0].alternatives) < 2:
         return None
     token, lead = slot
     mass, lead = dict.fromkeys(initials, 0.0), lead.strip()

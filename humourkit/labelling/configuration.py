@@ -35,14 +35,29 @@ class Configuration:
         return self.labeller if self.labeller == Labeller.RULES else f"{self.labeller}:{self.model}"
 
     @property
+    def undetectable(self) -> tuple[str, ...]:
+        """The categories that the labeller never gives, whatever the text."""
+        return tuple(self.schema.get("undetectable", ()))
+
+    @property
+    def question(self) -> str:
+        return digest(json.dumps([self.prompt, self.schema]))[:12]
+
+    @property
     def identity(self) -> str:
-        return digest(json.dumps(asdict(self)))[:12]
+        fields = {
+            "model": self.model,
+            "prompt": self.prompt,
+            "schema": self.schema,
+            "sampling": self.sampling,
+        }
+        return digest(json.dumps(fields))[:12]
 
     def differences(self, other: "Configuration") -> list[str]:
         ours, theirs = ({**asdict(side), **side.sampling} for side in (self, other))
         return [name for name in ours if name != "sampling" and ours[name] != theirs.get(name)]
 
-    def signature(self, corpus: str, taxonomy: str) -> str:
+    def signature(self, corpus: str, taxonomy: str, calibration: str | None = None) -> str:
         return sign(
             corpus=corpus,
             taxonomy=taxonomy,
@@ -51,4 +66,5 @@ class Configuration:
             prompt=digest(self.prompt)[:12] if self.prompt else None,
             temperature=self.sampling.get("temperature"),
             seed=self.sampling.get("seed"),
+            calibration=calibration,
         )

@@ -106,18 +106,22 @@ def plan_run(
     preset = model if isinstance(model, Preset) else find_preset(model, base_url, settings)
     taxonomy = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
     selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)
-    _refuse_leaks(taxonomy, selection, evaluated_corpora(settings) if evaluated is None else evaluated)
+    if preset.engine == "rules":  # They have no prompt to leak.
+        from humourkit.labelling.rules import rules_configuration
 
-    endpoint = locate(preset)
-    sampling = Sampling(
-        temperature=float(temperature),
-        seed=seed,
-        top_logprobs=max(0, top_logprobs),
-        max_tokens=80 + 20 * len(taxonomy.categories),
-    )
-    configuration = Configuration(
-        endpoint.model, instructions_for(taxonomy), answer_schema(taxonomy), asdict(sampling)
-    )
+        endpoint, configuration = locate(preset), rules_configuration(taxonomy)
+    else:
+        _refuse_leaks(taxonomy, selection, evaluated_corpora(settings) if evaluated is None else evaluated)
+        endpoint = locate(preset)
+        sampling = Sampling(
+            temperature=float(temperature),
+            seed=seed,
+            top_logprobs=max(0, top_logprobs),
+            max_tokens=80 + 20 * len(taxonomy.categories),
+        )
+        configuration = Configuration(
+            endpoint.model, instructions_for(taxonomy), answer_schema(taxonomy), asdict(sampling)
+        )
     filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
     rows = _sampled(selection, filled, limit, seed) if limit else filled
     chosen = (

@@ -1,7 +1,6 @@
 """Reading a run: one record for each row and sample."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from humourkit.corpora import Row
 from humourkit.corpora.corpus import joint_fingerprint
-from humourkit.corpora.writing import check_output, write_rows
 from humourkit.labelling import store
-from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.labelling.answers import Answer
+from humourkit.labelling.calibration import Calibration, load_calibration
+from humourkit.labelling.columns import ROW_COLUMNS, answer_cells, answer_columns, row_cells
 from humourkit.labelling.configuration import Configuration
 from humourkit.labelling.consensus import consensus_of
 from humourkit.prompts import Taxonomy
@@ -76,6 +76,7 @@ class Run:
     taxonomy: Taxonomy
     parts: tuple[RunPart, ...]
     signature: str
+    calibration: Calibration | None = None
 
     def rows(self) -> Iterator[LabelledRow]:
         for (row, kind), records in groupby(self.records(), lambda record: (record.row, record.label_kind)):
@@ -89,41 +90,22 @@ class Run:
                 # A person sees only a few rows twice, so the others' second samples are not pending.
                 if sample > 1 and not stored and self.configuration.by_person:
                     continue
-                yield Record(Row(*row), kind, sample, _answer(stored) if stored else None, reason)
+                yield Record(Row(*row), kind, sample, self._answer(stored) if stored else None, reason)
 
     def columns(self) -> list[str]:
         return [
-            *(
-                "part",
-                "row",
-                "id",
-                "text",
-                "corpus_label",
-                "corpus_label_kind",
-                "sample",
-                "status",
-                "failure",
-            ),
-            *("primary", "primary_name", "further", "bonuses"),
-            *(f"p_primary_{name}" for name in self._primaries()),
-            *(f"p_{category.id}" for category in self.taxonomy.categories),
+            *(*ROW_COLUMNS, "sample", "status", "failure", *answer_columns(self.taxonomy)),
+            *(("unsure", "note") if self.configuration.by_person else ()),
             *("labelled_by", "taxonomy", "signature"),
         ]
 
     def cells(self, record: Record) -> list[Any]:
-        row, answer, names = record.row, record.answer, self._primaries()
-        primary = (answer.primary_probabilities if answer else None) or {}
-        present = (answer.probabilities if answer else None) or {}
-        labels = (
-            [answer.primary, names[answer.primary], " ".join(answer.further), " ".join(answer.bonuses)]
-            if answer
-            else [None] * 4
-        )
+        answer = record.answer
+        remarks = (answer.unsure, answer.note) if answer else (None, None)
         return [
-            *(row.part, row.number, row.id, row.text, row.label, record.label_kind, record.sample),
-            *(record.status, record.failure, *labels),
-            *map(primary.get, names),
-            *(present.get(category.id) for category in self.taxonomy.categories),
+            *row_cells(record.row, record.label_kind),
+            *(record.sample, record.status, record.failure, *answer_cells(answer, self.taxonomy)),
+            *(remarks if self.configuration.by_person else ()),
             *(self.configuration.labelled_by, self.taxonomy.title, self.signature),
         ]
 
@@ -132,49 +114,29 @@ class Run:
 
         return pandas.DataFrame(list(map(self.cells, self.records())), columns=self.columns())
 
-    def _primaries(self) -> dict[str, str]:
-        return {
-            **{mechanism.id: mechanism.name for mechanism in self.taxonomy.mechanisms},
-            NO_MECHANISM: "无",
-        }
+    def _answer(self, stored: str) -> Answer:
+        fields = json.loads(stored)
+        answer = Answer(
+            **{**fields, "further": tuple(fields["further"]), "bonuses": tuple(fields["bonuses"])}
+        )
+        return self.calibration.applied_to(answer, self.taxonomy) if self.calibration else answer
 
 
-@dataclass(frozen=True)
-class Export:
-    out: Path
-    labelled: int
-    failed: int
-    pending: int
-    taxonomy: str
-    notes: tuple[str, ...]
-    signature: str
-
-
-def _answer(stored: str) -> Answer:
-    fields = json.loads(stored)
-    return Answer(**{**fields, "further": tuple(fields["further"]), "bonuses": tuple(fields["bonuses"])})
-
-
-def open_run(folder: Path | str) -> Run:
+def open_run(folder: Path | str, *, calibration: Calibration | Path | str | None = None) -> Run:
+    """With a calibration, the labels are read through its thresholds. What is stored never changes."""
     folder = Path(folder)
     with store.reading(folder) as run:
         configuration = Configuration(**run.meta("configuration"))
         taxonomy = parse_taxonomy(run.meta("taxonomy"), folder / store.FILE)
         parts = tuple(RunPart(*part) for part in run.database.execute("SELECT * FROM parts ORDER BY rowid"))
+    if isinstance(calibration, Path | str):
+        calibration = load_calibration(calibration)
+    if calibration:
+        calibration.check_fits(configuration, taxonomy)
     corpus = joint_fingerprint([part.fingerprint for part in parts])
-    return Run(folder, configuration, taxonomy, parts, configuration.signature(corpus, taxonomy.title))
+    signature = configuration.signature(corpus, taxonomy.title, calibration.identity if calibration else None)
+    return Run(folder, configuration, taxonomy, parts, signature, calibration)
 
 
-def export_run(folder: Path | str, out: Path | str, *, overwrite: bool = False) -> Export:
-    """Write one record for each row and sample. A row without an answer has a status and no labels."""
-    run, statuses = open_run(folder), Counter[str]()
-    check_output(Path(out), overwrite=overwrite)
-
-    def rows() -> Iterator[list[Any]]:
-        for record in run.records():
-            statuses[record.status] += 1
-            yield run.cells(record)
-
-    notes = write_rows(run.columns(), rows(), Path(out))
-    counts = statuses["labelled"], statuses["failed"], statuses["pending"]
-    return Export(Path(out), *counts, run.taxonomy.title, tuple(notes), run.signature)
+def as_run(run: Run | Path | str) -> Run:
+    return run if isinstance(run, Run) else open_run(run)

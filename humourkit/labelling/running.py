@@ -1,33 +1,18 @@
-"""Asking a model for every answer that a run still lacks."""
+"""Labelling whatever a run still lacks, and accounting for every row."""
 
-import asyncio
-import time
-from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from humourkit.corpora import Missing, Row
 from humourkit.errors import InputError
 from humourkit.labelling import store
-from humourkit.labelling.answers import AnswerReader, UnusableReplyError
+from humourkit.labelling.asking import Asking, Progress
+from humourkit.labelling.configuration import Labeller
+from humourkit.labelling.health import Health, label_health
 from humourkit.labelling.planning import Plan
-from humourkit.models import Engine, Reply, Request, RequestError, Sampling
-from humourkit.models.server import ServerEngine
-from humourkit.prompts import messages_for
-from humourkit.signature import digest
-
-# The run gives up after this many failures in a row: before its first answer, and after it.
-_OPENING_PATIENCE, _PATIENCE = 3, 20
-
-
-@dataclass(frozen=True)
-class Progress:
-    done: int
-    failed: int
-    total: int
-    """The requests that this run set out to make."""
+from humourkit.models import Engine
 
 
 @dataclass(frozen=True)
@@ -41,6 +26,7 @@ class Failure:
 class RunResult:
     folder: Path
     model: str
+    labelled_by: str
     taxonomy: str
     rows: int
     empty_rows: int
@@ -57,6 +43,8 @@ class RunResult:
     prompt_tokens: int
     completion_tokens: int
     cache_hit_rate: float | None
+    health: Health
+    """Of every row in the folder."""
     missing: tuple[Missing, ...]
     signature: str
 
@@ -85,122 +73,53 @@ def run_labelling(
         answered, failed = run.answered(), run.failures()
         # Rows that failed before go last, so that they cannot stop the run ahead of the others.
         waiting = sorted((key for key in plan.wanted() if key not in answered), key=failed.__contains__)
-        asking = _Asking(plan, run, len(waiting), on_progress)
+        asking = Asking(plan, run, len(waiting), on_progress)
         if waiting:
-            with plan.endpoint.running(plan.folder / "vllm.log") as url:
-                engine = ServerEngine(url, plan.endpoint.model, timeout=timeout, retries=retries)
+            with _engine_for(plan, timeout, retries) as engine:
                 asking.ask_all(engine, iter(waiting), concurrency)
-        return asking.result()
+        return _result(asking)
 
 
-@dataclass
-class _Asking:
-    plan: Plan
-    run: store.Store
-    total: int
-    on_progress: Callable[[Progress], None] | None
-    tally: Counter[str] = field(default_factory=Counter)
-    streak: int = 0
-    stopped: str | None = None
-    interrupted: bool = False
-    seconds: float = 0.0
+@contextmanager
+def _engine_for(plan: Plan, timeout: float, retries: int) -> Iterator[Engine]:
+    if plan.configuration.labeller == Labeller.RULES:
+        from humourkit.labelling.rules import RulesEngine
 
-    def ask_all(self, engine: Engine, keys: Iterator[store.Key], concurrency: int) -> None:
-        started = time.monotonic()
-        self._report()
-        # A thread of its own lets this work inside a notebook, whose event loop is already running.
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                thread.submit(asyncio.run, self._supervise(engine, keys, concurrency)).result()
-            finally:
-                self.interrupted = True
-        self.seconds = time.monotonic() - started
+        yield RulesEngine(plan.taxonomy)
+    else:
+        with plan.endpoint.engine(plan.folder / "vllm.log", timeout=timeout, retries=retries) as engine:
+            yield engine
 
-    async def _supervise(self, engine: Engine, keys: Iterator[store.Key], concurrency: int) -> None:
-        work = asyncio.ensure_future(self._work(engine, keys, concurrency))
-        try:
-            while not (work.done() or self.interrupted):
-                await asyncio.wait([work], timeout=0.1)
-            if work.done():
-                work.result()
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
-        finally:
-            work.cancel()
-            await asyncio.gather(work, return_exceptions=True)
-            await engine.close()
 
-    async def _work(self, engine: Engine, keys: Iterator[store.Key], concurrency: int) -> None:
-        reader = AnswerReader(self.plan.taxonomy)
-
-        async def worker(until_answered: bool = False) -> None:
-            while not (self.stopped or (until_answered and self.tally["done"])) and (key := next(keys, None)):
-                await self._ask(engine, reader, key)
-                self._report()
-
-        # One at a time until the first answer: that fills the prefix cache, and spares a broken server.
-        await worker(until_answered=True)
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(min(concurrency, self.total)):
-                workers.create_task(worker())
-
-    async def _ask(self, engine: Engine, reader: AnswerReader, key: store.Key) -> None:
-        configuration = self.plan.configuration
-        sampling = Sampling(**configuration.sampling)
-        # With one seed for all, rows would share their random draws, and samples would be equal.
-        sampling = replace(sampling, seed=int(digest(f"{sampling.seed} {key}")[:7], 16))
-        messages = messages_for(configuration.prompt, self.plan.texts[key[0]])
-        reply: Reply | None = None
-        try:
-            reply = await engine.answer(Request(messages, configuration.schema, sampling))
-            answer = reader.read(reply)
-            self.run.add_answer(key, answer, reply)
-        except (RequestError, UnusableReplyError) as error:
-            self.run.add_failure(key, str(error), reply.text if reply else None)
-            self.tally["failed"] += 1
-            self.streak += not (isinstance(error, RequestError) and error.row_only)
-            if self.streak >= (_PATIENCE if self.tally["done"] else _OPENING_PATIENCE):
-                self.stopped = self.stopped or f"{self.streak} requests in a row failed: {error}"
-        else:
-            self.streak = 0
-            self.tally["bare"] += answer.probabilities is None
-            self.tally.update(
-                done=1, prompt=reply.prompt_tokens or 0, completion=reply.completion_tokens or 0
-            )
-            if reply.cached_tokens is not None:
-                self.tally.update(cached=reply.cached_tokens, cacheable=reply.prompt_tokens or 0)
-
-    def _report(self) -> None:
-        if self.on_progress:
-            self.on_progress(Progress(self.tally["done"], self.tally["failed"], self.total))
-
-    def result(self) -> RunResult:
-        plan, tally, answered, reasons = self.plan, self.tally, self.run.answered(), self.run.failures()
-        failures, labelled = [], 0
-        for part, indices in zip(plan.selection.parts, plan.rows, strict=True):
-            for index in indices:
-                name = store.text_hash(part.texts[index])
-                keys = [(name, sample) for sample in range(1, plan.samples + 1)]
-                labelled += answered.issuperset(keys)
-                failures += [Failure(part.row(index), key[1], reasons[key]) for key in keys if key in reasons]
-        asked = tally["done"] + tally["failed"]
-        return RunResult(
-            folder=plan.folder,
-            model=plan.configuration.model,
-            taxonomy=plan.taxonomy.title,
-            rows=sum(map(len, plan.rows)),
-            empty_rows=plan.empty_rows,
-            samples=plan.samples,
-            labelled=labelled,
-            asked=asked,
-            reused=plan.requests - self.total,
-            failures=tuple(failures),
-            stopped=self.stopped if asked < self.total else None,
-            without_probabilities=tally["bare"],
-            seconds=self.seconds,
-            prompt_tokens=tally["prompt"],
-            completion_tokens=tally["completion"],
-            cache_hit_rate=tally["cached"] / tally["cacheable"] if tally["cacheable"] else None,
-            missing=plan.selection.missing,
-            signature=plan.signature,
-        )
+def _result(asking: Asking) -> RunResult:
+    plan, tally, answered, reasons = asking.plan, asking.tally, asking.run.answered(), asking.run.failures()
+    failures, labelled = [], 0
+    for part, indices in zip(plan.selection.parts, plan.rows, strict=True):
+        for index in indices:
+            name = store.text_hash(part.texts[index])
+            keys = [(name, sample) for sample in range(1, plan.samples + 1)]
+            labelled += answered.issuperset(keys)
+            failures += [Failure(part.row(index), key[1], reasons[key]) for key in keys if key in reasons]
+    asked = tally["done"] + tally["failed"]
+    return RunResult(
+        folder=plan.folder,
+        model=plan.configuration.model,
+        labelled_by=plan.configuration.labelled_by,
+        taxonomy=plan.taxonomy.title,
+        rows=sum(map(len, plan.rows)),
+        empty_rows=plan.empty_rows,
+        samples=plan.samples,
+        labelled=labelled,
+        asked=asked,
+        reused=plan.requests - asking.total,
+        failures=tuple(failures),
+        stopped=asking.stopped if asked < asking.total else None,
+        without_probabilities=tally["bare"],
+        seconds=asking.seconds,
+        prompt_tokens=tally["prompt"],
+        completion_tokens=tally["completion"],
+        cache_hit_rate=tally["cached"] / tally["cacheable"] if tally["cacheable"] else None,
+        health=label_health(plan.folder),
+        missing=plan.selection.missing,
+        signature=plan.signature,
+    )

@@ -1,6 +1,7 @@
 """Loading a causal language model into this process."""
 
 import importlib.util
+import inspect
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,11 @@ class CausalModel:
         """The most tokens that the model can take, if it says."""
         return getattr(self.network.config.get_text_config(), "max_position_embeddings", None)
 
+    def forward(self, cache: Any, **inputs: Any) -> Any:
+        """One pass that reads and extends `cache`. vLLM pins a transformers with its older name."""
+        name = "cache" if "cache" in inspect.signature(self.network.forward).parameters else "past_key_values"
+        return self.network(**inputs, **{name: cache}, use_cache=True)
+
 
 def check_local_extra() -> None:
     if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
@@ -28,19 +34,34 @@ def check_local_extra() -> None:
 
 
 def load_causal(name: str, *, device: str | None = None, dtype: str = "float32") -> CausalModel:
-    """A model by its Hub name or folder, on `device`, or else on a GPU if there is one."""
+    """A model by its Hub name or folder, on `device`, or else on a GPU if there is one.
+
+    `dtype` is one of torch's, or `int8`, or `auto` for the fastest that suits the hardware.
+    """
     check_local_extra()
     import torch
     import transformers
 
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
+    place = str(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    has_int8 = place == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    if dtype == "auto":
+        dtype = "int8" if has_int8 else "float32" if place == "cpu" else "bfloat16"
+    if dtype == "int8" and not has_int8:
+        raise ModelError(
+            'dtype = "int8" needs an x86 processor with AVX2, and device = "cpu" if there is a GPU.'
+        )
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         network = transformers.AutoModelForCausalLM.from_pretrained(
-            name, dtype=getattr(torch, dtype), trust_remote_code=False
+            name, dtype="auto" if dtype == "int8" else getattr(torch, dtype), trust_remote_code=False
         )
-        network.to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        network.to(place)
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelError(f"Cannot load the model {name}: {str(error).strip().splitlines()[0]}") from None
+    if dtype == "int8":
+        from humourkit.models.int8 import quantise
+
+        quantise(network)
     return CausalModel(name, network.eval(), tokenizer)

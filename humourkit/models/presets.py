@@ -12,6 +12,9 @@ from humourkit.settings import Settings
 
 _TYPES: dict[str, Any] = {
     "model": str,
+    "engine": str,
+    "dtype": str,
+    "max_length": int,
     "also_serves": list,
     "base_url": str,
     "port": int,
@@ -22,6 +25,11 @@ _TYPES: dict[str, Any] = {
     "env": dict,
     "concurrency": int,
     "startup_seconds": int | float,
+}
+_CHOICES = {
+    "engine": ("server", "transformers", "rules"),
+    "device": ("gpu", "cpu"),
+    "dtype": ("auto", "int8", "bfloat16", "float16", "float32"),
 }
 
 
@@ -41,6 +49,10 @@ class Preset:
     env: Mapping[str, str] = field(default_factory=dict)
     concurrency: int = 64
     startup_seconds: float = 3600
+    engine: str = "server"
+    dtype: str = "auto"
+    """For a model in this process, like `max_length`."""
+    max_length: int = 8192
 
 
 def find_preset(name: str, base_url: str | None = None, settings: Settings | None = None) -> Preset:
@@ -52,6 +64,7 @@ def find_preset(name: str, base_url: str | None = None, settings: Settings | Non
         tables[own] = {
             **ours,
             **({"also_serves": [], "gpu_memory_gb": 0} if "model" in table else {}),
+            **({"engine": "server"} if table.keys() & {"args", "env", "port", "python"} else {}),
             **table,
         }
     if name not in tables and base_url is None:
@@ -65,8 +78,9 @@ def find_preset(name: str, base_url: str | None = None, settings: Settings | Non
             raise InputError(
                 f"The model preset {name!r} has an unknown key {key!r}. Use {', '.join(_TYPES)}."
             )
-        if not isinstance(value, _TYPES[key]) or (key == "device" and value not in ("gpu", "cpu")):
-            raise InputError(f"The model preset {name!r} cannot have {key} = {value!r}.")
+        if not isinstance(value, _TYPES[key]) or value not in _CHOICES.get(key, [value]):
+            choices = f" Use {', '.join(_CHOICES[key])}." if key in _CHOICES else ""
+            raise InputError(f"The model preset {name!r} cannot have {key} = {value!r}.{choices}")
     if "model" not in table:
         raise InputError(f'The model preset {name!r} needs a line such as model = "organisation/name".')
-    return Preset(name, **table)
+    return Preset(name, **(table | {"engine": "server"} if "base_url" in table else table))

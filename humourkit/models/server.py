@@ -51,6 +51,7 @@ class ServerEngine:
             openai.AsyncOpenAI, base_url, http_client=http, timeout=timeout, max_retries=retries
         )
         self._model = model
+        self._answers_as: str | None = None
 
     async def answer(self, request: Request) -> Reply:
         sampling = asdict(request.sampling)
@@ -81,7 +82,15 @@ class ServerEngine:
             elif "logprobs" in reason:
                 reason += " (try a lower --top-logprobs, or 0)"
             raise RequestError(reason, row_only=_TOO_LONG.search(reason) is not None) from None
-        return _reply(content)
+        reply, name = _reply(content)
+        # Some servers answer to any name, so one that restarts with another model would go unnoticed.
+        self._answers_as = self._answers_as or name
+        if name and name != self._answers_as:
+            raise ModelError(
+                f"The server answered as {self._answers_as}, and now answers as {name}. Runs are never "
+                "mixed, so this one stopped. Its answers so far are kept."
+            )
+        return reply
 
     @property
     def _key_mask(self) -> tuple[str, str]:
@@ -92,13 +101,14 @@ class ServerEngine:
         await self._client.close()
 
 
-def _reply(content: bytes) -> Reply:
+def _reply(content: bytes) -> tuple[Reply, str | None]:
+    """With the name that the server gives its model."""
     try:
         completion = json.loads(content)
         choice, usage = completion["choices"][0], completion.get("usage") or {}
         tokens = (choice.get("logprobs") or {}).get("content")
         text = choice["message"].get("content")
-        return Reply(
+        reply = Reply(
             text=text if isinstance(text, str) else None,
             finish_reason=choice.get("finish_reason"),
             tokens=[Token(t["token"], t.get("top_logprobs") or ()) for t in tokens] if tokens else None,
@@ -106,5 +116,6 @@ def _reply(content: bytes) -> Reply:
             completion_tokens=usage.get("completion_tokens"),
             cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
         )
+        return reply, completion.get("model")
     except (ValueError, LookupError, TypeError, AttributeError):
         raise RequestError("the server's reply is not a chat completion") from None

@@ -2,18 +2,20 @@
 
 import logging
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
 
 from humourkit.errors import InputError, ModelError
+from humourkit.models.causal import check_local_extra, load_causal
+from humourkit.models.engine import Engine
 from humourkit.models.launcher import check_launchable, launched, log_tail, loopback_url
 from humourkit.models.presets import Preset
-from humourkit.models.server import KEY_VARIABLE, served_models
+from humourkit.models.server import KEY_VARIABLE, ServerEngine, served_models
 
 _log = logging.getLogger("humourkit")
 
@@ -28,12 +30,29 @@ class Endpoint:
 
     def check(self) -> None:
         """Raise unless the server is up or can be started."""
+        if self.preset.engine == "transformers":
+            check_local_extra()
+        if self.preset.engine != "server":
+            return
         if self.base_url is None and self.preset.base_url is not None:
             raise ModelError(
                 f"Nothing answers at {self.preset.base_url}. Start the server, or correct the address."
             )
         if self.base_url is None:
             check_launchable(self.preset)
+
+    @contextmanager
+    def engine(self, log: Path, *, timeout: float, retries: int) -> Iterator[Engine]:
+        if self.preset.engine == "transformers":
+            from humourkit.models.local import LocalEngine
+
+            _log.info("Loading %s. The first use downloads it.", self.model)
+            device = "cpu" if self.preset.device == "cpu" else None
+            model = load_causal(self.model, device=device, dtype=self.preset.dtype)
+            yield LocalEngine(model, max_length=self.preset.max_length)
+            return
+        with self.running(log) as url:
+            yield ServerEngine(url, self.model, timeout=timeout, retries=retries)
 
     @contextmanager
     def running(self, log: Path) -> Iterator[str]:
@@ -49,6 +68,8 @@ class Endpoint:
 
 def locate(preset: Preset) -> Endpoint:
     """Look for the preset's model on its server. No text is sent."""
+    if preset.engine != "server":
+        return Endpoint(preset, preset.model, None)
     wanted = [preset.model, *preset.also_serves]
     url = loopback_url(preset.port) if preset.base_url is None else _api_url(preset.base_url)
     served = served_models(url)
@@ -62,17 +83,23 @@ def locate(preset: Preset) -> Endpoint:
     return Endpoint(preset, preset.model, url)
 
 
-def serve(preset: Preset) -> None:
+def serve(preset: Preset, more_args: Sequence[str] = ()) -> None:
     """Start the preset's server on its port, and keep it running until interrupted."""
     if preset.base_url is not None:
         raise InputError(f"The preset {preset.name!r} names a server that runs elsewhere: {preset.base_url}")
+    if preset.engine != "server":
+        raise InputError(f"{preset.name} needs no server. Use it directly: label run --model {preset.name}")
     endpoint = locate(preset)
+    if endpoint.base_url is not None and more_args:
+        raise InputError(
+            f"{endpoint.model} is already served at {endpoint.base_url}. Stop it to change its options."
+        )
     if endpoint.base_url is not None:
         _log.info("%s is already served at %s", endpoint.model, endpoint.base_url)
         return
     endpoint.check()
     log = Path(platformdirs.user_log_dir("humourkit")) / f"vllm-{_free_port(preset.port)}.log"
-    with launched(preset, preset.port, log) as process:
+    with launched(replace(preset, args=[*preset.args, *more_args]), preset.port, log) as process:
         _log.info("Serving at %s until Ctrl-C. `label run` will use it.", loopback_url(preset.port))
         process.wait()
     raise ModelError(f"vLLM stopped. {log_tail(log)}")

@@ -1,13 +1,20 @@
 """The taxonomy, the prompt that is built from it, and the form of the answer."""
 
-from humourkit.prompts.answer import NO_MECHANISM_CODE, PRIMARY, answer_schema, mechanism_codes
+from humourkit.prompts.answer import (
+    MECHANISM_PLACES,
+    MECHANISMS,
+    NO_MECHANISM_CODE,
+    answer_schema,
+    mechanism_codes,
+)
 from humourkit.prompts.messages import instructions_for, messages_for
 from humourkit.prompts.taxonomy import BOOK_TEMPLATE, BookValuesError, Category, Taxonomy, load_taxonomy
 
 __all__ = [
     "BOOK_TEMPLATE",
+    "MECHANISMS",
+    "MECHANISM_PLACES",
     "NO_MECHANISM_CODE",
-    "PRIMARY",
     "BookValuesError",
     "Category",
     "Taxonomy",

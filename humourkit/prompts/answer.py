@@ -1,14 +1,15 @@
-"""The form of a model's answer.
+"""The form of a model's answer: true or false for each bonus, then the mechanisms as letters.
 
-The primary mechanism is one letter, and every category is true or false. So each decision is made
-in one token, whose alternatives give its probability.
+Each decision is one token, whose alternatives give its probability. Letters keep the answer short, but
+bonuses are asked by name, because a small model picks a bonus's letter no better than chance.
 """
 
 from typing import Any
 
 from humourkit.prompts.taxonomy import Taxonomy
 
-PRIMARY = "primary"
+MECHANISMS = "mechanisms"
+MECHANISM_PLACES = 3
 NO_MECHANISM_CODE = "N"
 _LETTERS = "ABCDEFGHIJKLMOPQRST"
 
@@ -19,10 +20,14 @@ def mechanism_codes(taxonomy: Taxonomy) -> dict[str, str]:
 
 
 def answer_schema(taxonomy: Taxonomy) -> dict[str, Any]:
-    properties: dict[str, Any] = {
-        PRIMARY: {"type": "string", "enum": [*mechanism_codes(taxonomy), NO_MECHANISM_CODE]}
+    properties: dict[str, Any] = {bonus.id: {"type": "boolean"} for bonus in taxonomy.bonuses}
+    # The length is fixed, so that "no more" is a letter with a probability like the others.
+    properties[MECHANISMS] = {
+        "type": "array",
+        "items": {"type": "string", "enum": [*mechanism_codes(taxonomy), NO_MECHANISM_CODE]},
+        "minItems": MECHANISM_PLACES,
+        "maxItems": MECHANISM_PLACES,
     }
-    properties |= {category.id: {"type": "boolean"} for category in taxonomy.categories}
     return {
         "type": "object",
         "properties": properties,

@@ -1,6 +1,6 @@
 """The prompt. All but the joke is the same for every row and comes first, so a server computes it once."""
 
-from humourkit.prompts.answer import NO_MECHANISM_CODE, PRIMARY, mechanism_codes
+from humourkit.prompts.answer import NO_MECHANISM_CODE, mechanism_codes
 from humourkit.prompts.taxonomy import DATA, Category, Taxonomy
 
 _GROUPS = {"logical": "逻辑", "imagistic": "形象"}
@@ -15,9 +15,7 @@ def instructions_for(taxonomy: Taxonomy) -> str:
             **{name: text.strip() for name, text in taxonomy.guidance.items()},
             mechanism_list="\n".join(f"{code}. {_entry(mechanism)}" for code, mechanism in coded),
             bonus_list="\n".join(f"- {_entry(bonus)}" for bonus in taxonomy.bonuses),
-            primary=PRIMARY,
             none=NO_MECHANISM_CODE,
-            keys="、".join(category.id for category in taxonomy.categories),
         )
         .strip()
     )

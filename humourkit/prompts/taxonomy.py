@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,8 @@ class Taxonomy:
     guidance: Mapping[str, str]
     path: Path = field(compare=False)
     toml: str = field(repr=False)
+    human_labels: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """For each public corpus and each of its labels, the categories that answer to it."""
 
     @property
     def title(self) -> str:
@@ -61,6 +63,14 @@ class Taxonomy:
     @property
     def categories(self) -> tuple[Category, ...]:
         return self.mechanisms + self.bonuses
+
+    def difference(self, other: "Taxonomy") -> str | None:
+        """Why labels under the two mean different things. Examples, guidance and values do not count."""
+        if self.title != other.title:
+            return f"one is {self.title} and the other {other.title}"
+        ours, theirs = ({c.id: (c.name, c.group, c.definition) for c in t.categories} for t in (self, other))
+        changed = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+        return f"they differ on {', '.join(changed[:5])}" if changed else None
 
     def book_values(self) -> dict[str, float]:
         """The book's G for each mechanism and y for each bonus. Raises unless they are the book's."""
@@ -85,7 +95,16 @@ def parse_taxonomy(toml: str, path: Path) -> Taxonomy:
     mechanisms, bonuses = (
         tuple(Category(**entry) for entry in table[key]) for key in ("mechanisms", "bonuses")
     )
-    return Taxonomy(table["name"], table["origin"], mechanisms, bonuses, table["guidance"], path, toml)
+    return Taxonomy(
+        table["name"],
+        table["origin"],
+        mechanisms,
+        bonuses,
+        table["guidance"],
+        path,
+        toml,
+        table.get("human_labels", {}),
+    )
 
 
 def validate(table: dict[str, Any], path: Path) -> None:
@@ -102,6 +121,13 @@ def validate(table: dict[str, Any], path: Path) -> None:
         entries = table["mechanisms"] + table["bonuses"]
         ids = [entry["id"] for entry in entries]
         problems += [f"the id {name!r} is used twice" for name in dict.fromkeys(ids) if ids.count(name) > 1]
+        problems += [
+            f"human_labels {source} {label} names {name!r}, which is not a category's id"
+            for source, labels in table.get("human_labels", {}).items()
+            for label, names in labels.items()
+            for name in names
+            if name not in ids
+        ]
         if table["origin"] == "book":
             problems += [
                 f'{entry["id"]} has reconstructed fields, so origin cannot be "book"'

@@ -22,6 +22,10 @@ def _simplifier() -> opencc.OpenCC:
     return opencc.OpenCC("t2s")
 
 
+def simplified(text: str) -> str:
+    return text if text.isascii() else str(_simplifier().convert(text))
+
+
 def normaliser_name() -> str:
     return f"nfkc+casefold+t2s(opencc-{opencc.__version__})"
 
@@ -53,7 +57,7 @@ def letters_of(texts: Sequence[str]) -> list[str]:
         kept[present] = [_is_kept(code) for code in present.tolist()]
         # Punctuation goes before OpenCC sees the text, so that it cannot change which phrases convert.
         stripped = codes[kept[codes]].tobytes().decode("utf-32-le")
-        letters += (stripped if stripped.isascii() else _simplifier().convert(stripped)).split("\n")
+        letters += simplified(stripped).split("\n")
     return letters
 
 

@@ -88,9 +88,10 @@ def test_without_vllm_or_a_gpu_it_says_what_to_do(cli, monkeypatch):
 
 def test_serve_stays_up_for_runs_until_interrupted(cli):
     configure(port := free_port())
-    with start("label serve local-35b") as process:
+    with start("label serve local-35b -- --data-parallel-size 4 --data-parallel-backend ray") as process:
         wait_until(lambda: served_models(f"http://127.0.0.1:{port}/v1"))
         first = launched()["pid"]
+        assert "--data-parallel-size 4 --data-parallel-backend ray" in " ".join(launched()["argv"])
         assert (cli(RUN).code, launched()["pid"], is_running()) == (0, first, True)
         process.send_signal(signal.SIGINT)
         process.communicate()

@@ -61,17 +61,30 @@ def test_each_row_gets_labels_and_probabilities(label, server):
 
 def test_probabilities_survive_other_tokenisers():
     taxonomy = load_taxonomy()
-    pieces = [token('{"primary":'), token('"B', **{'"B': 0.3, '"A': 0.1, ' "A': 0.1, '"': 0.5}), token('"')]
-    for category in taxonomy.categories:
+    pieces = [token('{ "mechanisms" :[')]
+    for lead in ("", ",", ","):
+        pieces += [token(lead), token('"B', **{'"B': 0.3, '"A': 0.1, ' "A': 0.1, '"': 0.5}), token('"')]
+    pieces.append(token("]"))
+    for bonus in taxonomy.bonuses:
         pieces += [
-            token(f',"{category.id}'),
+            token(f',"{bonus.id}'),
             token('":f', **{'":f': 0.2, '":true': 0.2, '":the': 0.6}),
             token("alse"),
         ]
     tokens = [Token(piece["token"], piece["top_logprobs"]) for piece in [*pieces, token("}")]]
     found = AnswerReader(taxonomy).read(Reply("".join(t.text for t in tokens), "stop", tokens))
-    assert found.primary_probabilities["misunderstanding"] == pytest.approx(0.6)
-    assert list(found.probabilities.values()) == pytest.approx([0.5] * 16)
+    assert (found.labels, found.primary_probabilities["misunderstanding"]) == (
+        ("misunderstanding",),
+        pytest.approx(0.6),
+    )
+    assert found.probabilities["misdirection"] == pytest.approx(1 - 0.6**3)
+    assert [found.probabilities[bonus.id] for bonus in taxonomy.bonuses] == pytest.approx([0.5] * 6)
+
+
+def test_what_follows_none_is_ignored(label, server):
+    server.respond = lambda body: answer(body, "N", further="F")
+    label()
+    assert (records()[0].answer.mechanisms, records()[0].answer.probabilities["irony"]) == ((), 0)
 
 
 def test_without_logprobs_probabilities_are_absent(label, server):
@@ -170,9 +183,9 @@ def test_three_samples_all_survive_a_resume(label, server):
 @pytest.mark.parametrize(
     ("response", "reason"),
     [
-        (completion('{"primary": "N", \ud83d', "length"), "cut off at the token limit"),
+        (completion('{"homophone": true, \ud83d', "length"), "cut off at the token limit"),
         (completion(None), "empty"),
-        (completion('{"primary": "Z"}'), "ignoring the JSON schema"),
+        (completion('{"mechanisms": ["Z"]}'), "ignoring the JSON schema"),
         ((200, {"unexpected": 1}), "not a chat completion"),
         ((400, {"error": {"message": "maximum context length is 4096"}}), "HTTP 400: maximum context length"),
         ((503, {}), "HTTP 503"),

@@ -25,7 +25,7 @@ def test_only_what_is_known_is_marked_attested():
     }
     assert attested == {("欲擒故纵", "name"), ("自由双关", "name"), ("自由双关", "y")}
     assert {(m.group, m.g) for m in taxonomy.mechanisms} == {("logical", 1.5), ("imagistic", 0.7)}
-    assert [bonus.y for bonus in taxonomy.bonuses] == [3.5] + [3.0] * 5
+    assert {bonus.name: bonus.y for bonus in taxonomy.bonuses if bonus.y != 3.0} == {"自由双关": 3.5}
 
 
 def test_the_prompt_holds_every_definition_with_separate_guidance():

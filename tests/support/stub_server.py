@@ -24,12 +24,18 @@ def completion(content, finish_reason="stop", tokens=None):
     return 200, {"choices": [choice], "usage": usage}
 
 
-def answer(body, primary="B", present=("irony", "homophone"), logprobs=True):
-    tokens = [token('{"primary": "'), token(primary, **{primary: 0.6, "N": 0.2, "Sure": 0.2}), token('"')]
-    for key in list(body["response_format"]["json_schema"]["schema"]["properties"])[1:]:
+def answer(body, primary="B", present=("homophone",), logprobs=True, further="F"):
+    tokens = [token("{")]
+    for key in list(body["response_format"]["json_schema"]["schema"]["properties"])[:-1]:
         p = 0.75 if key in present else 0.125
-        tokens += [token(f', "{key}":'), token(f" {json.dumps(p > 0.5)}", **{" true": p, " false": 1 - p})]
-    tokens.append(token("}"))
+        tokens += [
+            token(f'"{key}":'),
+            token(f" {json.dumps(p > 0.5)}", **{" true": p, " false": 1 - p}),
+            token(", "),
+        ]
+    for lead, code in zip(('"mechanisms": ["', '", "', '", "'), (primary, further, "N"), strict=True):
+        tokens += [token(lead), token(code, **{"N": 0.2, "Sure": 0.2, code: 0.6})]
+    tokens.append(token('"]}'))
     return completion("".join(t["token"] for t in tokens), tokens=tokens if logprobs else None)
 
 
@@ -43,7 +49,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.headers.append({name.title(): value for name, value in self.headers.items()})
         self.server.requests.append(body)
         if response := self.server.respond(body):
-            self.reply(*response)
+            status, document, *headers = response
+            self.reply(status, {"model": self.server.model, **document}, *headers)
 
     def reply(self, status, document, headers=None):
         content = json.dumps(document).encode()

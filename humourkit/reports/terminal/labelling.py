@@ -2,10 +2,13 @@
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import Plan, RunResult
-from humourkit.labelling.records import Export
+from humourkit.labelling.configuration import Labeller
+from humourkit.labelling.exporting import Export
 from humourkit.prompts import Taxonomy
+from humourkit.reports.label_wording import made_by
 from humourkit.reports.plain import one_line, percent
 from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed, table
+from humourkit.reports.terminal.trust import health_view
 
 _SHOWN_FAILURES = 10
 
@@ -14,9 +17,8 @@ def plan_view(plan: Plan) -> View:
     yield from missing_parts(plan.selection.missing)
     yield from noted(plan.selection.notes)
     rows = counted(sum(map(len, plan.rows)), "row")
-    yield line(
-        f"The prompt leaks no row. Taxonomy: {plan.taxonomy.title}. Model: {plan.configuration.model}."
-    )
+    checked = "The prompt leaks no row. " if plan.configuration.labeller == Labeller.MODEL else ""
+    yield line(f"{checked}Taxonomy: {plan.taxonomy.title}. Model: {plan.configuration.model}.")
     yield line(
         f"{rows} with {counted(len(plan.texts), 'distinct text')}, {counted(plan.samples, 'sample')} each: "
         f"{plan.requests - plan.stored:,} to ask, {plan.stored:,} already stored."
@@ -35,8 +37,8 @@ def dry_run_view(plan: Plan) -> View:
 
 def run_view(result: RunResult) -> View:
     yield line(
-        f"Model-labelled {result.labelled:,} of {counted(result.rows, 'row')} with {result.model}, "
-        f"under the taxonomy {result.taxonomy}.",
+        f"{made_by(result.labelled_by).capitalize()} {result.labelled:,} of {counted(result.rows, 'row')} "
+        f"with {result.model}, under the taxonomy {result.taxonomy}.",
         "bold",
     )
     if result.empty_rows:
@@ -53,11 +55,12 @@ def run_view(result: RunResult) -> View:
             f"Tokens: {result.prompt_tokens:,} in, {result.completion_tokens:,} out. "
             f"Prefix cache hits: {cache}."
         )
-    if result.without_probabilities:
+    if result.without_probabilities and result.labelled_by != Labeller.RULES:
         yield line(
             f"{result.without_probabilities:,} new answers came with no probabilities, which are left empty.",
             "yellow",
         )
+    yield from health_view(result.health)
     if result.stopped:
         yield line(f"Stopped early, because {result.stopped}", "bold red")
     for failure in result.failures[:_SHOWN_FAILURES]:
@@ -74,9 +77,10 @@ def run_view(result: RunResult) -> View:
 
 def export_view(export: Export) -> View:
     yield from noted(export.notes)
-    yield Unbroken(
-        f"Wrote {counted(export.labelled, 'model-labelled record')} ({export.taxonomy}) to {export.out}"
-    )
+    records = counted(export.labelled, f"{made_by(export.labelled_by)} record")
+    yield Unbroken(f"Wrote {records} ({export.taxonomy}) to {export.out}")
+    if export.calibrated:
+        yield line(f"Set by calibrated thresholds: {', '.join(export.calibrated)}.")
     if export.failed or export.pending:
         yield line(
             f"{export.failed:,} failed and {export.pending:,} pending records are there without labels.",

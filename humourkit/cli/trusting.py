@@ -1,0 +1,127 @@
+"""`humourkit label`: stability, validate and report."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from humourkit.cli.options import AsJson, DataDir, Offline, Overwrite, Reader, Resamples, RunFolder, Seed
+from humourkit.cli.running import show_result, tell
+
+app = typer.Typer()
+
+RunFolders = Annotated[
+    list[Path], Argument(metavar="RUN...", help="Runs' folders: models', people's or both.")
+]
+Recall = Annotated[
+    float | None,
+    Option(help="Fit each threshold to reach this recall. Default: most recall less false positives."),
+]
+
+
+@app.command()
+def stability(
+    folders: RunFolders,
+    consensus: Annotated[
+        Path | None, Option(help="Write each row's consensus to a CSV, JSONL, Parquet or xlsx file.")
+    ] = None,
+    per_label: Annotated[
+        bool,
+        Option("--per-label/--primary-only", help="Show each category too, or only the primary mechanism."),
+    ] = True,
+    resamples: Resamples = 2000,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """How far labels change between models, people and samples."""
+    from humourkit.corpora.writing import check_output
+    from humourkit.labelling import export_consensus, measure_stability
+    from humourkit.reports.terminal.trust import stability_view
+
+    if consensus:
+        check_output(consensus, overwrite=overwrite)
+    result = measure_stability(folders, resamples=resamples, seed=seed)
+    written = export_consensus(folders, consensus, overwrite=overwrite) if consensus else None
+    show_result(result, stability_view(result, per_label=per_label), as_json, consensus=written)
+    if written:
+        left_out = f" Left out {written.left_out:,} that not every run labelled." if written.left_out else ""
+        tell(*written.notes, f"Wrote the consensus on {written.rows:,} rows to {written.out}.{left_out}")
+
+
+@app.command()
+def validate(
+    folder: RunFolder,
+    against: Annotated[
+        list[Path] | None, Option(metavar="RUN", help="A person's run to score against. May be repeated.")
+    ] = None,
+    control: Annotated[
+        list[str] | None,
+        Option(help="The control for puns: ccl2019 or ccl2018. Default: each that the run has."),
+    ] = None,
+    recall: Recall = None,
+    save_calibration: Annotated[
+        Path | None, Option(help="Write the thresholds as JSON, for `label export --calibration`.")
+    ] = None,
+    taxonomy: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The run's taxonomy, with another mapping to people's labels."),
+    ] = None,
+    resamples: Resamples = 2000,
+    seed: Seed = 0,
+    data_dir: DataDir = None,
+    offline: Offline = False,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """How accurate a run is against people's labels, with thresholds fitted to them."""
+    from humourkit.labelling import validate_run
+    from humourkit.labelling.references import CONTROLS
+    from humourkit.outputs import check_destination
+    from humourkit.reports.terminal.trust import validation_view
+
+    if save_calibration:
+        check_destination(save_calibration, inputs=[taxonomy] if taxonomy else [], overwrite=overwrite)
+    result = validate_run(
+        folder,
+        against=against or (),
+        controls=control or tuple(CONTROLS),
+        recall=recall,
+        taxonomy=taxonomy,
+        resamples=resamples,
+        seed=seed,
+        storage=Reader(data_dir=data_dir, offline=offline).storage,
+    )
+    show_result(result, validation_view(result), as_json)
+    if save_calibration:
+        result.calibration.save(save_calibration, overwrite=overwrite)
+        tell(f"Wrote {save_calibration}. `humourkit label export --calibration` applies it.")
+
+
+@app.command()
+def report(
+    folders: RunFolders,
+    out: Annotated[Path, Option(help="The page to write. An earlier report is replaced.")] = Path(
+        "labels.html"
+    ),
+    recall: Recall = None,
+    resamples: Resamples = 2000,
+    seed: Seed = 0,
+    data_dir: DataDir = None,
+    offline: Offline = False,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Label health, stability and accuracy on one HTML page."""
+    from humourkit.labelling import report_on_labels
+    from humourkit.reports.page.document import check_page_destination
+    from humourkit.reports.page.labels import write_label_page
+    from humourkit.reports.terminal.trust import label_report_view
+
+    check_page_destination(out, (), overwrite)
+    storage = Reader(data_dir=data_dir, offline=offline).storage
+    result = report_on_labels(folders, recall=recall, resamples=resamples, seed=seed, storage=storage)
+    write_label_page(result, out, overwrite=overwrite)
+    show_result(result, label_report_view(result), as_json, out=out)
+    tell(f"Wrote {out}")

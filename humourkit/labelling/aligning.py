@@ -1,0 +1,95 @@
+"""Several runs side by side, matched by text, so that a file's path or order does not matter."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from humourkit.errors import InputError
+from humourkit.labelling.configuration import Labeller
+from humourkit.labelling.records import LabelledRow, Run, as_run
+from humourkit.signature import digest
+
+Runs = Run | Path | str | Sequence[Run | Path | str]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    name: str
+    folder: Path
+    labelled_by: str
+    samples: int
+    texts: int
+    """The distinct texts that have an answer."""
+    left_out: int
+    """Those that failed or are pending."""
+    signature: str
+
+
+@dataclass(frozen=True)
+class Rater:
+    name: str
+    run: Run
+    rows: Mapping[str, LabelledRow]
+    """For each distinct text that has an answer, its first row."""
+    left_out: int
+
+    @property
+    def samples(self) -> int:
+        return max((len(row.answers) for row in self.rows.values()), default=0)
+
+    @property
+    def blind(self) -> bool:
+        return self.run.configuration.labeller != Labeller.ADJUDICATOR
+
+    @property
+    def coverage(self) -> Coverage:
+        run, sizes = self.run, (self.samples, len(self.rows), self.left_out)
+        return Coverage(self.name, run.folder, run.configuration.labelled_by, *sizes, run.signature)
+
+
+def open_runs(runs: Runs) -> list[Run]:
+    """Runs that may be compared: each once, and all under one taxonomy."""
+    opened = [as_run(run) for run in ([runs] if isinstance(runs, Run | Path | str) else runs)]
+    if not opened:
+        raise InputError("Name at least one run.")
+    for at, run in enumerate(opened):
+        if any(run.folder.samefile(other.folder) for other in opened[:at]):
+            raise InputError(f"{run.folder} is named twice, and would agree with itself.")
+        if difference := opened[0].taxonomy.difference(run.taxonomy):
+            raise InputError(
+                f"{opened[0].folder} and {run.folder} were labelled under different taxonomies "
+                f"({difference}), so their labels cannot be compared."
+            )
+    return opened
+
+
+def raters_of(runs: Runs) -> list[Rater]:
+    opened = open_runs(runs)
+    names = [_short_name(run) for run in opened]
+    shared = {name for name, count in Counter(names).items() if count > 1}
+    raters = []
+    for name, run in zip(names, opened, strict=True):
+        rows: dict[str, LabelledRow] = {}
+        for row in run.rows():
+            if len(row.answers) > len(rows.setdefault(row.row.text, row).answers):
+                rows[row.row.text] = row
+        answered = {text: row for text, row in rows.items() if row.answer}
+        name = f"{name} ({run.folder})" if name in shared else name
+        raters.append(Rater(name, run, answered, len(rows) - len(answered)))
+    return raters
+
+
+def _short_name(run: Run) -> str:
+    name = run.configuration.model
+    if not run.configuration.by_person:
+        return name.rstrip("/").rpartition("/")[2]
+    return name if run.configuration.labeller == Labeller.HUMAN else f"{name}, not blind"
+
+
+def common_texts(raters: Sequence[Rater]) -> list[str]:
+    return [text for text in raters[0].rows if all(text in rater.rows for rater in raters[1:])]
+
+
+def joint_signature(raters: Sequence[Rater]) -> str:
+    return digest(" ".join(rater.run.signature for rater in raters))[:12]

@@ -1,0 +1,242 @@
+"""How accurate a run is against people's labels, and how far thresholds on its probabilities help."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from humourkit.audit import families_of
+from humourkit.corpora import Storage
+from humourkit.errors import InputError
+from humourkit.labelling.aligning import Coverage, Rater, Runs, joint_signature, raters_of
+from humourkit.labelling.answers import Answer
+from humourkit.labelling.calibration import Calibration
+from humourkit.labelling.fitting import Threshold, fit_thresholds, fitting_half
+from humourkit.labelling.records import Run
+from humourkit.labelling.references import (
+    CONTROLS,
+    Reference,
+    peoples_answers,
+    peoples_references,
+    public_references,
+)
+from humourkit.labelling.stability import RESAMPLES
+from humourkit.prompts import Taxonomy, load_taxonomy
+from humourkit.signature import digest, sign
+from humourkit.stats import (
+    Agreement,
+    Detection,
+    Interval,
+    agreement_among,
+    area_under_curve,
+    detection,
+    operating_points,
+)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """On the families that no threshold was fitted on."""
+
+    answered: Detection
+    calibrated: Detection
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    source: str
+    label: str
+    categories: tuple[str, ...]
+    control: str | None
+    answered: Detection
+    """Of the labels as they were given."""
+    auc: Interval | None
+    """Of the probabilities. None if the run has none."""
+    length_auc: Interval
+    """Of the texts' length alone. Far from 0.5, the two sides differ in more than the label."""
+    held_out: HeldOut | None
+    curve: tuple[tuple[float, float], ...] = field(repr=False)
+    """False-positive rate and recall at each threshold."""
+
+
+@dataclass(frozen=True)
+class PrimaryAccuracy:
+    rows: int
+    unsure: int
+    """Left out, because everyone who labelled them was unsure."""
+    agreement: Agreement
+
+
+@dataclass(frozen=True)
+class Validation:
+    run: Coverage
+    taxonomy: str
+    rows: int
+    """The distinct texts that were scored."""
+    against: tuple[Coverage, ...]
+    puns: tuple[Accuracy, ...]
+    mechanisms: tuple[Accuracy, ...]
+    people: tuple[Accuracy, ...]
+    primary: PrimaryAccuracy | None
+    undetectable: tuple[str, ...]
+    target_recall: float | None
+    thresholds: tuple[Threshold, ...]
+    calibration: Calibration = field(repr=False)
+    signature: str
+
+    @property
+    def checks(self) -> tuple[Accuracy, ...]:
+        return self.puns + self.mechanisms + self.people
+
+
+class NothingToValidateError(InputError):
+    """No row of the run has a person's label that bears on a category."""
+
+
+def validate_run(
+    run: Run | Path | str,
+    *,
+    against: Runs = (),
+    controls: Sequence[str] = tuple(CONTROLS),
+    recall: float | None = None,
+    taxonomy: Taxonomy | Path | str | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    storage: Storage | None = None,
+) -> Validation:
+    """Score a run on its rows from ChinesePun, CCL2018 and CMHL, and on any that people's runs labelled.
+
+    Each threshold is the highest that reaches `recall`, or else has most recall less false positives.
+    `taxonomy` supplies another mapping from people's labels to the same categories.
+    """
+    model, *people = raters_of([run, *([against] if isinstance(against, Run | Path | str) else against)])
+    return validation_of(
+        model, people, controls, taxonomy, recall=recall, resamples=resamples, seed=seed, storage=storage
+    )
+
+
+def validation_of(
+    model: Rater,
+    people: Sequence[Rater],
+    controls: Sequence[str] = tuple(CONTROLS),
+    taxonomy: Taxonomy | Path | str | None = None,
+    *,
+    recall: float | None,
+    resamples: int,
+    seed: int,
+    storage: Storage | None,
+) -> Validation:
+    if recall is not None and not 0 < recall < 1:
+        raise InputError(f"--recall must be above 0 and below 1, such as 0.5. Got {recall:g}.")
+    run = model.run
+    if not model.blind:
+        raise NothingToValidateError(
+            f"{run.folder} was labelled with other runs' answers in view, so it has no accuracy."
+        )
+    mapping = _mapping(run, taxonomy)
+    theirs, unsure = peoples_answers(people, model)
+    if people and not theirs:
+        raise NothingToValidateError(
+            f"{run.folder} has no labelled text that those people gave a sure answer to."
+        )
+    references = [*public_references(run, mapping, controls, storage), *peoples_references(theirs, run)]
+    if not references:
+        raise NothingToValidateError(
+            f"{run.folder} has no labelled rows that people have labelled too. Add some: label chinesepun, "
+            "ccl2018/type or cmhl with the same model and --out. Or pass people's own run as --against."
+            + ("" if mapping else " Its taxonomy also needs a [human_labels] table.")
+        )
+    texts = list(dict.fromkeys(text for reference in references for text in reference.truth))
+    answers = {text: answer for text in texts if (answer := model.rows[text].answer)}
+    family = dict(zip(texts, families_of(texts).tolist(), strict=True))
+    fitting = fitting_half(family, seed)
+    thresholds = fit_thresholds(references, answers, fitting, recall)
+    signature = sign(
+        run=joint_signature([model, *people]),
+        model=run.configuration.model,
+        taxonomy=run.taxonomy.title,
+        mapping=digest(repr((mapping, controls)))[:12],
+        recall=recall,
+        resamples=resamples,
+        seed=seed,
+    )
+    fitted = {each.category: each.threshold for each in thresholds if each.threshold is not None}
+    calibration = Calibration(run.configuration.model, run.configuration.question, fitted, signature)
+    scorer = _Scorer(model, answers, family, fitting, calibration, resamples, seed)
+    undetectable = run.configuration.undetectable
+    scored = [scorer.accuracy(each) for each in references if not set(each.categories) <= set(undetectable)]
+    return Validation(
+        run=model.coverage,
+        taxonomy=run.taxonomy.title,
+        rows=len(texts),
+        against=tuple(rater.coverage for rater in people),
+        puns=tuple(each for each in scored if each.source == "chinesepun"),
+        mechanisms=tuple(each for each in scored if each.source not in ("chinesepun", "people")),
+        people=tuple(each for each in scored if each.source == "people"),
+        primary=PrimaryAccuracy(len(theirs), unsure, scorer.primary(theirs)) if theirs else None,
+        undetectable=undetectable,
+        target_recall=recall,
+        thresholds=thresholds,
+        calibration=calibration,
+        signature=signature,
+    )
+
+
+def _mapping(run: Run, taxonomy: Taxonomy | Path | str | None) -> Mapping[str, Mapping[str, Sequence[str]]]:
+    other = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
+    difference = run.taxonomy.difference(other)
+    if taxonomy is None:
+        return run.taxonomy.human_labels or ({} if difference else other.human_labels)
+    if difference:
+        raise InputError(f"{other.path} is not the taxonomy of {run.folder} ({difference}).")
+    return other.human_labels
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    model: Rater
+    answers: Mapping[str, Answer]
+    family: Mapping[str, int]
+    fitting: frozenset[str]
+    calibration: Calibration
+    resamples: int
+    seed: int
+
+    def accuracy(self, reference: Reference) -> Accuracy:
+        texts, names = list(reference.truth), reference.categories
+        truth, groups = np.array(list(reference.truth.values())), np.array([self.family[t] for t in texts])
+        answers, draws = [self.answers[text] for text in texts], (self.resamples, self.seed)
+        flagged = np.array([any(name in answer.labels for name in names) for answer in answers])
+        scores = np.array(
+            [[(a.probabilities or {}).get(name, np.nan) for name in names] for a in answers]
+        ).max(1)
+        scored, two_sided = not np.isnan(scores).any(), truth.any() and not truth.all()
+        held_out, kept = None, np.array([text not in self.fitting for text in texts])
+        if self.calibration.thresholds.keys() & names and kept.any():
+            taxonomy = self.model.run.taxonomy
+            labels = (self.calibration.applied_to(answer, taxonomy).labels for answer in answers)
+            calibrated = np.array([any(name in own for name in names) for own in labels])
+            held_out = HeldOut(
+                *(detection(truth[kept], f[kept], groups[kept], *draws) for f in (flagged, calibrated))
+            )
+        _, hits, false = operating_points(truth, scores) if scored and two_sided else np.empty((3, 0))
+        answered = detection(truth, flagged, groups, *draws)
+        if not two_sided and reference.source == "chinesepun":
+            answered = replace(answered, precision=Interval(None, None, None))
+        return Accuracy(
+            source=reference.source,
+            label=reference.label,
+            categories=names,
+            control=reference.control,
+            answered=answered,
+            auc=area_under_curve(truth, scores, groups, *draws) if scored else None,
+            length_auc=area_under_curve(truth, np.array(list(map(len, texts)), float), groups, *draws),
+            held_out=held_out,
+            curve=tuple(zip(false.tolist(), hits.tolist(), strict=True)),
+        )
+
+    def primary(self, theirs: Mapping[str, Answer]) -> Agreement:
+        names = [(self.answers[text].primary, answer.primary) for text, answer in theirs.items()]
+        coding = np.unique(names, return_inverse=True)[1].reshape(-1, 2)
+        return agreement_among([coding], [self.family[text] for text in theirs], self.resamples, self.seed)[0]

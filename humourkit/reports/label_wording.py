@@ -1,0 +1,139 @@
+"""What health, stability and accuracy figures mean, in words that the terminal and the page share."""
+
+from collections.abc import Iterator
+
+from humourkit.corpora.table import counted
+from humourkit.labelling import Health, Validation
+from humourkit.labelling.aligning import Coverage
+from humourkit.labelling.configuration import Labeller
+from humourkit.labelling.fitting import Threshold
+from humourkit.labelling.health import LEAST_ROWS_FOR_A_CLAIM
+from humourkit.labelling.references import CONTROLS
+from humourkit.labelling.stability import Between, Comparison
+from humourkit.labelling.validation import Accuracy
+from humourkit.reports.plain import figure, interval, percent
+
+STABILITY_LIMIT = (
+    "Agreement is not accuracy: raters can share a mistake. Each coefficient is 0 at chance, and undefined "
+    "when only one label is used. Intervals are 95%, from resampling joke families."
+)
+ACCURACY_KEY = (
+    "Lift is recall over the false-positive rate, and is 1 at chance. AUC is 0.5 at chance. Length AUC is "
+    "what the texts' length alone scores. Intervals are 95%, with each joke family counted as one."
+)
+SECTIONS = {
+    "puns": (
+        "Puns, against ChinesePun",
+        "Each control is less every copy of a ChinesePun text, but may hold other puns. CCL2018 反转 "
+        "is the cleaner one: people put its jokes in another class.",
+    ),
+    "mechanisms": (
+        "Categories, against public corpora",
+        "Those annotators used their own categories, which the taxonomy file maps to ours only roughly.",
+    ),
+    "people": (
+        "Categories, against people's runs",
+        "Where several people labelled a row, their consensus counts.",
+    ),
+}
+_SOURCES = {"cmhl": "CMHL", "ccl2018": "CCL2018", "chinesepun": "ChinesePun"}
+_CCL2018 = {"1": "谐音", "2": "谐义", "3": "反转"}
+_MADE_BY = {
+    Labeller.MODEL: "model-labelled",
+    Labeller.RULES: "rule-labelled",
+    Labeller.HUMAN: "human-labelled",
+    Labeller.ADJUDICATOR: "adjudicated (not blind)",
+}
+
+
+def made_by(labelled_by: str) -> str:
+    return _MADE_BY[Labeller(labelled_by.partition(":")[0])]
+
+
+def coverage(run: Coverage) -> str:
+    left_out = f" Left out: {run.left_out:,} failed or pending." if run.left_out else ""
+    return f"{counted(run.texts, f'distinct {made_by(run.labelled_by)} text')} in {run.folder}.{left_out}"
+
+
+def early_warnings(health: Health) -> dict[str, str]:
+    """Those that need no complete run, each under a name that stays as the figures move."""
+    warnings = {
+        name: f"{name} is on {percent(health.counts[name] / health.rows)} of rows, so it says little."
+        for name in health.overused
+    }
+    if health.mostly_no_mechanism:
+        warnings["none"] = f"{percent(health.no_mechanism / health.rows)} of rows have no mechanism."
+    return warnings
+
+
+def health_warnings(health: Health) -> Iterator[str]:
+    yield from early_warnings(health).values()
+    if health.unused:
+        yield f"Never used: {', '.join(health.unused)}."
+    if not health.c1_testable:
+        yield (
+            f"Too few rows to test claim C1: {health.purely_imagistic:,} are purely imagistic and "
+            f"{health.purely_logical:,} purely logical, and it needs {LEAST_ROWS_FOR_A_CLAIM} of each."
+        )
+
+
+def health_summary(health: Health) -> str:
+    left_out = f" Left out: {counted(health.left_out, 'row')} with no answer." if health.left_out else ""
+    return (
+        f"Of {counted(health.rows, 'labelled row')}, {health.no_mechanism:,} have no mechanism, "
+        f"{health.purely_logical:,} only logical ones and {health.purely_imagistic:,} only imagistic ones."
+        f"{left_out}"
+    )
+
+
+def undetectable(names: tuple[str, ...]) -> str:
+    return f"The rules cannot detect {', '.join(names)}, so the absence of these means nothing."
+
+
+def comparison_size(comparison: Comparison) -> str:
+    left_out = f", leaving out {comparison.left_out:,} that not all answered" if comparison.left_out else ""
+    caution = " One side saw the other runs' answers." if comparison.between is Between.NOT_BLIND else ""
+    families = counted(comparison.families, "family", "families")
+    return f"{counted(comparison.rows, 'common text')} in {families}{left_out}.{caution}"
+
+
+def check_name(accuracy: Accuracy) -> str:
+    ours = " or ".join(accuracy.categories)
+    if accuracy.source == "people":
+        return ours
+    if accuracy.source == "chinesepun":
+        return f"{ours}, " + (f"control {CONTROLS[accuracy.control]}" if accuracy.control else "no control")
+    theirs = _CCL2018[accuracy.label] if accuracy.source == "ccl2018" else accuracy.label
+    return f"{ours}, {_SOURCES[accuracy.source]} {theirs}"
+
+
+def validation_cautions(validation: Validation) -> Iterator[str]:
+    if validation.undetectable:
+        yield undetectable(validation.undetectable)
+    if any(each.control is None for each in validation.puns):
+        yield "The run has no control, so only recall is known. Label some of ccl2018/type into it."
+    if all(each.auc is None for each in validation.checks):
+        yield "The run has no probabilities, so it has no AUC and cannot be calibrated."
+
+
+def primary_accuracy(validation: Validation) -> Iterator[str]:
+    if found := validation.primary:
+        unsure = f" Left out: {found.unsure:,} that people were unsure of." if found.unsure else ""
+        yield (
+            f"The primary mechanism matches people's on {interval(found.agreement.pairwise)} of "
+            f"{counted(found.rows, 'text')}, against {figure(found.agreement.pairwise_chance)} by chance. "
+            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}"
+        )
+
+
+def calibration_method(validation: Validation) -> str:
+    recall = validation.target_recall
+    aim = "most recall less false positives" if recall is None else f"a recall of {recall:g}"
+    return f"Thresholds were fitted for {aim} on half of the joke families, and are scored on the other half."
+
+
+def threshold(fitted: Threshold) -> str:
+    examples = f"{fitted.positives:,} positive and {fitted.negatives:,} negative examples"
+    if fitted.threshold is None:
+        return f"{fitted.category} has no threshold: {fitted.why_not} ({examples})."
+    return f"{fitted.category} is present from a probability of {fitted.threshold:.4g} ({examples})."
