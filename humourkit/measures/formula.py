@@ -1,0 +1,19 @@
+"""The part of the laughter formula of 《相声的有限元》 that can be read off a script: Σ y·G.
+
+The full formula multiplies this by a coefficient k, which needs an audience and is not known in full.
+"""
+
+from humourkit.measures.formula_scorers import Scorer, book_scorer, reconstruction_scorer, scorer_for
+from humourkit.measures.laughter_time import GagTime, LaughterTime, UnitTime, Variation, laughter_time
+
+__all__ = [
+    "GagTime",
+    "LaughterTime",
+    "Scorer",
+    "UnitTime",
+    "Variation",
+    "book_scorer",
+    "laughter_time",
+    "reconstruction_scorer",
+    "scorer_for",
+]

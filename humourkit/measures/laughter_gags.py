@@ -1,0 +1,134 @@
+"""Gags with their labels, from a run or from a sheet."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from humourkit.corpora.table import counted
+from humourkit.errors import InputError
+from humourkit.labelling import NO_MECHANISM, Run
+from humourkit.measures.formula_columns import Sheet, listed
+from humourkit.prompts import Category, Taxonomy
+from humourkit.text import normalise
+
+_ROLES = {
+    "text": "gag text joke line 包袱 文本 笑话 台词 内容 笑話 台詞 內容",
+    "id": "id 编号 序号 編號 序號",
+    "unit": "unit routine piece part 单元 节目 作品 單元 節目",
+    "mechanism": "mechanism mechanisms primary further 机理 搞笑机理 主要机理 機理 搞笑機理",
+    "bonus": "bonus bonuses language_bonus 加分 语言加分 語言加分",
+    "G": "g g(s) g(秒)",
+    "y": "y",
+    # These two come from `label export`.
+    "status": "status",
+    "sample": "sample",
+}
+_SEPARATOR = re.compile(r"[,;/|+&，；、／＋\n]")
+_NOTHING = {NO_MECHANISM, "无", "没有", "na", "null", "-", "—", "–"}
+_FAILED_FIGURE = re.compile(r"#|[+-]?inf", re.IGNORECASE)
+_UNITS = {"G": r"\s*(s|秒)$", "y": r"^[x×]\s*|\s*[x×倍]$"}
+
+
+@dataclass(frozen=True)
+class Gag:
+    part: str
+    """A run's part, or a sheet's unit."""
+    number: int
+    id: str
+    text: str
+    mechanisms: tuple[str, ...]
+    bonuses: tuple[str, ...]
+    g: float | None = None
+    y: float | None = None
+    """A sheet's own figure, which replaces the scorer's."""
+
+
+def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
+    """The rows that have an answer, and a note on any others."""
+    gags, unanswered = [], 0
+    for labelled in run.rows():
+        row, answer = labelled.row, labelled.answer
+        if answer:
+            gags.append(Gag(row.part, row.number, row.id, row.text, answer.mechanisms, answer.bonuses))
+        else:
+            unanswered += 1
+    return gags, _left_out(unanswered)
+
+
+def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> Sheet:
+    opened = Sheet(source, _ROLES, encoding, sheet)
+    if not opened.columns("mechanism") and not opened.columns("G"):
+        raise InputError(
+            f"{opened.name} needs a column named mechanism (机理) or G, and may have bonus (语言加分), y, "
+            f"gag and unit. Its columns are {listed(opened.table.columns)}. To score jokes that have no "
+            "labels yet, pass the folder that `humourkit label run` makes."
+        )
+    if opened.column("status") and len(set(opened.cells("sample") or ())) > 1:
+        raise InputError(
+            f"{opened.name} holds several samples of each row, which would be summed. Pass the run's folder."
+        )
+    return opened
+
+
+def gags_of_sheet(sheet: Sheet, taxonomy: Taxonomy) -> tuple[list[Gag], list[str]]:
+    count = len(sheet.table)
+    texts, ids, units, statuses = (
+        sheet.cells(role) or [""] * count for role in ("text", "id", "unit", "status")
+    )
+    mechanisms = _labels(sheet, "mechanism", taxonomy.mechanisms, taxonomy.title)
+    bonuses = _labels(sheet, "bonus", taxonomy.bonuses, taxonomy.title)
+    figures = zip(_figures(sheet, "G"), _figures(sheet, "y"), strict=True)
+    gags, unit, unanswered, named = [], "sheet", 0, any(texts)
+    for at, (held, extra, (g, y)) in enumerate(zip(mechanisms, bonuses, figures, strict=True)):
+        unit = units[at] or unit  # A merged cell has its value in the first row alone.
+        if statuses[at] in ("failed", "pending"):
+            unanswered += 1
+        elif texts[at] or held or extra or g or y or not named:
+            gags.append(Gag(unit, at + 1, ids[at] or str(at + 1), texts[at], held, extra, g, y))
+    notes = [*sheet.table.notes, *_left_out(unanswered)]
+    if empty := count - len(gags) - unanswered:
+        notes.append(f"Skipped {counted(empty, 'row')} with no gag, label or figure.")
+    used = {name for role in _ROLES for name in sheet.columns(role)}
+    if unused := [name for name in sheet.table.columns if name not in used]:
+        notes.append(f"Did not read the columns {listed(unused)}.")
+    return gags, notes
+
+
+def _left_out(count: int) -> list[str]:
+    return [f"Left out {counted(count, 'row')} whose labelling failed or is pending."] if count else []
+
+
+def _figures(sheet: Sheet, role: str) -> Sequence[float | None]:
+    if (column := sheet.column(role)) is None:
+        return [None] * len(sheet.table)
+    figures = sheet.numbers(column, _UNITS[role])
+    for row, (cell, value) in enumerate(zip(sheet.texts(column), figures, strict=True), 1):
+        # A figure that went wrong must not give way to a placeholder, as a blank one does.
+        if value is None and _FAILED_FIGURE.match(cell):
+            raise InputError(f"{sheet.name}, row {row}: {role} is {cell!r}. Correct it, or leave it blank.")
+        if value is not None and not 0 <= value < 1000:
+            raise InputError(f"{sheet.name}, row {row}: {role} must be from 0 to 1,000, and is {value:g}.")
+    return figures
+
+
+def _labels(sheet: Sheet, role: str, categories: Sequence[Category], title: str) -> list[tuple[str, ...]]:
+    known: dict[str, str | None] = dict.fromkeys(map(normalise, ["", *_NOTHING]))
+    known |= {normalise(name): c.id for c in categories for name in (c.english, c.name, c.id) if name}
+    columns = [sheet.texts(column) for column in sheet.columns(role)]
+    found: list[tuple[str, ...]] = []
+    for at in range(len(sheet.table)):
+        names = [name for cells in columns for name in _names_in(cells[at], known)]
+        if unknown := [name for name in names if normalise(name) not in known]:
+            raise InputError(
+                f"{sheet.name}, row {at + 1}: {unknown[0][:40]!r} is not a {role} of {title}. "
+                f"Use {', '.join(f'{c.name} ({c.id})' for c in categories)}, or {NO_MECHANISM}."
+            )
+        found.append(tuple(dict.fromkeys(filter(None, (known[normalise(name)] for name in names)))))
+    return found
+
+
+def _names_in(cell: str, known: Mapping[str, str | None]) -> Iterator[str]:
+    """Spaces part names too, but an English name may hold them."""
+    for piece in [cell] if normalise(cell) in known else _SEPARATOR.split(cell):
+        yield from [piece] if normalise(piece) in known else piece.split()
