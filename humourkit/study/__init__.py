@@ -1,1 +1,23 @@
-"""Whether a score or a set of labels predicts funniness."""
+"""Does a score or a set of labels predict funniness?"""
+
+from humourkit.study.claims import Claim, ClaimResult, ClaimVerdict
+from humourkit.study.comparing import Difference, ModelResult, Sensitivity
+from humourkit.study.design import Design
+from humourkit.study.predictions import Kind
+from humourkit.study.running import Study, TaskStudy, run_study
+from humourkit.study.weights import Weight
+
+__all__ = [
+    "Claim",
+    "ClaimResult",
+    "ClaimVerdict",
+    "Design",
+    "Difference",
+    "Kind",
+    "ModelResult",
+    "Sensitivity",
+    "Study",
+    "TaskStudy",
+    "Weight",
+    "run_study",
+]

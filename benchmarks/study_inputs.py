@@ -1,0 +1,67 @@
+"""Simulated jokes, labels and grades, for the study's benchmark and its tests."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from humourkit.corpora import Corpus, Funniness, LabelKind, Table
+from humourkit.labelling import NO_MECHANISM, Answer, store
+from humourkit.labelling.configuration import Configuration
+from humourkit.models import Reply
+from humourkit.prompts import Taxonomy, load_taxonomy
+from humourkit.study.sample import Sample
+
+TAXONOMY = load_taxonomy()
+_LETTERS = np.array([chr(0x4E00 + code) for code in range(400)])
+
+
+def random_texts(count: int, random: np.random.Generator) -> list[str]:
+    return ["".join(random.choice(_LETTERS, random.integers(15, 35))) for _ in range(count)]
+
+
+def random_answers(count: int, random: np.random.Generator) -> list[Answer]:
+    mechanisms, bonuses = ([c.id for c in side] for side in (TAXONOMY.mechanisms, TAXONOMY.bonuses))
+    answers = []
+    for drawn, has in zip(random.integers(11, size=count), random.random((count, 16)) < 0.06, strict=True):
+        primary = [*mechanisms, NO_MECHANISM][drawn]
+        held = [name for name, flag in zip(mechanisms + bonuses, has, strict=True) if flag]
+        further = tuple(name for name in held if name in mechanisms and primary not in (name, NO_MECHANISM))
+        answers.append(Answer(primary, further, tuple(name for name in held if name in bonuses), None, None))
+    return answers
+
+
+def graded(texts: Sequence[str], grades: Sequence[object], name: str = "simulated") -> Corpus[Funniness]:
+    labels = tuple(None if grade is None else str(grade) for grade in grades)
+    ids = tuple(map(str, range(1, len(texts) + 1)))
+    return Corpus(name, Funniness(), tuple(texts), labels, ids, Table({}), name)
+
+
+def null_sample(families: int, seed: int, *, duplicated: bool) -> Sample:
+    """Grades that owe nothing to text or labels. If `duplicated`, a joke has 1 to 5 rows of one grade."""
+    random = np.random.default_rng(seed)
+    texts, answers = random_texts(families, random), random_answers(families, random)
+    grades = random.choice([1, 3, 5], families, p=[0.25, 0.5, 0.25])
+    rows = np.repeat(np.arange(families), random.integers(1, 6, families) if duplicated else 1)
+    return Sample(
+        graded([texts[at] for at in rows], grades[rows].tolist()), [answers[at] for at in rows], TAXONOMY
+    )
+
+
+def write_run(
+    folder: Path | str,
+    part: Corpus[LabelKind],
+    *samples: Sequence[Answer | None],
+    taxonomy: Taxonomy = TAXONOMY,
+    model: str = "simulated",
+) -> Path:
+    """Add a part to a run, with each sample's answers. A text keeps the first that it is given."""
+    with store.writing(Path(folder), Configuration(model, "", {}, {}), taxonomy) as run:
+        run.add_rows(part, range(len(part)), len(samples), [part.name])
+        done = run.answered()
+        for number, answers in enumerate(samples, 1):
+            for text, answer in zip(part.texts, answers, strict=True):
+                if answer and (key := (store.text_hash(text), number)) not in done:
+                    done.add(key)
+                    run.add_answer(key, answer, Reply("", "stop", None))
+    return Path(folder)

@@ -1,0 +1,171 @@
+"""Claims that jokes with some labels are funnier than jokes with others."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from humourkit.errors import InputError
+from humourkit.labelling import NO_MECHANISM
+from humourkit.measures.formula_scorers import flags_of
+from humourkit.prompts import Taxonomy
+from humourkit.settings import read_toml_text
+from humourkit.stats import Interval, percentile_interval, resampled_weights
+from humourkit.stats.resampling import Floats
+from humourkit.stats.widening import few_groups, widened
+from humourkit.study.design import FEWEST_FAMILIES, Design, count_families
+from humourkit.study.sample import Sample
+from humourkit.text import normalise
+from humourkit.text.arrays import Mask
+
+SHIPPED = Path(__file__).parent / "data" / "claims.toml"
+_WORDS = {"type": "string", "minLength": 1}
+_LABELS = {"type": ["string", "array"], "minLength": 1, "minItems": 1, "items": _WORDS}
+_CLAIM = {
+    "type": "object",
+    "required": ["id", "statement", "higher"],
+    "additionalProperties": False,
+    "properties": {
+        **{"id": _WORDS, "statement": _WORDS, "higher": _LABELS, "lower": _LABELS},
+        "by": {"enum": ["any", "primary"]},
+    },
+}
+
+
+class ClaimVerdict(StrEnum):
+    SUPPORTED = "supported"
+    CONTRADICTED = "contradicted"
+    UNCONFIRMED = "unconfirmed"
+    """The interval spans zero. That is not evidence of no effect."""
+    UNTESTABLE = "untestable"
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: str
+    statement: str
+    higher: tuple[str, ...]
+    lower: tuple[str, ...] = ()
+    """Empty means every other row."""
+    by: str = "any"
+    """`primary` ignores a row's further mechanisms."""
+
+
+@dataclass(frozen=True)
+class Side:
+    rows: int
+    families: int
+    mean_grade: float | None
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    claim: Claim
+    verdict: ClaimVerdict
+    higher: Side
+    lower: Side
+    on_both_sides: int
+    """These rows are left out."""
+    difference: Interval
+    """In mean grade."""
+
+
+def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim, ...]:
+    """The shipped claims, and then those in `files`."""
+    claims: dict[str, Claim] = {}
+    for path in map(Path, [SHIPPED, *files]):
+        for claim in _read(path):
+            if claims.setdefault(claim.id, claim) != claim:
+                raise InputError(f"{path}: the id {claim.id!r} is taken by another claim. Choose a new one.")
+            higher, lower = (
+                _ids(side, taxonomy, f"{path}, {claim.id}") for side in (claim.higher, claim.lower)
+            )
+            if shared := higher & lower:
+                raise InputError(f"{path}, {claim.id}: {min(shared)} is on both sides of the contrast.")
+    return tuple(claims.values())
+
+
+def judge_claim(claim: Claim, sample: Sample, design: Design) -> ClaimResult:
+    first = _holders(claim.higher, claim, sample)
+    second = _holders(claim.lower, claim, sample) if claim.lower else ~first
+    sides = first & ~second, second & ~first
+    higher, lower = (_side(sample, rows) for rows in sides)
+    verdict, difference = ClaimVerdict.UNTESTABLE, Interval(None, None, None)
+    if min(higher.families, lower.families) >= FEWEST_FAMILIES:
+        difference = _difference(sample, sides, design)
+    if difference.low is not None and difference.high is not None:
+        verdict = (
+            ClaimVerdict.SUPPORTED
+            if difference.low > 0
+            else ClaimVerdict.CONTRADICTED
+            if difference.high < 0
+            else ClaimVerdict.UNCONFIRMED
+        )
+    return ClaimResult(claim, verdict, higher, lower, int(np.sum(first & second)), difference)
+
+
+def _side(sample: Sample, rows: Mask) -> Side:
+    mean = float(sample.grades[rows].mean()) if rows.any() else None
+    return Side(int(rows.sum()), count_families(sample.families[rows]), mean)
+
+
+def _difference(sample: Sample, sides: tuple[Mask, Mask], design: Design) -> Interval:
+    used = sides[0] | sides[1]
+    members, grades = np.column_stack(sides)[used].astype(float), sample.grades[used]
+
+    def gaps(weights: Floats) -> Floats:
+        with np.errstate(invalid="ignore"):
+            means: Floats = weights @ (members * grades[:, None]) / (weights @ members)
+        return np.round(means[:, 0] - means[:, 1], 12)
+
+    value = gaps(np.ones((1, len(grades)))).item()
+    draws = resampled_weights(sample.families[used], design.resamples, design.seed)
+    caution = max(few_groups(sample.families[rows]) for rows in sides)
+    return percentile_interval(value, widened(value, np.concatenate(list(map(gaps, draws))), caution))
+
+
+def _holders(names: Sequence[str], claim: Claim, sample: Sample) -> Mask:
+    """The rows that have any of these labels."""
+    ids, taxonomy, flags = _ids(names, sample.taxonomy, claim.id), sample.taxonomy, sample.flags
+    if claim.by == "primary":
+        flags = flags_of([(answer.primary, *answer.bonuses) for answer in sample.answers], taxonomy)
+    held = np.column_stack([flags, ~flags[:, : len(taxonomy.mechanisms)].any(axis=1)])
+    columns = [*(category.id for category in taxonomy.categories), NO_MECHANISM]
+    return np.asarray(held[:, [name in ids for name in columns]].any(axis=1))
+
+
+def _ids(names: Sequence[str], taxonomy: Taxonomy, where: str) -> set[str]:
+    groups = {
+        **{g: {m.id for m in taxonomy.mechanisms if m.group == g} for g in ("logical", "imagistic")},
+        "mechanism": {mechanism.id for mechanism in taxonomy.mechanisms},
+        "bonus": {bonus.id for bonus in taxonomy.bonuses},
+        NO_MECHANISM: {NO_MECHANISM},
+    }
+    known = {normalise(name): {c.id} for c in taxonomy.categories for name in (c.name, c.id)} | groups
+    if unknown := [name for name in names if normalise(name) not in known]:
+        choices = ", ".join([*groups, *(category.id for category in taxonomy.categories)])
+        raise InputError(f"{where}: {unknown[0]!r} is not a label of {taxonomy.title}. Use {choices}.")
+    return {found for name in names for found in known[normalise(name)]}
+
+
+def _read(path: Path) -> list[Claim]:
+    import jsonschema
+
+    table = tomllib.loads(read_toml_text(path))
+    entries: Any = table.get("claims")
+    if set(table) != {"claims"} or not isinstance(entries, list):
+        raise InputError(f"{path} must hold only [[claims]] tables, each with id, statement and higher.")
+    claims = []
+    for number, entry in enumerate(entries, 1):
+        if error := next(jsonschema.Draft202012Validator(_CLAIM).iter_errors(entry), None):
+            place = "".join(f", {step}" for step in list(error.absolute_path)[:1])
+            raise InputError(f"{path}, claim {number}{place}: {error.message[:200]}.")
+        sides = {key: entry.get(key, ()) for key in ("higher", "lower")}
+        claims.append(
+            Claim(**entry | {k: (v,) if isinstance(v, str) else tuple(v) for k, v in sides.items()})
+        )
+    return claims

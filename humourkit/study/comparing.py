@@ -1,0 +1,189 @@
+"""Every model's rho on the same resamples, and so the paired differences between them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from humourkit.measures.formula import Scorer
+from humourkit.measures.formula_variation import drawn_scorers, permuted_scorers, scenarios
+from humourkit.stats import Interval, percentile_interval, resampled_weights
+from humourkit.stats.ranks import RankedTarget, Ties
+from humourkit.stats.resampling import Floats
+from humourkit.stats.widening import CROSS_VALIDATED, few_groups, widened
+from humourkit.study.design import Design
+from humourkit.study.predictions import Kind, Model, predict
+from humourkit.study.sample import Sample
+from humourkit.text.arrays import Mask
+
+_FORMULA, _PERMUTED = Model(Kind.FORMULA), Model(Kind.PERMUTED)
+# Declared here, before any result is seen. The first of each pair is asked to beat the second.
+_CONTRASTS = (
+    (Kind.FORMULA, Kind.PERMUTED),
+    (Kind.CATEGORIES, Kind.FORMULA),
+    (Kind.CATEGORIES, Kind.FITTED_LENGTH),
+    (Kind.PROBABILITIES, Kind.CATEGORIES),
+    (Kind.NGRAMS, Kind.CATEGORIES),
+    (Kind.NGRAMS_WITH_CATEGORIES, Kind.NGRAMS),
+    (Kind.SCORE, Kind.FITTED_LENGTH),
+    (Kind.SCORE, Kind.NGRAMS),
+    (Kind.NGRAMS_WITH_SCORE, Kind.NGRAMS),
+)
+
+
+@dataclass(frozen=True)
+class ModelResult:
+    name: str
+    kind: Kind
+    score: str | None
+    fitted: bool
+    rho: Interval
+    rankings: Mapping[str, float | None]
+    """Spearman's rho between this model's scores and each model's."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    model: str
+    baseline: str
+    delta: Interval
+    positive: float | None
+    """The share of resamples in which the model is ahead."""
+    rankings: float | None
+
+
+@dataclass(frozen=True)
+class VariedRho:
+    varies: str
+    setting: str
+    rho: Interval
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The least and the most rho over seeded draws of the formula's values."""
+
+    draws: int
+    least: float
+    most: float
+    as_good: int
+    """How many draws match or beat the scorer's own values."""
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    variations: tuple[VariedRho, ...]
+    drawn: Spread | None
+    """Each mechanism's G drawn on its own within its attested range."""
+    permuted: Spread | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    models: tuple[ModelResult, ...]
+    differences: tuple[Difference, ...]
+    sensitivity: Sensitivity | None
+
+
+class _Formula:
+    """The formula and its variants depend on a row's labels alone, so rows with the same ones are pooled."""
+
+    def __init__(self, scorer: Scorer, sample: Sample, scored: Mask, seed: int) -> None:
+        patterns, pattern_of = np.unique(sample.flags[scored], axis=0, return_inverse=True)
+        self.cells, self.scenarios = Ties(pattern_of.ravel()), scenarios(scorer)
+
+        def ties(scorers: Sequence[Scorer]) -> Ties:
+            return Ties([each.seconds(patterns) for each in scorers])
+
+        self.own, self.permuted = ties([scorer]), ties(permuted_scorers(scorer, seed))
+        self.varied = [ties([scenario.scorer]) for scenario in self.scenarios]
+        self.drawn = ties(drawn) if (drawn := drawn_scorers(scorer, seed)) else None
+
+    def rhos(self, target: RankedTarget) -> Iterator[tuple[Model | int, Floats]]:
+        """A scenario is known by its number. The control is the mean over permutations, not one of them."""
+        pooled = target.pooled(self.cells)
+        yield _FORMULA, pooled.rho(self.own)[0]
+        yield _PERMUTED, _mean_of_defined(pooled.rho(self.permuted))
+        yield from ((at, pooled.rho(ties)[0]) for at, ties in enumerate(self.varied))
+
+    def unit_ranks(self) -> dict[Model, Floats]:
+        (cell_of,) = self.cells.levels
+        counts = np.bincount(cell_of).astype(float)
+        stacks = {_FORMULA: self.own, _PERMUTED: self.permuted}
+        return {model: _mean_of_defined(ties.unit_ranks(counts))[cell_of] for model, ties in stacks.items()}
+
+    def spread(self, draws: Ties | None, target: RankedTarget) -> Spread | None:
+        pooled = target.pooled(self.cells)
+        own = pooled.rho(self.own).item()
+        if draws is None or np.isnan(own) or np.isnan(rhos := pooled.rho(draws)).all():
+            return None
+        return Spread(
+            len(rhos), float(np.nanmin(rhos)), float(np.nanmax(rhos)), int(np.sum(rhos >= own - 1e-12))
+        )
+
+
+def compare_models(sample: Sample, scorer: Scorer | None, design: Design) -> Comparison:
+    folds = design.held_out(sample.families)
+    scored = np.any(folds, axis=0)
+    families, grades = sample.families[scored], Ties(sample.grades[scored])
+    scores = {model: Ties(values[scored]) for model, values in predict(sample, folds, design.seed).items()}
+    formula = _Formula(scorer, sample, scored, design.seed) if scorer else None
+
+    def rhos(target: RankedTarget) -> dict[Model | int, Floats]:
+        return dict(formula.rhos(target) if formula else ()) | {
+            m: target.rho(t)[0] for m, t in scores.items()
+        }
+
+    once = np.ones(len(families))
+    whole = RankedTarget.of(grades, once[None])
+    values = {key: rho.item() for key, rho in rhos(whole).items()}
+    blocks = defaultdict(list)
+    for weights in resampled_weights(families, design.resamples, design.seed):
+        for key, rho in rhos(RankedTarget.of(grades, weights)).items():
+            blocks[key].append(rho)
+    resampled, caution = {}, few_groups(families)
+    for key, value in values.items():
+        reused = design.folds is not None and isinstance(key, Model) and key.is_fitted
+        factor = caution * (CROSS_VALIDATED if reused else 1)
+        resampled[key] = widened(value, np.concatenate(blocks[key]), factor).clip(-1, 1)
+    intervals = {key: percentile_interval(values[key], resampled[key]) for key in values}
+    ranks = (formula.unit_ranks() if formula else {}) | {m: t.unit_ranks(once)[0] for m, t in scores.items()}
+    models = tuple(
+        ModelResult(m.name, m.kind, m.score, m.is_fitted, intervals[m], _rankings(m, ranks)) for m in ranks
+    )
+    differences = tuple(
+        _difference(a, b, values[a] - values[b], resampled[a] - resampled[b], _rankings(a, ranks)[b.name])
+        for kinds in _CONTRASTS
+        for a in ranks
+        for b in ranks
+        if (a.kind, b.kind) == kinds
+    )
+    if formula is None:
+        return Comparison(models, differences, None)
+    variations = tuple(
+        VariedRho(s.varies, s.setting, intervals[at]) for at, s in enumerate(formula.scenarios)
+    )
+    spreads = formula.spread(formula.drawn, whole), formula.spread(formula.permuted, whole)
+    return Comparison(models, differences, Sensitivity(variations, *spreads))
+
+
+def _rankings(model: Model, ranks: Mapping[Model, Floats]) -> dict[str, float | None]:
+    products = {other: float(ranks[model] @ theirs) for other, theirs in ranks.items()}
+    return {
+        other.name: None if np.isnan(rho) else 1.0 if other == model else float(np.clip(rho, -1, 1))
+        for other, rho in products.items()
+    }
+
+
+def _difference(a: Model, b: Model, value: float, resampled: Floats, rankings: float | None) -> Difference:
+    # Two models that rank alike differ by rounding alone, which must not count as a lead.
+    value, resampled = round(value, 12), resampled.round(12)
+    delta = percentile_interval(value, resampled)
+    positive = None if delta.low is None else float(np.mean(resampled[~np.isnan(resampled)] > 0))
+    return Difference(a.name, b.name, delta, positive, rankings)
+
+
+def _mean_of_defined(stack: Floats) -> Floats:
+    mean: Floats = np.ma.masked_invalid(stack).mean(axis=0).filled(np.nan)
+    return mean

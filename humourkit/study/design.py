@@ -1,0 +1,63 @@
+"""Which rows train and which are scored. A joke family is never on both sides, and no grade is looked at."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from humourkit.errors import InputError
+from humourkit.text.arrays import Ints, Mask
+
+FEWEST_FAMILIES = 20
+"""For any interval: fewer than this resample too coarsely."""
+FOLDS = 5
+_FEWEST_RESAMPLES = 100
+
+
+@dataclass(frozen=True)
+class Design:
+    folds: int | None = FOLDS
+    test: float | None = None
+    """The share of rows to hold out once, instead of cross-validating."""
+    resamples: int = 2000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if (self.folds is None) == (self.test is None):
+            raise InputError("Choose one of --folds, to cross-validate, and --test, to hold rows out once.")
+        if self.folds is not None and not 2 <= self.folds <= FEWEST_FAMILIES:
+            raise InputError(f"--folds must be from 2 to {FEWEST_FAMILIES}. Got {self.folds}.")
+        if self.test is not None and not 0 < self.test < 1:
+            raise InputError(f"--test is a share between 0 and 1, such as 0.2. Got {self.test:g}.")
+        if self.resamples < _FEWEST_RESAMPLES or self.seed < 0:
+            raise InputError(f"--resamples must be at least {_FEWEST_RESAMPLES}, and --seed at least 0.")
+
+    def held_out(self, families: Ints) -> list[Mask]:
+        """The rows that each fold scores. It trains on all the others."""
+        if self.folds is not None:
+            return [_places(families, self.seed) % self.folds == fold for fold in range(self.folds)]
+        assert self.test is not None
+        held = some_families(families, self.test, self.seed)
+        if (fewest := min(count_families(families[side]) for side in (held, ~held))) < FEWEST_FAMILIES:
+            raise InputError(
+                f"With --test {self.test:g}, one side has only {fewest} of the {FEWEST_FAMILIES} joke "
+                "families that each needs. Change the share, or leave it out to cross-validate."
+            )
+        return [held]
+
+
+def count_families(families: Ints) -> int:
+    return len(np.unique(families))
+
+
+def some_families(families: Ints, share: float, seed: int) -> Mask:
+    """Whole families, drawn until they hold about this share of the rows. Never none of them, nor all."""
+    places = _places(families, seed)
+    reached = np.cumsum(np.bincount(places))[:-1]
+    chosen: Mask = places <= np.abs(reached - share * len(families)).argmin()
+    return chosen
+
+
+def _places(families: Ints, seed: int) -> Ints:
+    """Each row's family's place in a seeded order."""
+    names, family = np.unique(families, return_inverse=True)
+    return np.random.default_rng([seed, len(names)]).permutation(len(names))[family]

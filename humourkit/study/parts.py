@@ -1,0 +1,47 @@
+"""A run's parts as corpora again, so that only funniness labels can reach the study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from humourkit.corpora import Corpus, Funniness, LabelKind, Row, Table, Unspecified
+from humourkit.corpora.kinds import kind_named, misuse
+from humourkit.corpora.manifest import PartSpec, part_specs
+from humourkit.labelling.records import RunPart
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    name: str
+    label_kind: LabelKind
+    reason: str
+
+
+def spec_of(part: RunPart) -> PartSpec | None:
+    """The manifest's entry, if the part is a public one."""
+    return next((s for s in part_specs() if (s.name, s.kind.name) == (part.name, part.label_kind)), None)
+
+
+def kind_of(part: RunPart) -> LabelKind:
+    spec = spec_of(part)
+    return spec.kind if spec else kind_named(part.label_kind)()
+
+
+def not_funniness(part: RunPart) -> LeftOut:
+    kind = kind_of(part)
+    remedy = " Give that option to `humourkit label run`, which keeps the answers that it has."
+    return LeftOut(
+        part.name, kind, misuse(part.name, kind, Funniness) + remedy * isinstance(kind, Unspecified)
+    )
+
+
+def corpus_of(parts: Sequence[RunPart], rows: Sequence[Row]) -> Corpus[Funniness]:
+    """Some rows of the splits of one task. Raises LabelKindError unless their labels are funniness."""
+    first, spec = parts[0], spec_of(parts[0])
+    # Files that are splits of one task have only a pattern in common, which makes a poor name.
+    name = first.task if len(parts) > 1 and "*" not in first.task else " + ".join(p.name for p in parts)
+    texts, labels, ids = ([getattr(row, field) for row in rows] for field in ("text", "label", "id"))
+    source = spec.source if spec else None
+    corpus = Corpus(
+        name, kind_of(first), tuple(texts), tuple(labels), tuple(ids), Table({}), name, source=source
+    )
+    return corpus.require(Funniness)
