@@ -1,0 +1,72 @@
+// The choices. Text from a taxonomy, a joke or a note is only ever set as textContent.
+
+import { BONUS_KEYS, MECHANISM_KEYS, NONE_KEY } from "./keys.js";
+
+export const NONE = "none";
+export const BLANK = { primary: null, further: [], bonuses: [], unsure: false, note: "" };
+export const form = document.getElementById("answer");
+const inputs = (name) => [...form.querySelectorAll(`input[name=${name}]`)];
+
+export function buildForm(review) {
+  review.mechanisms.forEach((each, at) => addOption("mechanisms", "primary", each, MECHANISM_KEYS[at]));
+  const none = addOption("mechanisms", "primary", { id: NONE }, NONE_KEY);
+  none.querySelector("b").dataset.word = "none";
+  none.querySelector(".definition").dataset.word = "noneMeans";
+  none.querySelectorAll("[lang]").forEach((node) => node.removeAttribute("lang"));
+  review.bonuses.forEach((each, at) => addOption("bonuses", "bonuses", each, BONUS_KEYS[at]));
+  for (const group of ["mechanisms", "bonuses"]) {
+    form.querySelector(`#${group} .guidance`).textContent = review.guidance[group];
+  }
+  form.querySelector("#bonuses").hidden = !review.bonuses.length;
+  form.elements.unsure.dataset.key = "U";
+  form.elements.note.maxLength = review.longestNote;
+}
+
+function addOption(group, name, category, key = "") {
+  const option = document.getElementById("option").content.firstElementChild.cloneNode(true);
+  const [input, further] = option.querySelectorAll("input");
+  Object.assign(input, { type: name === "primary" ? "radio" : "checkbox", name, value: category.id });
+  further.value = category.id;
+  input.dataset.key = key;
+  further.dataset.key = `Shift+${key}`;
+  if (name !== "primary" || category.id === NONE) further.parentElement.remove();
+  const texts = {
+    kbd: key,
+    b: category.name,
+    i: category.english,
+    ".definition": category.definition,
+    ".example": category.example,
+  };
+  for (const [where, text] of Object.entries(texts)) option.querySelector(where).textContent = text ?? "";
+  form.querySelector(`#${group}`).append(option);
+  return option;
+}
+
+export function inputFor(key, shifted) {
+  const keyed = (wanted) => [...form.elements].find((input) => input.dataset.key === wanted);
+  return (shifted && keyed(`Shift+${key}`)) || keyed(key);
+}
+
+export function readForm() {
+  const checked = (name) => inputs(name).filter((input) => input.checked).map((input) => input.value);
+  const primary = checked("primary")[0] ?? null;
+  return {
+    primary,
+    further: primary === NONE ? [] : checked("further").filter((name) => name !== primary),
+    bonuses: checked("bonuses"),
+    unsure: form.elements.unsure.checked,
+    note: form.elements.note.value,
+  };
+}
+
+export function writeForm(answer) {
+  for (const name of ["primary", "further", "bonuses"]) {
+    for (const input of inputs(name)) input.checked = [answer[name]].flat().includes(input.value);
+  }
+  for (const input of inputs("further")) input.disabled = [NONE, input.value].includes(answer.primary);
+  form.elements.unsure.checked = answer.unsure;
+  // Setting it needlessly would break off an input method's composition.
+  if (form.elements.note.value !== answer.note) form.elements.note.value = answer.note;
+}
+
+export const differ = (a, b) => Object.keys(BLANK).some((name) => String(a[name]) !== String(b[name]));
