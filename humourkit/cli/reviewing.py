@@ -1,5 +1,6 @@
 """`humourkit label`: review and import."""
 
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -92,6 +93,7 @@ def _serve(prepared: "Review", port: int | None, language: str | None, launch: b
     from humourkit.reports.terminal.review import progress_view, serving_view
 
     with suppress(KeyboardInterrupt), serving(prepared.folder, port=port, language=language) as url:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as tidily as on Ctrl-C.
         show_result(prepared, serving_view(prepared, url), as_json, workbook=None, url=url)
         sys.stdout.flush()
         if launch:

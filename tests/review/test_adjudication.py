@@ -44,7 +44,7 @@ def test_the_most_disputed_rows_come_first_with_each_runs_answer(runs):
     assert {r.row.number: r.row.text for r in open_run(review.folder).rows()} == {
         n + 1: TEXTS[n] for n in order
     }
-    assert prepare_adjudication(runs[::-1], "synthetic") == review
+    assert prepare_adjudication([*runs[::-1], review.folder], "synthetic") == review
 
 
 def test_a_workbook_shows_the_answers_and_its_labels_are_marked_not_blind(cli, runs):
@@ -63,7 +63,7 @@ def test_a_workbook_shows_the_answers_and_its_labels_are_marked_not_blind(cli, r
     assert cli("label export --out labels.csv", written["folder"]).code == 0
     assert "human-not-blind:synthetic" in Path("labels.csv").read_text("utf-8")
     refusal = cli("label validate a --against", written["folder"])
-    assert (refusal.code, "blind" in refusal.err) == (2, True)
+    assert (refusal.code, "never counts towards accuracy" in refusal.err) == (2, True)
 
 
 def test_one_run_is_compared_with_its_own_samples():
@@ -82,14 +82,14 @@ def test_rows_that_the_adjudicator_has_yet_to_answer_blind_are_held_back(runs):
 
 
 def test_runs_that_cannot_be_adjudicated_are_refused(runs):
-    Path("other.toml").write_text(TAXONOMY.toml.replace('id = "rhyme"', 'id = "verse"'), "utf-8")
+    Path("other.toml").write_text(TAXONOMY.toml.replace("押韵对仗", "押韵"), "utf-8")
     other = model_run("other", "jokes.csv", lambda *_: answer("none"), taxonomy=load_taxonomy("other.toml"))
     twin = model_run("twin", "jokes.csv", lambda *_: answer("irony"))
     prepare_adjudication(runs[:2], "synthetic", out="settled")
     for chosen, options, cause in [
-        ([runs[0], other], {}, "different categories"),
+        ([runs[0], other], {}, "different taxonomies"),
         ([runs[0], twin], {}, "The answers agree"),
-        ([runs[0], runs[0]], {}, "No row has two answers"),
+        ([runs[0]], {}, "No row has two answers"),
         (runs, {"corpora": "demo"}, "No row has two answers"),
         ([runs[2], twin], {"out": "settled"}, "an adjudication of other runs"),
     ]:

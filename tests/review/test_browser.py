@@ -1,7 +1,6 @@
 """The page in a real browser, from the keyboard. Every answer is synthetic."""
 
 import csv
-import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,6 +15,7 @@ from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.processes import free_port, start
 
 PATIENCE_MS = 60_000
+BONUS_W = TAXONOMY.bonuses[1].id
 
 
 class Tab:
@@ -103,9 +103,17 @@ def test_from_the_first_key_to_the_stability_table(visit, cli):
                 assert tab.chosen() == []
                 tab.keys(f"{keys[texts.index(joke)]} Enter")
             tab.shows("#outcome", "All 8 are answered")
-    table = cli("label stability a b model")
-    assert table.code == 0 and "human:synthetic-a" in table.out
-    # STABILITY
+    comparisons = cli("label stability a b model --resamples 50 --json").json["comparisons"]
+    agreement = {
+        each["name"]: (each["between"], each["rows"], each["primary"]["pairwise"]["value"])
+        for each in comparisons
+    }
+    assert agreement["synthetic-a and synthetic-b"] == ("people", 6, 0.5)
+    assert agreement["synthetic-a and model"] == ("model-and-people", 6, 1)
+    assert agreement["synthetic-b and model"] == ("model-and-people", 6, 0.5)
+    assert agreement["synthetic-b, asked twice"] == ("samples", 2, 1)
+    assert "synthetic-a and synthetic-b" in cli("label stability a b model --resamples 50").out
+    assert cli("label validate model --against b --resamples 50").code == 0
     assert cli("label export b --out b.csv").code == 0
     with Path("b.csv").open(encoding="utf-8-sig") as file:
         records = list(csv.DictReader(file))
@@ -117,7 +125,7 @@ def test_every_part_of_an_answer_and_back_and_skip(visit, folder, url):
     tab = visit(url).keys("Enter").shows("#alert", "Choose a primary mechanism")
     tab.keys("2 3 Shift+Digit7 Shift+Digit0 Shift+Digit0 w q q u m a 1 Shift+Enter b Enter", then=2)
     assert answers_in(folder) == {
-        1: answer("fallacy", ["exaggeration"], ["homophone"], unsure=True, note="a1\nb")
+        1: answer("fallacy", ["exaggeration"], [BONUS_W], unsure=True, note="a1\nb")
     }
     tab.keys("ArrowRight", then=3).keys("1 Shift+Digit2 n Enter", then=4).shows("#progress", "2 of 4")
     tab.keys("ArrowLeft", then=3).shows("#state", "saved")
@@ -154,18 +162,18 @@ def test_with_a_chinese_input_method_on(visit, folder, url):
     ime.send("Input.insertText", {"text": "合成"})
     tab.ime_key("Enter", "Enter")
     tab.keys("Escape u Enter", then=2).keys("=").shows("#progress", "1 of 4")
-    assert answers_in(folder) == {1: answer("fallacy", [], ["homophone"], unsure=True, note="合成")}
+    assert answers_in(folder) == {1: answer("fallacy", [], [BONUS_W], unsure=True, note="合成")}
 
 
 def test_a_reload_keeps_what_was_chosen_and_a_second_tab_overwrites_nothing(visit, folder, url):
     first, second = visit(url).keys("3 w m x Escape"), visit(url)
     second.keys("6 Enter", then=2)
     first.page.reload()
-    assert first.at(1).chosen() == ["primary:fallacy", "bonuses:homophone"]
+    assert first.at(1).chosen() == ["primary:fallacy", f"bonuses:{BONUS_W}"]
     first.keys("Enter").shows("#alert", "answered elsewhere meanwhile: 反语讽刺")
     assert answers_in(folder) == {1: answer("irony")}
     first.keys("Enter", then=2).keys("1 Enter", then=3)
-    assert answers_in(folder)[1] == answer("fallacy", [], ["homophone"], note="x")
+    assert answers_in(folder)[1] == answer("fallacy", [], [BONUS_W], note="x")
     second.keys("2 Enter").shows("#alert", "NOT SAVED").keys("Delete")
     assert second.chosen() == ["primary:misdirection"]
     assert [primary for primary, _ in revisions(folder)] == ["irony", "fallacy", "misdirection"]
@@ -183,7 +191,7 @@ def test_the_page_waits_for_the_save_and_takes_no_keys_meanwhile(visit, folder, 
     assert (len(held), answers_in(folder)) == (1, {1: answer("fallacy")})
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl-C as a POSIX signal")
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_a_killed_server_loses_nothing_and_the_open_tab_carries_on(visit, command):
     port = free_port()
     options = f"demo/test --annotator synthetic --sample 4 --out mine --port {port}"
@@ -201,7 +209,7 @@ def test_a_killed_server_loses_nothing_and_the_open_tab_carries_on(visit, comman
     tab.keys("Enter", then=3)
     assert answers_in("mine") == {1: answer("fallacy"), 2: answer("irony")}
     visit(address, position=3)
-    server.send_signal(signal.SIGINT)
+    server.terminate()
     assert "has answered 2 of 5" in server.communicate(timeout=60)[1]
     assert (server.returncode, list(Path("mine").glob("*-wal"))) == (0, [])
 

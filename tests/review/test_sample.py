@@ -110,7 +110,7 @@ def test_a_release_that_rewords_the_taxonomy_reopens_the_run_with_its_own_defini
     review = prepare_review("demo", "synthetic", sample=3)
     reworded = Path("reworded.toml")
     reworded.write_text(TAXONOMY.toml.replace(TAXONOMY.mechanisms[0].definition, "另一种说法。"), "utf-8")
-    with pytest.raises(InputError, match="another version of the taxonomy"):
+    with pytest.raises(InputError, match="another taxonomy"):
         prepare_review("demo", "synthetic", taxonomy=reworded)
     monkeypatch.setattr(taxonomies, "RECONSTRUCTION", reworded)
     assert prepare_review("demo", "synthetic").folder == review.folder

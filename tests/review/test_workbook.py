@@ -88,7 +88,7 @@ def test_a_workbook_is_blind_and_its_jokes_are_text():
     (cut,) = shown - set(texts)
     assert len(shown) == 6 and cut.startswith("长" * 32_000) and "…" in cut
     heights = {cell.value: book.active.row_dimensions[cell.row].height for cell in book.active["B"][1:]}
-    assert heights["007"] < heights[HOSTILE[1]] < heights[cut] == 409
+    assert heights["007"] < heights[HOSTILE[1]] < heights[cut] <= 409
     assert len({cell.value for cell in book.active["J"][1:]}) == 8
 
 

@@ -10,13 +10,21 @@ from humourkit.corpora import as_selection
 from humourkit.corpora.loading import Corpora
 from humourkit.corpora.table import counted, unique_names
 from humourkit.errors import InputError
+from humourkit.labelling.aligning import Runs, open_runs
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.configuration import Labeller
 from humourkit.labelling.disagreement import disagreement
-from humourkit.labelling.records import Run, open_run
+from humourkit.labelling.records import Run
 from humourkit.labelling.review import ledger
-from humourkit.labelling.review.folders import configuration_for, default_folder, earlier_run, mixed
-from humourkit.labelling.review.form import fields_of, form_schema
+from humourkit.labelling.review.folders import (
+    check_taxonomy,
+    checked_name,
+    configuration_for,
+    default_folder,
+    earlier_run,
+    mixed,
+)
+from humourkit.labelling.review.form import fields_of
 from humourkit.labelling.review.sampling import DEFAULT_SAMPLE, first_of_each_family
 from humourkit.labelling.review.summary import Review, open_review
 from humourkit.labelling.store import text_hash
@@ -24,7 +32,7 @@ from humourkit.signature import digest
 
 
 def prepare_adjudication(
-    runs: Sequence[Run | Path | str],
+    runs: Runs,
     annotator: str,
     *,
     corpora: Corpora | None = None,
@@ -38,7 +46,11 @@ def prepare_adjudication(
     """
     if sample is not None and sample < 1:
         raise InputError("--sample must be at least 1.")
-    compared = _comparable(runs)
+    annotator = checked_name(annotator)
+    # The second time, a pattern such as runs/* also names the run that the first time made.
+    compared = open_runs(
+        [run for run in open_runs(runs) if not _made_by(run, Labeller.ADJUDICATOR, annotator)]
+    )
     taxonomy, names = compared[0].taxonomy, _names(compared)
     configuration = configuration_for(annotator, Labeller.ADJUDICATOR, seed, taxonomy)
     selection = None if corpora is None else as_selection(corpora)
@@ -60,8 +72,8 @@ def prepare_adjudication(
             showing.others.keys() <= answers.get(showing.text, {}).keys() for showing in queued
         ):
             raise mixed(folder, "an adjudication of other runs")
-        taxonomy = earlier.taxonomy
-    unseen = _still_to_see_blind(compared, configuration.model)
+        check_taxonomy(earlier, taxonomy)
+    unseen = _still_to_see_blind(compared, annotator)
     scores = {text: disagreement(list(given.values())) for text, given in answers.items()}
     disputed = [text for text, score in scores.items() if score > 0]
     texts = sorted(set(disputed) - unseen, key=lambda text: (-scores[text], digest(f"{seed} {text}")))
@@ -89,18 +101,8 @@ def prepare_adjudication(
     return replace(open_review(folder), notes=tuple(notes), missing=selection.missing if selection else ())
 
 
-def _comparable(runs: Sequence[Run | Path | str]) -> list[Run]:
-    opened = (run if isinstance(run, Run) else open_run(run) for run in runs)
-    distinct = list({run.folder.resolve(): run for run in opened}.values())
-    if not distinct:
-        raise InputError("Name the runs to adjudicate.")
-    for run in distinct[1:]:
-        if form_schema(run.taxonomy) != form_schema(distinct[0].taxonomy):
-            raise InputError(
-                f"{distinct[0].folder} and {run.folder} use different categories, so their answers "
-                "cannot be compared."
-            )
-    return distinct
+def _made_by(run: Run, labeller: Labeller, annotator: str) -> bool:
+    return (run.configuration.labeller, run.configuration.model) == (labeller, annotator)
 
 
 def _names(runs: Sequence[Run]) -> list[str]:
@@ -128,7 +130,7 @@ def _still_to_see_blind(runs: Sequence[Run], annotator: str) -> set[str]:
     return {
         showing.text
         for run in runs
-        if (run.configuration.labeller, run.configuration.model) == (Labeller.HUMAN, annotator)
+        if _made_by(run, Labeller.HUMAN, annotator)
         for showing in ledger.showings_in(run.folder)
         if showing.answer is None
     }

@@ -20,11 +20,15 @@ RUNS = Path("runs")
 _LONGEST_NAME = 60
 
 
-def configuration_for(annotator: str, labeller: str, seed: int, taxonomy: Taxonomy) -> Configuration:
+def checked_name(annotator: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(annotator.split()))
     if not name or len(name) > _LONGEST_NAME or not name.isprintable():
         raise InputError(f"--annotator needs a name of 1 to {_LONGEST_NAME} printable characters.")
-    return Configuration(name, "", form_schema(taxonomy), {"seed": seed}, labeller)
+    return name
+
+
+def configuration_for(annotator: str, labeller: str, seed: int, taxonomy: Taxonomy) -> Configuration:
+    return Configuration(checked_name(annotator), "", form_schema(taxonomy), {"seed": seed}, labeller)
 
 
 def default_folder(
@@ -65,6 +69,11 @@ def earlier_run(folder: Path, configuration: Configuration) -> Run | None:
     else:
         return run
     raise mixed(folder, held)
+
+
+def check_taxonomy(earlier: Run, taxonomy: Taxonomy) -> None:
+    if difference := earlier.taxonomy.difference(taxonomy):
+        raise mixed(earlier.folder, f"labels under another taxonomy ({difference})")
 
 
 def mixed(folder: Path, held: str) -> InputError:

@@ -11,7 +11,14 @@ from humourkit.labelling.answers import Answer
 from humourkit.labelling.records import Run, open_run
 from humourkit.labelling.review import ledger
 from humourkit.labelling.review.cells import BadCellsError, LineReader, bad_cell
-from humourkit.labelling.review.folders import RUNS, configuration_for, default_folder, earlier_run, mixed
+from humourkit.labelling.review.folders import (
+    RUNS,
+    check_taxonomy,
+    configuration_for,
+    default_folder,
+    earlier_run,
+    mixed,
+)
 from humourkit.labelling.review.form import FIELDS
 from humourkit.labelling.review.sheet import Line, read_sheet
 from humourkit.labelling.review.summary import Review, open_review
@@ -67,8 +74,7 @@ def import_answers(
     if earlier := earlier_run(folder, configuration):
         if not {part.fingerprint for part in earlier.parts} <= {part.fingerprint for part in source.parts}:
             raise mixed(folder, "a sample of another corpus")
-        if earlier.taxonomy.categories != source.taxonomy.categories:
-            raise mixed(folder, "labels under another version of the taxonomy")
+        check_taxonomy(earlier, source.taxonomy)
         configuration = earlier.configuration
 
     with ledger.writing(folder, configuration, source.taxonomy) as book:

@@ -11,7 +11,13 @@ from humourkit.errors import InputError
 from humourkit.labelling.configuration import Labeller
 from humourkit.labelling.records import Run
 from humourkit.labelling.review import ledger
-from humourkit.labelling.review.folders import configuration_for, default_folder, earlier_run, mixed
+from humourkit.labelling.review.folders import (
+    check_taxonomy,
+    configuration_for,
+    default_folder,
+    earlier_run,
+    mixed,
+)
 from humourkit.labelling.review.sampling import (
     DEFAULT_SAMPLE,
     drawing_order,
@@ -44,8 +50,8 @@ def prepare_review(
     configuration = configuration_for(annotator, Labeller.HUMAN, seed, chosen)
     folder = Path(out) if out is not None else default_folder(selection.parts, configuration, chosen)
     if earlier := earlier_run(folder, configuration):
-        if taxonomy is not None and chosen.categories != earlier.taxonomy.categories:
-            raise mixed(folder, f"labels under another version of the taxonomy ({earlier.taxonomy.title})")
+        if taxonomy is not None:
+            check_taxonomy(earlier, chosen)
         # A person keeps the definitions that they started with, whatever a later release ships.
         configuration, chosen = earlier.configuration, earlier.taxonomy
     queued = [showing.key for showing in ledger.showings_in(folder)]
