@@ -1,10 +1,14 @@
 """Readers for the public corpora whose files are not plain tables. A manifest names one."""
 
+import csv
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
+
+from rapidfuzz import fuzz
 
 from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.formats import read_table
@@ -83,7 +87,56 @@ def humicroedit(path: Path) -> Table:
     return read.with_columns({"text": texts, **judges})
 
 
+def kao2016(*paths: Path) -> Table:
+    """Three files for identical homophones, and three for near ones. Ids restart in each set."""
+    return Table.from_records([*_kao_set("identical", paths[:3]), *_kao_set("near", paths[3:])])
+
+
+def _kao_set(homophone: str, paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
+    sentences, pairs, unigrams = (
+        csv.DictReader(decode(read_bytes(path), "cp1252", str(path))[0].split("\n")) for path in paths
+    )
+    # Where a word is listed twice, the authors took its last entry.
+    priors = {row["m1"].lower(): [float(row["m1Prob"]), float(row["m2Prob"])] for row in unigrams}
+    words: dict[str, list[dict[str, Any]]] = {}
+    for row in pairs:
+        relatedness, probability = (
+            [float(row[f"{meaning}_{figure}"]) for meaning in ("m1", "m2")]
+            for figure in ("relatedness", "trigram")
+        )
+        rated = {"word": row["word"], "relatedness": relatedness, "probability": probability}
+        words.setdefault(row["sentenceID"], []).append(rated)
+    for row in sentences:
+        if row["sentenceType"] == "depunned":
+            continue
+        text, rated_words = " ".join(row["sentence"].replace("#", "").split()), words[row["sentenceID"]]
+        # The files give a dictionary form, such as flea, where the sentence has fleas.
+        written = max(
+            re.findall(r"[\w']+", text), key=lambda word: fuzz.ratio(word.lower(), row["m1"].lower())
+        )
+        yield {
+            "id": f"{homophone}-{row['sentenceID']}",
+            "text": text,
+            "label": row["funniness"],
+            "type": row["sentenceType"],
+            "homophone": homophone,
+            "pair": f"{homophone}-{row['homophoneID']}",
+            "pun_word": written,
+            "alternative": row["m2"].lower(),
+            "ratings": {"priors": priors[rated_words[0]["word"].lower()], "words": rated_words},
+        }
+
+
 READERS: dict[str, Callable[..., Table]] = {
     reader.__name__: reader
-    for reader in (table, text_then_label, label_then_text, chinesepun, cmhl, semeval2017, humicroedit)
+    for reader in (
+        table,
+        text_then_label,
+        label_then_text,
+        chinesepun,
+        cmhl,
+        semeval2017,
+        humicroedit,
+        kao2016,
+    )
 }

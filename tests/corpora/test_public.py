@@ -19,6 +19,7 @@ KINDS = {
     "hahackathon/funniness": ("funniness", 8_000),
     "hahackathon/controversy": ("controversy", 8_000),
     "hahackathon/offence": ("offence", 8_000),
+    "kao2016": ("funniness", 435),
     "rjokes": ("popularity", 43_246),
 }
 
