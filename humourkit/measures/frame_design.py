@@ -1,0 +1,70 @@
+"""Which rows are jokes and which are controls, and the foils that go with each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from humourkit.corpora import Humorous, PunPresence
+from humourkit.corpora.table import as_text
+from humourkit.errors import InputError
+from humourkit.measures.jokes import Jokes
+
+INCONGRUOUS, LITERAL = "incongruous", "literal"
+_GROUP_COLUMNS = ("group", "category", "type", "condition", "组别", "类别", "类型")
+_CONTROLS = ("control", "controls", "prose", "nonjoke", "non-joke", "nonpun", "对照", "对照组", "對照")
+_FOIL_COLUMNS = {
+    INCONGRUOUS: ("foil_incongruous", "incongruous_foil", "incongruous"),
+    LITERAL: ("foil_literal", "literal_foil", "literal"),
+}
+
+
+@dataclass(frozen=True)
+class Design:
+    """How to read the rows' roles. Whatever is left unset is found by its usual name."""
+
+    group_column: str | None = None
+    """Default: a column named like `group`, or else the labels."""
+    controls: Sequence[str] = ()
+    """The groups that are not jokes, or the names of whole corpora that are not."""
+    incongruous_column: str | None = None
+    literal_column: str | None = None
+
+
+@dataclass(frozen=True)
+class Role:
+    group: str
+    is_joke: bool | None
+    """None for a row with no group, among rows that have one. It joins neither side."""
+    foils: Mapping[str, str]
+
+
+def roles_of(jokes: Jokes, design: Design) -> list[Role]:
+    sheet = jokes.sheet
+    cells = sheet.cells(design.group_column, _GROUP_COLUMNS, "--group-column")
+    rows = [joke.row for joke in jokes.items]
+    groups = [
+        as_text(row.label if cell is None else cell).strip() for row, cell in zip(rows, cells, strict=True)
+    ]
+    grouped = {row.part for row, group in zip(rows, groups, strict=True) if group}
+    asked = {name.strip().casefold() for name in design.controls}
+    present = {name.casefold() for name in (*groups, *(part.name for part in sheet.selection.parts))}
+    if absent := sorted(asked - present):
+        listed = ", ".join(map(repr, sorted(set(filter(None, groups)))[:12])) or "not given"
+        raise InputError(f"--control {absent[0]!r} is no group or corpus here. The groups are {listed}.")
+    # In these corpora, 0 is documented as the label of a text with no joke.
+    binary = {part.name for part in sheet.selection.parts if isinstance(part.kind, Humorous | PunPresence)}
+    wanted = {INCONGRUOUS: design.incongruous_column, LITERAL: design.literal_column}
+    foils = {
+        kind: sheet.cells(wanted[kind], usual, f"--{kind}-column") for kind, usual in _FOIL_COLUMNS.items()
+    }
+    roles = []
+    for at, (row, group) in enumerate(zip(rows, groups, strict=True)):
+        usual = (*_CONTROLS, "0") if row.part in binary else _CONTROLS
+        if row.part.casefold() in asked:
+            group, is_joke = "control", False
+        elif group or row.part not in grouped:
+            group, is_joke = group or "joke", group.casefold() not in (asked or usual)
+        else:
+            group, is_joke = "no group", None
+        endings = {kind: ending for kind, column in foils.items() if (ending := as_text(column[at]).strip())}
+        roles.append(Role(group, is_joke, {} if is_joke is False else endings))
+    return roles
