@@ -123,7 +123,8 @@ def _kao_set(homophone: str, paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
             "pair": f"{homophone}-{row['homophoneID']}",
             "pun_word": written,
             "alternative": row["m2"].lower(),
-            "ratings": {"priors": priors[rated_words[0]["word"].lower()], "words": rated_words},
+            "priors": priors[rated_words[0]["word"].lower()],
+            "rated_words": rated_words,
         }
 
 

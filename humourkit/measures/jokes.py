@@ -1,6 +1,7 @@
 """Texts as set-ups and punchlines, from two columns or by splitting one."""
 
-from contextlib import suppress
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ _USUAL_PAIRS = (
     ("铺垫", "笑点"),
     ("鋪墊", "包袱"),
 )
+Pairs = Sequence[tuple[str, str]]
 _EXAMPLES = Path(__file__).parent / "data"
 
 
@@ -85,11 +87,12 @@ def load_jokes(
     options = replace(options or FileOptions(), labels_needed=False)
     if (setup_column is None) != (punchline_column is None):
         raise InputError("Give both --setup-column and --punchline-column, or neither.")
-    if setup_column is None and (options.text_column or "").count("+") == 1:
-        setup_column, punchline_column = (options.text_column or "").split("+")
-    named = [(setup_column, punchline_column)] if setup_column and punchline_column else []
-    pairs = named or ([] if options.text_column else list(_USUAL_PAIRS))
-    sheet = Sheet.of(_selection(corpora, pairs, bool(named), options, storage), limit, seed)
+    pairs: Pairs = _USUAL_PAIRS
+    if setup_column and punchline_column:
+        pairs = [(setup_column, punchline_column)]
+    elif options.text_column:
+        pairs = re.findall(r"(?:^|,)([^+,]+)\+([^+,]+)(?=,|$)", options.text_column)
+    sheet = Sheet.of(_selection(corpora, pairs, bool(setup_column), options, storage), limit, seed)
     setups = sheet.cells(setup_column, [setup for setup, _ in pairs], "--setup-column")
     endings = sheet.cells(punchline_column, [ending for _, ending in pairs], "--punchline-column")
     items = (
@@ -137,7 +140,7 @@ def _without_column_note(part: Corpus[LabelKind]) -> Corpus[LabelKind]:
 
 def _selection(
     corpora: Corpora,
-    pairs: list[tuple[str, str]],
+    pairs: Pairs,
     required: bool,
     options: FileOptions,
     storage: Storage | None,
@@ -157,11 +160,15 @@ def _selection(
         return Selection(tuple(parts_of_table(table_of_frame(item), "data", replace(options, header=True))))
 
     def read_own(item: Any) -> Selection:
-        if pairs:
-            with suppress(*(() if required else (InputError,))):
-                paired = read(item, replace(options, text_column=",".join(map("+".join, pairs))))
-                return Selection(tuple(map(_without_column_note, paired.parts)))
-        return read(item, options)
+        if not pairs:
+            return read(item, options)
+        try:
+            paired = read(item, replace(options, text_column=",".join(map("+".join, pairs))))
+        except InputError as error:
+            if required:
+                raise InputError(f"Cannot join --setup-column and --punchline-column. {error}") from None
+            return read(item, options)
+        return Selection(tuple(map(_without_column_note, paired.parts)))
 
     parts: dict[object, Corpus[LabelKind]] = {}
     missing: list[Missing] = []

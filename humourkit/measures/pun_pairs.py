@@ -19,6 +19,7 @@ from humourkit.text import normalise
 _WORD_COLUMNS = ("pun_word", "pun_words", "word", "m1", "双关词")
 _ALTERNATIVE_COLUMNS = ("alternative", "alternative_word", "alternative_words", "homophone", "m2", "谐音词")
 _SPACED_LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
+Ratings = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _listed(cell: str | None) -> list[str]:
 
 def locate(text: str, pair: Pair) -> tuple[int, int, str]:
     """The pun word's last place, and the word that is not there. If only the other is written, they swap."""
-    if normalise(pair.word) == normalise(pair.alternative):
+    if pair.word.casefold() == pair.alternative.casefold():
         raise UnscorableError("the two words are the same, so nothing tells their meanings apart")
     for written, other in ((pair.word, pair.alternative), (pair.alternative, pair.word)):
         spelt = regex.sub("['’]", "['’]", regex.escape(written))
@@ -78,20 +79,25 @@ def locate(text: str, pair: Pair) -> tuple[int, int, str]:
     raise UnscorableError(f"neither {pair.word!r} nor {pair.alternative!r} is a word of the text")
 
 
-def rated_evidence(cell: str, pair: Pair) -> Evidence:
-    """From a `ratings` cell, as `kao2016` has."""
+def ratings_of(sheet: Sheet) -> list[Ratings | None]:
+    """The `priors` and `rated_words` cells, as `kao2016` has them."""
+    columns = (sheet.cells(None, [name], "") for name in ("priors", "rated_words"))
+    return [(priors or "", words) if words else None for priors, words in zip(*columns, strict=True)]
+
+
+def rated_evidence(ratings: Ratings | None, pair: Pair) -> Evidence:
     try:
-        ratings = json.loads(cell)
-        words = [str(word["word"]) for word in ratings["words"]]
-        priors = np.array(ratings["priors"], float).reshape(2)
+        listed_priors, rated = map(json.loads, ratings or ())
+        words = [str(word["word"]) for word in rated]
+        priors = np.array(listed_priors, float).reshape(2)
         probabilities, relatedness = (
-            np.array([word[figure] for word in ratings["words"]], float).reshape(len(words), 2)
+            np.array([word[figure] for word in rated], float).reshape(len(words), 2)
             for figure in ("probability", "relatedness")
         )
         relatedness[0] = SELF_RELATEDNESS
     except (ValueError, LookupError, TypeError):
         raise UnscorableError(
-            'its ratings are not {"priors": [a, b], "words": [{"word", "probability", "relatedness"}]}'
+            'it needs priors [a, b] and rated_words [{"word", "probability": [a, b], "relatedness": [a, b]}]'
         ) from None
     chances = np.vstack([priors, probabilities])
     if not (((chances > 0) & (chances <= 1)).all() and np.isfinite(relatedness).all()):

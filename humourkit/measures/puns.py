@@ -25,7 +25,15 @@ from humourkit.measures.lexicon import check_lexicon
 from humourkit.measures.model_notes import model_notes
 from humourkit.measures.pun_estimates import EMBEDDERS, Estimator, sentence_of
 from humourkit.measures.pun_model import interpret
-from humourkit.measures.pun_pairs import Evidence, Pair, homophone_groups, pairs_of, rated_evidence
+from humourkit.measures.pun_pairs import (
+    Evidence,
+    Pair,
+    Ratings,
+    homophone_groups,
+    pairs_of,
+    rated_evidence,
+    ratings_of,
+)
 from humourkit.measures.pun_study import PunScore, PunStudy, study_puns
 from humourkit.measures.rows import Measured, Sheet, Unscored, in_blocks, language_of
 from humourkit.models.choosing import DEFAULT_MODEL, Model, open_scorer
@@ -88,9 +96,8 @@ def measure_puns(
     sheet = Sheet.of(as_selection(corpora), limit, seed)
     rows, listed = sheet.rows(), pairs_of(sheet, word_column, alternative_column)
     pairs = {at: pair for at, pair in enumerate(listed) if pair}
-    ratings = sheet.cells(None, ["ratings"], "")
-    rated = bool(pairs) and all((ratings[at] or "").startswith("{") for at in pairs)
-    automatic = automatic or model is not None or embedder is not None or not rated
+    ratings = ratings_of(sheet)
+    automatic = automatic or model is not None or embedder is not None or not any(ratings)
     grades, kinds = _grades(sheet), _kinds(sheet)
     found = (
         _estimated(rows, pairs, model, embedder, progress) if automatic and pairs else _rated(ratings, pairs)
@@ -107,7 +114,7 @@ def measure_puns(
     notes = list(found.notes)
     if several := sum(pair.others > 0 for pair in pairs.values()):
         notes.append(f"{several:,} of the rows list several pairs, and the first was scored.")
-    if automatic and any(cell and cell.startswith("{") for cell in ratings):
+    if automatic and any(ratings):
         notes.append("The corpus's own ratings were not used.")
     records = [_record(scores[at]) if at in scores else {} for at in range(len(rows))]
     terms = "all-relevant" if as_published else "sum"
@@ -128,11 +135,11 @@ def measure_puns(
     )
 
 
-def _rated(ratings: Sequence[str | None], pairs: Mapping[int, Pair]) -> _Gathered:
+def _rated(ratings: Sequence[Ratings | None], pairs: Mapping[int, Pair]) -> _Gathered:
     evidence, refused = {}, {}
     for at, pair in pairs.items():
         try:
-            evidence[at] = rated_evidence(ratings[at] or "", pair)
+            evidence[at] = rated_evidence(ratings[at], pair)
         except UnscorableError as error:
             refused[at] = str(error)
     return _Gathered(evidence, refused, (), {"evidence": "ratings"})

@@ -63,8 +63,8 @@ def surprisal_listing(result: SurprisalResult) -> Listing:
 
 def frames_headline(result: FramesResult) -> str:
     return (
-        f"{counted(result.rows, 'text')}, as read by {result.model}. The benefit is the bits that a punchline "
-        "token saves under the joke frame, against the memo frame."
+        f"{counted(result.rows, 'text')}, as read by {result.model}. The benefit is the bits that a "
+        "punchline token saves under the joke frame, against the memo frame."
     )
 
 

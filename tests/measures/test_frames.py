@@ -1,0 +1,147 @@
+from pathlib import Path
+
+import numpy as np
+import pandas
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+from humourkit.audit import find_overlap
+from humourkit.errors import InputError
+from humourkit.measures import Design, Frame, example_jokes, load_jokes, measure_frames, shipped_frames
+from humourkit.stats import percentile_interval, resampled_weights
+from humourkit.stats.contrasts import holm, median_interval, paired_contrast, rank_contrast
+from tests.measures.tiny import loss_in_bits, tiny_scorer
+
+VALUES = st.lists(st.integers(-3, 3), min_size=2, max_size=9).map(lambda values: np.array(values, float))
+
+
+def test_every_published_row_matches(distilgpt2, data_dir):
+    folder = data_dir / "compression-dividend"
+    source = pandas.read_json(folder / "corpus.jsonl", lines=True).set_index("name")
+    texts = source.drop(columns=["foil_incongruous", "foil_literal"])
+    result = measure_frames(texts, distilgpt2, frames=["wellknown", "neutral"], resamples=200)
+    ours, published = result.table.to_pandas(), pandas.read_csv(folder / "distilgpt2_results.csv")
+    assert len(published) == 98
+    for frame, name, *figures in published.itertuples(index=False):
+        row = ours.iloc[source.index.get_loc(name)]
+        found = [row[f"{figure}_{frame}"] for figure in ("joke_bits", "memo_bits", "benefit")]
+        assert found == pytest.approx(figures, abs=0.002)
+    assert result.frames[0].controls.rows == (39, 10)
+    assert round(result.frames[0].controls.p, 3) == 0.001
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_sweep_equals_the_tests_done_by_hand(tiny, language):
+    result = measure_frames(example_jokes(language), tiny, sweep=True, resamples=50)
+    table = result.table.to_pandas()
+    jokes, controls = (table[table.group == group] for group in ("joke", "control"))
+    assert (result.language, len(jokes), len(controls), len(result.frames)) == (language, 12, 12, 5)
+    passing = jokes.incongruous_unframed_bits >= jokes.unframed_bits
+    assert 0 < result.foil_checks["incongruous"].as_surprising == passing.sum() < 12
+    raw = []
+    for tests in result.frames:
+        column = f"benefit_{tests.frame.name}"
+        leads = {kind: jokes[column] - jokes[f"{kind}_{column}"] for kind in ("incongruous", "literal")}
+        leads["incongruous_checked"] = leads["incongruous"][passing]
+        for kind, lead in leads.items():
+            found = tests.foils[kind]
+            expected = stats.wilcoxon(lead).pvalue, lead.median(), sum(lead > 0)
+            assert (found.p, found.median.value, found.wins) == pytest.approx(expected)
+        raw.append(stats.mannwhitneyu(jokes[column], controls[column]).pvalue)
+    assert [tests.controls.p for tests in result.frames] == pytest.approx(raw)
+    assert [t.holm_p["controls"] for t in result.frames] == pytest.approx(
+        multipletests(raw, method="holm")[1]
+    )
+
+
+def test_a_foil_is_read_after_the_same_frame_and_set_up(tiny):
+    table = pandas.DataFrame({"text": ['He said: "Yes."'], "foil_literal": ['No."']})
+    (row,) = measure_frames(table, tiny, frames=[Frame("mine", "Joke:", "")]).texts
+
+    def cost(opening):
+        return loss_in_bits(
+            tiny.network, [0, *tiny.tokenizer(opening + 'No."')["input_ids"]], len(opening) + 1
+        )
+
+    found = row.foils["literal"]
+    expected = cost('Joke: He said: "'), cost('He said: "')
+    assert (found.frames["mine"].joke_bits, found.unframed_bits) == pytest.approx(expected, abs=1e-4)
+    assert found.frames["mine"].benefit == pytest.approx(expected[1] - expected[0], abs=1e-4)
+
+
+def test_a_frame_that_overflows_the_context_fails_the_row(tiny):
+    result = measure_frames(pandas.DataFrame({"text": ["x" * 380 + ". End", "A b. C", "Whole"]}), tiny)
+    assert [(row.row.number, row.failed) for row in result.unscored] == [(1, True), (3, False)]
+    assert (result.rows, result.frames[0].controls, result.frames[0].benefit.low) == (1, None, None)
+
+
+def test_frames_must_score_the_same_tokens():
+    frame = pandas.DataFrame({"setup": ["。"], "punchline": ["他走了"]})
+    with pytest.raises(InputError, match="frames change how"):
+        measure_frames(frame, tiny_scorer(whole=["：。他"]), frames=[Frame("mine", "笑话：", "记录；")])
+
+
+def test_controls_are_a_group_or_a_corpus(cli, tiny, tiny_folder):
+    frame = pandas.DataFrame({"text": ["Aa. b", "Cc. d", "Ee. f", "Gg. h"], "kind": ["x", "News", None, "y"]})
+    result = measure_frames(frame, tiny, design=Design("kind", ["news"]))
+    assert [row.is_joke for row in result.texts] == [True, False, None, True]
+    frame[:3].to_csv("a.csv", index=False)
+    frame[3:].to_csv("b.csv", index=False)
+    Path("f.toml").write_text('mine = { joke = "Ha: ", memo = "Hm: " }')
+    ran = cli("measure frames a.csv b.csv --control b.csv --frames-file f.toml --json --model", tiny_folder)
+    (tests,) = ran.json["frames"]
+    assert (tests["frame"]["name"], tests["controls"]["rows"]) == ("mine", [3, 1])
+
+
+def test_a_corpus_that_marks_humour_brings_its_own_controls(real, tiny):
+    result = measure_frames(load_jokes("hahackathon", limit=30), tiny, resamples=10)
+    assert {(text.row.label, text.is_joke) for text in result.texts} == {("0", False), ("1", True)}
+
+
+def test_the_examples_run_with_no_corpus_and_draw_both_plots(cli, tiny_folder):
+    ran = cli("measure frames --plot frames.html --model", tiny_folder)
+    assert ran.code == 0
+    assert "model-written" in ran.out
+    assert "12 jokes against 12 controls" in ran.out
+    page = Path("frames.html").read_text("utf-8")
+    assert (page.count("<circle"), page.count(' thin" points')) == (24, 24)
+
+
+def test_each_language_has_the_same_wordings():
+    assert [frame.name for frame in shipped_frames("en")] == [frame.name for frame in shipped_frames("zh")]
+
+
+def test_the_examples_are_in_no_real_corpus(real):
+    examples = [example_jokes(language).sheet.selection.parts[0] for language in ("en", "zh")]
+    assert find_overlap(examples, ["ccl2019/task2/test", "chinesepun", "kao2016"]).overlap.copied == 0
+
+
+def delta(a, b):
+    return np.sign(a[:, None] - b).mean()
+
+
+@given(VALUES, VALUES)
+def test_cliffs_delta_and_its_interval_equal_brute_force(a, b):
+    first, groups = np.arange(len(a) + len(b)) < len(a), np.arange(len(a) + len(b))
+    a_draws, b_draws = (
+        np.vstack(list(resampled_weights(groups[side], 20, seed))).astype(int)
+        for seed, side in enumerate((first, ~first))
+    )
+    drawn = [delta(a.repeat(x), b.repeat(y)) for x, y in zip(a_draws, b_draws, strict=True)]
+    found = rank_contrast(np.concatenate([a, b]), first, groups, 20, 0).cliffs_delta
+    assert vars(found) == pytest.approx(vars(percentile_interval(delta(a, b), drawn)))
+
+
+@given(VALUES)
+def test_the_medians_interval_draws_whole_families(values):
+    families = np.arange(len(values)) % 3
+    drawn = [np.median(values.repeat(w.astype(int))) for w in next(resampled_weights(families, 20, 1))]
+    assert median_interval(values, families, 20, 1) == percentile_interval(np.median(values), drawn)
+
+
+def test_foils_that_equal_their_punchlines_have_no_p():
+    assert paired_contrast(np.zeros(4), np.arange(4), 10, 0).p is None
+    assert holm([0.01, None, 0.02]) == [0.03, None, 0.04]
