@@ -127,15 +127,11 @@ def _split(row: Row, split: str) -> Joke:
 
 
 def _of_cells(row: Row, setup: str, punchline: str) -> Joke:
-    setup, punchline = (cell.replace("\r\n", "\n") for cell in (setup, punchline))
-    text = joined(setup, punchline).strip()
-    start = len(text) - len(punchline.strip()) if setup.strip() and punchline.strip() else None
-    return Joke(replace(row, text=text), text, start)
-
-
-def _without_column_note(part: Corpus[LabelKind]) -> Corpus[LabelKind]:
-    """The loader would list the foils and the groups among the columns that it did not use."""
-    return replace(part, notes=tuple(note for note in part.notes if not note.startswith("Took text from")))
+    """Stray spaces at a cell's edge change nothing, and a line break between the two is kept."""
+    gap = setup[len(setup.rstrip()) :] + punchline[: len(punchline) - len(punchline.lstrip())]
+    setup, punchline = (cell.replace("\r\n", "\n").strip() for cell in (setup, punchline))
+    text = joined(setup + "\n" * ("\n" in gap), punchline).strip()
+    return Joke(replace(row, text=text), text, len(text) - len(punchline) if setup and punchline else None)
 
 
 def _selection(
@@ -163,12 +159,11 @@ def _selection(
         if not pairs:
             return read(item, options)
         try:
-            paired = read(item, replace(options, text_column=",".join(map("+".join, pairs))))
+            return read(item, replace(options, text_column=",".join(map("+".join, pairs))))
         except InputError as error:
             if required:
                 raise InputError(f"Cannot join --setup-column and --punchline-column. {error}") from None
             return read(item, options)
-        return Selection(tuple(map(_without_column_note, paired.parts)))
 
     parts: dict[object, Corpus[LabelKind]] = {}
     missing: list[Missing] = []

@@ -15,6 +15,7 @@ from humourkit.corpora import (
     Row,
     Selection,
     Table,
+    Unspecified,
     as_selection,
 )
 from humourkit.corpora.loading import Corpora
@@ -114,6 +115,10 @@ def measure_puns(
     notes = list(found.notes)
     if several := sum(pair.others > 0 for pair in pairs.values()):
         notes.append(f"{several:,} of the rows list several pairs, and the first was scored.")
+    if any(isinstance(part.kind, Unspecified) and any(part.labels) for part in sheet.selection.parts):
+        notes.append(
+            "If the labels are funniness grades, add --label-kind funniness to test the scores on them."
+        )
     if automatic and any(ratings):
         notes.append("The corpus's own ratings were not used.")
     records = [_record(scores[at]) if at in scores else {} for at in range(len(rows))]

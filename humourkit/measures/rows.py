@@ -1,5 +1,6 @@
 """The rows that a measure scores, and the table that joins its scores back to them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +17,8 @@ from humourkit.text import is_cjk, normalise, normalise_all
 
 LANGUAGES = ("en", "zh")
 _BLOCK = 128
+# The loader lists the columns that it left, but a measure reads more of them.
+_UNREAD_COLUMNS = re.compile(", and not from .*")
 Item = TypeVar("Item")
 
 
@@ -116,7 +119,7 @@ class Sheet:
             "rows": len(rows) - len(unscored),
             "unscored": tuple(unscored[at] for at in sorted(unscored)),
             "missing": self.selection.missing,
-            "notes": (*self.selection.notes, *notes),
+            "notes": (*(_UNREAD_COLUMNS.sub(".", note) for note in self.selection.notes), *notes),
             "table": replace(Table.from_records(keyed).with_columns({"unscored": why_not}), index=index),
             "title": ", ".join(part.name for part in parts),
             "files": self.selection.files,

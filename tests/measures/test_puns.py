@@ -124,7 +124,7 @@ def test_own_ratings_are_read_and_a_bad_one_fails_its_row(cli):
     word = {"word": "<b>sea", "probability": [0.1, 0.2], "relatedness": [0, 0]}
     rows = [
         {
-            "text": "<script>sea",
+            "text": f"<script>sea {p}",
             "pun_word": "sea",
             "alternative": "see",
             "priors": p,
