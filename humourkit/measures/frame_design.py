@@ -7,6 +7,7 @@ from humourkit.corpora import Humorous, PunPresence
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.measures.jokes import Jokes
+from humourkit.measures.rows import as_read
 
 INCONGRUOUS, LITERAL = "incongruous", "literal"
 _GROUP_COLUMNS = ("group", "category", "type", "condition", "组别", "类别", "类型")
@@ -62,9 +63,9 @@ def roles_of(jokes: Jokes, design: Design) -> list[Role]:
         if row.part.casefold() in asked:
             group, is_joke = "control", False
         elif group or row.part not in grouped:
-            group, is_joke = group or "joke", group.casefold() not in (asked or usual)
+            group, is_joke = group or "joke", group.casefold() not in (*asked, *usual)
         else:
             group, is_joke = "no group", None
-        endings = {kind: ending for kind, column in foils.items() if (ending := as_text(column[at]).strip())}
+        endings = {kind: ending for kind, column in foils.items() if (ending := as_read(column[at] or ""))}
         roles.append(Role(group, is_joke, {} if is_joke is False else endings))
     return roles

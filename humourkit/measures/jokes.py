@@ -22,7 +22,7 @@ from humourkit.corpora.loading import Corpora, is_public
 from humourkit.corpora.own import parts_of_table, table_of_frame
 from humourkit.errors import InputError
 from humourkit.measures.punchlines import joined, punchline_start
-from humourkit.measures.rows import Sheet, language_of
+from humourkit.measures.rows import Sheet, as_read, language_of
 
 _USUAL_PAIRS = (
     ("setup", "punchline"),
@@ -122,14 +122,14 @@ def as_jokes(jokes: Jokes | Corpora) -> Jokes:
 
 
 def _split(row: Row, split: str) -> Joke:
-    text = row.text.strip()
+    text = as_read(row.text)
     return Joke(row, text, punchline_start(text, split))
 
 
 def _of_cells(row: Row, setup: str, punchline: str) -> Joke:
     """Stray spaces at a cell's edge change nothing, and a line break between the two is kept."""
     gap = setup[len(setup.rstrip()) :] + punchline[: len(punchline) - len(punchline.lstrip())]
-    setup, punchline = (cell.replace("\r\n", "\n").strip() for cell in (setup, punchline))
+    setup, punchline = as_read(setup), as_read(punchline)
     text = joined(setup + "\n" * ("\n" in gap), punchline).strip()
     return Joke(replace(row, text=text), text, len(text) - len(punchline) if setup and punchline else None)
 

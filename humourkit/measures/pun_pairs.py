@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from humourkit.errors import InputError
 from humourkit.measures.pun_model import SELF_RELATEDNESS
-from humourkit.measures.rows import Sheet
+from humourkit.measures.rows import Sheet, as_read
 from humourkit.models.tokenising import UnscorableError
 from humourkit.stats.resampling import Floats
 from humourkit.text import normalise
@@ -61,7 +61,7 @@ def _listed(cell: str | None) -> list[str]:
         words = json.loads(cell) if cell and cell.startswith("[") else [cell or ""]
     except ValueError:
         words = [cell]
-    return [word for word in (str(word).strip() for word in words) if word]
+    return [word for word in (as_read(str(word)) for word in words) if word]
 
 
 def locate(text: str, pair: Pair) -> tuple[int, int, str]:

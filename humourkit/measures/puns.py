@@ -36,7 +36,7 @@ from humourkit.measures.pun_pairs import (
     ratings_of,
 )
 from humourkit.measures.pun_study import PunScore, PunStudy, study_puns
-from humourkit.measures.rows import Measured, Sheet, Unscored, in_blocks, language_of
+from humourkit.measures.rows import Measured, Sheet, Unscored, as_read, in_blocks, language_of
 from humourkit.models.choosing import DEFAULT_MODEL, Model, open_scorer
 from humourkit.models.embedding import Embedder
 from humourkit.models.tokenising import UnscorableError
@@ -165,7 +165,7 @@ def _estimated(
             sentences = {}
             for at in block:
                 try:
-                    sentences[at] = sentence_of(rows[at].text, pairs[at], scorer)
+                    sentences[at] = sentence_of(as_read(rows[at].text), pairs[at], scorer)
                 except UnscorableError as error:
                     refused[at] = str(error)
             evidence |= estimator.evidence(sentences)
@@ -201,8 +201,8 @@ def _kinds(sheet: Sheet) -> list[bool | None]:
     for row, cell in zip(sheet.rows(), sheet.cells(None, _TYPE_COLUMNS, ""), strict=True):
         by_label = {PunType: "pun", PunPresence: row.label}.get(type(kinds[row.part]))
         said.append(normalise(by_label or cell or ""))
-    # A column that also holds other values, such as types 0, 1 and 2, is about something else.
-    fitting = set(said) <= {*_IS_PUN, ""}
+    # A column of types 0, 1 and 2 is about something else, but one that names puns may hold other types too.
+    fitting = "pun" in said or set(said) <= {*_IS_PUN, ""}
     return [_IS_PUN.get(word) if fitting else None for word in said]
 
 

@@ -1,6 +1,7 @@
 """The rows that a measure scores, and the table that joins its scores back to them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -133,6 +134,11 @@ def column_of(part: Corpus[LabelKind], names: Sequence[str]) -> str | None:
     return next(
         filter(None, (name if name in columns else plain.get(normalise(name)) for name in names)), None
     )
+
+
+def as_read(text: str) -> str:
+    """Without the differences that a reader cannot see, and that a model would charge for."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\r\n", "\n").strip()
 
 
 def language_of(texts: Sequence[str], given: str | None = None) -> tuple[str, list[str]]:

@@ -171,7 +171,7 @@ def _record(text: TextSurprisal) -> dict[str, Any]:
         names.get(name, name): getattr(text.punchline, name, None) for name in Punchline.__annotations__
     }
     return {
-        "text": text.read.text,
+        "text": text.row.text,
         "text_tokens": text.scored_tokens,
         "text_bits": text.mean_bits,
         **punchline,

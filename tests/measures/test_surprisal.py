@@ -84,7 +84,7 @@ def test_a_whole_turn_or_a_clause_can_be_the_punchline():
 
 
 @settings(max_examples=40)
-@given(*[st.text("ab .\n笑话。😀é\u0301", min_size=1, max_size=12).filter(str.strip)] * 2)
+@given(*[st.text("ab .\n笑话。😀é", min_size=1, max_size=12).filter(str.strip)] * 2)
 def test_every_character_and_every_bit_is_counted_once(tiny, setup, punchline):
     text = scored(tiny, setup, punchline)
     assert "".join(token.text for token in text.tokens) == text.row.text
@@ -92,6 +92,10 @@ def test_every_character_and_every_bit_is_counted_once(tiny, setup, punchline):
     assert [token.model_tokens for token in text.tokens] == [len(each.encode()) for each in text.row.text]
     assert text.punchline.tokens == len(punchline.strip().encode())
     assert sum(token.bits for token in text.tokens) == pytest.approx(text.mean_bits * text.scored_tokens)
+
+
+def test_differences_that_no_reader_sees_cost_nothing(tiny):
+    assert scored(tiny, "A cafe\u0301.  ", "\xa0So\xa0what").tokens == scored(tiny, "A café. So what").tokens
 
 
 def test_the_spike_follows_its_definitions(tiny):
