@@ -160,7 +160,7 @@ def puns(
     model: Annotated[
         str | None,
         Option(
-            help="A causal model, or none for plain frequencies. Default: distilgpt2, or none for Chinese."
+            help="A causal or masked model, or none for plain frequencies. Default: one for the language."
         ),
     ] = None,
     embedder: Annotated[
@@ -190,12 +190,13 @@ def puns(
     )
     outputs = shared.Outputs(out, plot, overwrite)
     outputs.check(selection.files)
-    asked = (model, base_url, tokenizer, device, dtype)
+    if model is None and any((base_url, tokenizer, device, dtype)):
+        raise InputError("--base-url, --tokenizer, --device and --dtype go with --model.")
     result = measure_puns(
         selection,
         as_published=as_published,
         automatic=automatic,
-        model=shared.model_choice(*asked) if any(asked) else None,
+        model=shared.model_choice(model, base_url, tokenizer, device, dtype) if model else None,
         embedder=embedder,
         word_column=word_column,
         alternative_column=alternative_column,

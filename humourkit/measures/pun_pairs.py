@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from humourkit.errors import InputError
 from humourkit.measures.pun_model import SELF_RELATEDNESS
 from humourkit.measures.rows import Sheet, as_read
-from humourkit.models.tokenising import UnscorableError
+from humourkit.models.tokenising import UnscorableError, check_unicode
 from humourkit.stats.resampling import Floats
 from humourkit.text import normalise
 
@@ -66,6 +66,7 @@ def _listed(cell: str | None) -> list[str]:
 
 def locate(text: str, pair: Pair) -> tuple[int, int, str]:
     """The pun word's last place, and the word that is not there. If only the other is written, they swap."""
+    check_unicode(text + pair.word + pair.alternative)
     if pair.word.casefold() == pair.alternative.casefold():
         raise UnscorableError("the two words are the same, so nothing tells their meanings apart")
     for written, other in ((pair.word, pair.alternative), (pair.alternative, pair.word)):

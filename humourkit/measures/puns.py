@@ -1,7 +1,6 @@
 """Ambiguity and distinctiveness, for sentences that hold one of two words that sound alike."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,9 +21,7 @@ from humourkit.corpora.loading import Corpora
 from humourkit.corpora.own import parts_of_table
 from humourkit.errors import InputError
 from humourkit.guards import funniness_grades
-from humourkit.measures.lexicon import check_lexicon
-from humourkit.measures.model_notes import model_notes
-from humourkit.measures.pun_estimates import EMBEDDERS, Estimator, sentence_of
+from humourkit.measures.pun_estimates import open_estimator
 from humourkit.measures.pun_model import interpret
 from humourkit.measures.pun_pairs import (
     Evidence,
@@ -37,12 +34,10 @@ from humourkit.measures.pun_pairs import (
 )
 from humourkit.measures.pun_study import PunScore, PunStudy, study_puns
 from humourkit.measures.rows import Measured, Sheet, Unscored, as_read, in_blocks, language_of
-from humourkit.models.choosing import DEFAULT_MODEL, Model, open_scorer
-from humourkit.models.embedding import Embedder
+from humourkit.models.choosing import Model
 from humourkit.models.tokenising import UnscorableError
 from humourkit.text import normalise
 
-NONE = "none"
 _TYPE_COLUMNS = ("type", "sentence_type", "is_pun", "group", "category")
 _IS_PUN = {
     **dict.fromkeys(("pun", "true", "yes", "1", "是", "双关"), True),
@@ -153,33 +148,20 @@ def _rated(ratings: Sequence[Ratings | None], pairs: Mapping[int, Pair]) -> _Gat
 def _estimated(
     rows: Sequence[Row], pairs: Mapping[int, Pair], model: Model | None, embedder: str | None, progress: bool
 ) -> _Gathered:
-    check_lexicon()
     texts = [rows[at].text for at in pairs]
     language, notes = language_of(texts)
-    model, embedder = model or (DEFAULT_MODEL if language == "en" else NONE), embedder or EMBEDDERS[language]
     evidence: dict[int, Evidence] = {}
     refused = {}
-    with nullcontext() if getattr(model, "name", model) == NONE else open_scorer(model) as scorer:
-        estimator = Estimator(scorer, None if embedder == NONE else Embedder(embedder), language)
+    with open_estimator(model, embedder, language) as estimator:
         for block in in_blocks(list(pairs), progress):
             sentences = {}
             for at in block:
                 try:
-                    sentences[at] = sentence_of(as_read(rows[at].text), pairs[at], scorer)
+                    sentences[at] = estimator.sentence(as_read(rows[at].text), pairs[at])
                 except UnscorableError as error:
                     refused[at] = str(error)
             evidence |= estimator.evidence(sentences)
-    no_model = (
-        "Word probabilities are frequencies that ignore the context, which weakens ambiguity. "
-        "Name a language model that reads these texts with --model."
-    )
-    notes += model_notes(scorer, texts, bos=False) if scorer else [no_model]
-    signed = {
-        "model": scorer.name if scorer else NONE,
-        "engine": scorer and scorer.engine,
-        "embedder": embedder,
-    }
-    return _Gathered(evidence, refused, notes, signed)
+    return _Gathered(evidence, refused, [*notes, *estimator.notes(texts)], estimator.signed)
 
 
 def _grades(sheet: Sheet) -> list[float | None]:

@@ -29,6 +29,12 @@ class ModelChoice:
     dtype: str | None = None
     settings: Settings | None = None
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the name is a model's own, to be loaded in this process."""
+        ours = self.name.startswith("local-") and not Path(self.name).is_dir()
+        return self.base_url is None and not ours and self.name not in (self.settings or Settings()).models
+
 
 Model = Scorer | ModelChoice | str
 
@@ -40,7 +46,7 @@ def open_scorer(model: Model) -> Iterator[Scorer]:
         yield model
         return
     choice = ModelChoice(model) if isinstance(model, str) else model
-    if choice.base_url is None and not _is_preset(choice):
+    if choice.is_local:
         if choice.tokenizer:
             raise InputError("--tokenizer is for a server. A model in this process brings its own.")
         yield load_scorer(choice.name, device=choice.device, dtype=choice.dtype or "float32")
@@ -54,8 +60,3 @@ def open_scorer(model: Model) -> Iterator[Scorer]:
         server_scorer(url, endpoint.model, choice.tokenizer, endpoint.preset.concurrency) as scorer,
     ):
         yield scorer
-
-
-def _is_preset(choice: ModelChoice) -> bool:
-    ours = choice.name.startswith("local-") and not Path(choice.name).is_dir()
-    return ours or choice.name in (choice.settings or Settings()).models

@@ -37,6 +37,12 @@ class Tokenised:
         return np.add.reduceat(np.concatenate([[np.nan], bits]), self.token_edges[:-1])
 
 
+def check_unicode(text: str) -> None:
+    """A command line in another encoding arrives with lone surrogates, which crash a tokenizer."""
+    if text.encode(errors="replace").decode() != text:
+        raise UnscorableError("the text is not valid Unicode")
+
+
 def tokenise(scorer: Scorer, text: str, bos: bool = True) -> Tokenised:
     """The model's own reading of the whole text. A special token's name in it is only text."""
     tokenizer = scorer.tokenizer
@@ -44,8 +50,7 @@ def tokenise(scorer: Scorer, text: str, bos: bool = True) -> Tokenised:
         raise ModelError(f"The tokenizer of {scorer.name} cannot say which characters a token spells.")
     if not text.strip():
         raise UnscorableError("the text is empty")
-    if text.encode(errors="replace").decode() != text:
-        raise UnscorableError("the text is not valid Unicode")
+    check_unicode(text)
     read = tokenizer(
         text, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True, verbose=False
     )

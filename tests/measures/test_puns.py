@@ -13,6 +13,7 @@ from scipy.stats import entropy
 from humourkit.corpora import Funniness, from_frame, load
 from humourkit.errors import InputError, ModelError
 from humourkit.measures import interpret, measure_puns, one_pun
+from humourkit.measures.lexicon import log_frequency
 from humourkit.measures.pun_pairs import Pair, homophone_groups, locate
 from humourkit.reports.page.measure_charts import error_ellipse
 from humourkit.stats.least_squares import linear_fit
@@ -164,6 +165,33 @@ def test_automatic_odds_are_the_two_sentences_likelihoods(text, other, bos):
     assert score.log_odds == pytest.approx(expected, abs=1e-3)
 
 
+def test_a_masked_model_fills_the_gap_from_the_left(tmp_path):
+    from tests.measures.tiny import SMALL, torch, transformers
+
+    names = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"都是杯具悲剧啊"]
+    tokenizer = transformers.BertTokenizer(vocab={name: at for at, name in enumerate(names)})
+    torch.manual_seed(0)
+    network = transformers.BertForMaskedLM(transformers.BertConfig(vocab_size=len(names), **SMALL)).eval()
+    network.save_pretrained(tmp_path), tokenizer.save_pretrained(tmp_path)
+
+    def log_chance(filled, character):
+        read = tokenizer(f"都是{filled}啊", return_tensors="pt")
+        place = read["input_ids"][0].tolist().index(tokenizer.mask_token_id)
+        return network(**read).logits[0, place].log_softmax(-1)[names.index(character)].item()
+
+    written = log_chance("[MASK][MASK]", "杯") + log_chance("杯[MASK]", "具")
+    others = [log_chance("[MASK][MASK]", "悲") + log_chance("悲[MASK]", "剧"), log_chance("[MASK]", "悲")]
+    frame = pandas.DataFrame(
+        {"text": "都是杯具啊", "pun_word": "杯具", "alternative": ["悲剧", "悲", "餐具"]}
+    )
+    result = measure_puns(from_frame(frame, text_column="text"), model=str(tmp_path), embedder="none")
+    priors = [log_frequency("杯具") - log_frequency(word) for word in frame.alternative]
+    ratios = [written - others[0], written - others[1], priors[2]]
+    expected = np.add(priors, ratios) + np.log((1 + np.exp(13)) / 2)
+    assert [score.log_odds for score in result.sentences] == pytest.approx(expected, abs=1e-3)
+    assert "In 1 of the rows the model cannot spell" in result.notes[-1]
+
+
 def test_real_models_find_each_meanings_words(distilgpt2):
     texts = [
         "The baker was paid in flour, and said he would knead a loan.",
@@ -182,12 +210,12 @@ def test_real_models_find_each_meanings_words(distilgpt2):
 
 
 def test_every_chinese_homophone_is_scored(real):
-    result = measure_puns("chinesepun", embedder="none")
+    result = measure_puns("chinesepun", model="none", embedder="none")
     assert (result.rows, len(result.unscored), result.failed) == (524, 528, False)
     assert all(score.meanings[0].lower() in score.row.text.lower() for score in result.sentences)
     assert np.median([score.content_words for score in result.sentences]) > 10
     rare, traditional = (
-        measure_puns(one_pun(*pun), embedder="none").sentences[0].log_odds
+        measure_puns(one_pun(*pun), model="none", embedder="none").sentences[0].log_odds
         for pun in (("茶几上摆满了杯具", "杯具", "悲剧"), ("茶几上擺滿了杯具", "杯具", "悲劇"))
     )
     assert rare == traditional < np.log((1 + np.exp(13)) / 2)

@@ -217,6 +217,7 @@ def test_a_limit_samples_across_parts_and_keeps_each_rows_name(tiny):
         ("frames j.csv --frames-file j.csv", "not valid TOML"),
         ("frames j.csv --control memo", "no group or corpus"),
         ("frames --language fr", "en or zh"),
+        ("puns --text x --word x --alternative y --device cpu", "go with --model"),
         ("puns j.csv", "--word-column"),
         ("puns --text x --word x", "go together"),
     ],
