@@ -115,7 +115,7 @@ def open_estimator(model: Model | None, embedder: str | None, language: str) -> 
         if (
             isinstance(choice, ModelChoice)
             and choice.name != NONE
-            and choice.is_local
+            and not choice.preset
             and is_masked(choice.name)
         ):
             if choice.device or choice.dtype or choice.tokenizer:

@@ -9,7 +9,7 @@ import platformdirs
 
 from humourkit.errors import InputError
 from humourkit.models.local_scorer import load_scorer
-from humourkit.models.presets import find_preset
+from humourkit.models.presets import Preset, find_preset
 from humourkit.models.scoring import Scorer
 from humourkit.models.server_scorer import server_scorer
 from humourkit.models.serving import locate
@@ -30,10 +30,11 @@ class ModelChoice:
     settings: Settings | None = None
 
     @property
-    def is_local(self) -> bool:
-        """Whether the name is a model's own, to be loaded in this process."""
-        ours = self.name.startswith("local-") and not Path(self.name).is_dir()
-        return self.base_url is None and not ours and self.name not in (self.settings or Settings()).models
+    def preset(self) -> Preset | None:
+        """None when the name is a model's own, to be loaded in this process."""
+        ours = self.name == "rules" or (self.name.startswith("local-") and not Path(self.name).is_dir())
+        named = ours or self.base_url is not None or self.name in (self.settings or Settings()).models
+        return find_preset(self.name, self.base_url, self.settings) if named else None
 
 
 Model = Scorer | ModelChoice | str
@@ -46,14 +47,21 @@ def open_scorer(model: Model) -> Iterator[Scorer]:
         yield model
         return
     choice = ModelChoice(model) if isinstance(model, str) else model
-    if choice.is_local:
+    preset = choice.preset
+    if preset and preset.engine == "rules":
+        raise InputError("The rules give labels, not probabilities. Name a language model with --model.")
+    if preset is None or preset.engine != "server":
         if choice.tokenizer:
             raise InputError("--tokenizer is for a server. A model in this process brings its own.")
-        yield load_scorer(choice.name, device=choice.device, dtype=choice.dtype or "float32")
+        # A preset's own dtype may be int8, which is too coarse for differences of a tenth of a bit.
+        device = choice.device or ("cpu" if preset and preset.device == "cpu" else None)
+        yield load_scorer(
+            preset.model if preset else choice.name, device=device, dtype=choice.dtype or "float32"
+        )
         return
     if choice.device or choice.dtype:
         raise InputError("--device and --dtype are for a model in this process. A server has its own.")
-    endpoint = locate(find_preset(choice.name, choice.base_url, choice.settings))
+    endpoint = locate(preset)
     endpoint.check()
     with (
         endpoint.running(Path(platformdirs.user_log_dir("humourkit")) / "vllm-measure.log") as url,

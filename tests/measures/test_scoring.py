@@ -91,6 +91,11 @@ def test_a_model_that_overflows_is_an_error_and_not_a_score():
         scorer.bits([Query((1, 2, 3))])
 
 
+def test_a_preset_for_this_process_needs_no_server(cli, tiny_folder):
+    Path("humourkit.toml").write_text(f"[models.mine]\nmodel = '{tiny_folder}'\nengine = 'transformers'")
+    assert "engine:transformers-float32" in cli("measure surprisal --text hello --model mine").out
+
+
 def answer_with(scorer):
     def respond(body):
         ids = body["prompt"]

@@ -213,6 +213,7 @@ def test_a_limit_samples_across_parts_and_keeps_each_rows_name(tiny):
         ("surprisal j.csv --limit 0", "--limit must be"),
         ("surprisal j.csv --dtype int8", "--dtype must be"),
         ("surprisal j.csv --model ./absent", "Cannot load the model"),
+        ("surprisal j.csv --model rules", "not probabilities"),
         ("frames j.csv --frame shouty", "no frame 'shouty'"),
         ("frames j.csv --frames-file j.csv", "not valid TOML"),
         ("frames j.csv --control memo", "no group or corpus"),
