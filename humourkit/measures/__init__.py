@@ -1,5 +1,16 @@
-"""Measures of humour: surprisal under frames, and the ambiguity and distinctiveness of puns."""
+"""Measures of humour: surprisal under frames, pun ambiguity and distinctiveness, and laughter time."""
 
+from humourkit.measures.formula import (
+    GagTime,
+    LaughterTime,
+    Scorer,
+    UnitTime,
+    Variation,
+    book_scorer,
+    laughter_time,
+    reconstruction_scorer,
+    scorer_for,
+)
 from humourkit.measures.frame_design import Design
 from humourkit.measures.frames import FramesResult, measure_frames
 from humourkit.measures.jokes import Jokes, example_jokes, load_jokes, one_joke
@@ -14,13 +25,20 @@ __all__ = [
     "Design",
     "Frame",
     "FramesResult",
+    "GagTime",
     "Interpretation",
     "Jokes",
+    "LaughterTime",
     "ModelChoice",
     "PunsResult",
+    "Scorer",
     "SurprisalResult",
+    "UnitTime",
+    "Variation",
+    "book_scorer",
     "example_jokes",
     "interpret",
+    "laughter_time",
     "load_jokes",
     "measure_frames",
     "measure_puns",
@@ -30,5 +48,7 @@ __all__ = [
     "open_scorer",
     "punchline_start",
     "read_frames",
+    "reconstruction_scorer",
+    "scorer_for",
     "shipped_frames",
 ]
