@@ -109,15 +109,21 @@ def _slots(tokens: Sequence[Token]) -> dict[str, list[tuple[Token, str]]]:
 
 def _shares(slot: tuple[Token, str], initials: Collection[str]) -> dict[str, float] | None:
     """The probability of each allowed value, known by its first character, among the allowed ones."""
-    if len(slot[0].alternatives) < 2:
-        return None
     token, lead = slot
-    mass, lead = dict.fromkeys(initials, 0.0), lead.strip()
-    for alternative in token.alternatives:
-        text, logprob = str(alternative.get("token")).lstrip(), alternative.get("logprob")
-        value = text[len(lead) :].lstrip() if text.startswith(lead) else ""
-        spelt = "true".startswith(value[:4]) or "false".startswith(value[:5]) or not value[1:2].isalnum()
-        if value and value[0] in mass and spelt and isinstance(logprob, int | float) and logprob <= 0:
-            mass[value[0]] += math.exp(logprob)
+    if len(alternatives := token.alternatives) < 2:
+        return None
+    mass = dict.fromkeys(initials, 0.0)
+    for text, logprob in alternatives:
+        if (initial := _initial(text, lead)) in mass and logprob <= 0:
+            mass[initial] += math.exp(logprob)
     total = sum(mass.values())
     return {initial: share / total for initial, share in mass.items()} if total else None
+
+
+@lru_cache(4096)
+def _initial(text: str, lead: str) -> str:
+    """The first character of the value that a token would start after `lead`, if it would start one."""
+    text, lead = text.lstrip(), lead.strip()
+    value = text[len(lead) :].lstrip() if text.startswith(lead) else ""
+    spelt = "true".startswith(value[:4]) or "false".startswith(value[:5]) or not value[1:2].isalnum()
+    return value[:1] if spelt else ""

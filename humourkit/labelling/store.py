@@ -124,7 +124,7 @@ class Store:
         self.database.execute("DELETE FROM failures WHERE hash = ? AND sample = ?", key)
 
     def add_failure(self, key: Key, reason: str, reply: str | None) -> None:
-        # A reply that was cut off can end in half a character.
+        # An error's text can hold half a character.
         storable = [text and text.encode("utf-8", "replace").decode() for text in (reason, reply)]
         with self.database as database:
             database.execute("INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [*key, *storable])

@@ -29,11 +29,13 @@ class Request:
     sampling: Sampling
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
-    text: str
-    alternatives: Sequence[Mapping[str, Any]]
-    """The likeliest tokens at this place, each with its `token` and `logprob`."""
+class Token(Protocol):
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def alternatives(self) -> Sequence[tuple[str, float]]:
+        """The likeliest tokens at this place, each with its log-probability."""
 
 
 @dataclass(frozen=True)

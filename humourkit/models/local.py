@@ -9,19 +9,25 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import jinja2
 import torch
 
 from humourkit.errors import ModelError
 from humourkit.models.causal import CausalModel
-from humourkit.models.engine import Reply, Request, RequestError, Token
+from humourkit.models.engine import Reply, Request, RequestError
 from humourkit.models.packing import PackedTexts, Piece
 from humourkit.models.slots import Slot, slots_of
 
 _PLACEHOLDER = "\ue000"
-# Enough to keep the hardware busy. More would only lengthen what each token must attend to.
-_CPU_STEP, _GPU_STEP = 192, 2048
+# Enough to keep the hardware busy. More would only make Ctrl-C wait longer.
+_CPU_STEP, _GPU_STEP = 320, 4096
+
+
+class _Token(NamedTuple):
+    text: str
+    alternatives: Sequence[tuple[str, float]] = ()
 
 
 @dataclass
@@ -50,7 +56,7 @@ class _Question:
     cached_tokens: int
     random: random.Random
     reply: asyncio.Future[Reply]
-    written: list[Token] = field(default_factory=list)
+    written: list[_Token] = field(default_factory=list)
 
 
 class LocalEngine:
@@ -124,9 +130,7 @@ class LocalEngine:
         for question in self._questions:
             if not (question.text.unread or question.reply.done()):
                 self._choose(question, after[question.text.owner])
-        self._packed.forget(
-            [q.text.owner for q in self._questions if q.reply.done() and q.text.owner in after]
-        )
+        self._packed.forget(question.text.owner for question in self._questions if question.reply.done())
         self._questions = [question for question in self._questions if not question.reply.done()]
 
     def _choose(self, question: _Question, logits: torch.Tensor) -> None:
@@ -142,8 +146,8 @@ class LocalEngine:
         if sampling.temperature:
             weights = [math.exp((logprob - best) / sampling.temperature) for logprob in logprobs]
             [chosen] = question.random.choices(range(len(weights)), weights)
-        alternatives = [{"token": c, "logprob": p} for c, p in zip(slot.choices, logprobs, strict=True)]
-        question.written += [Token(slot.lead, ()), Token(slot.choices[chosen], alternatives)]
+        alternatives = list(zip(slot.choices, logprobs, strict=True))
+        question.written += [_Token(slot.lead), _Token(slot.choices[chosen], alternatives)]
         question.slots = later
         if later:
             question.text.unread = spellings[chosen] + self._continuation(later[0].lead)

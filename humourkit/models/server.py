@@ -4,13 +4,14 @@ import json
 import os
 import re
 import threading
-from dataclasses import asdict
 from typing import Any, TypeVar
 
+import msgspec
 import openai
 
 from humourkit.errors import ModelError
-from humourkit.models.engine import Reply, Request, RequestError, Token
+from humourkit.models.completion import read_completion
+from humourkit.models.engine import Reply, Request, RequestError
 
 KEY_VARIABLE = "HUMOURKIT_API_KEY"
 _TOO_LONG = re.compile(r"context (length|size|window)|too long|maximum model length", re.IGNORECASE)
@@ -46,15 +47,15 @@ def served_models(base_url: str, timeout: float = 10) -> list[str] | None:
 
 class ServerEngine:
     def __init__(self, base_url: str, model: str, *, timeout: float, retries: int) -> None:
-        http = openai.DefaultAsyncHttpxClient(**_DIRECT)
+        http = openai.DefaultAioHttpClient(**_DIRECT)
         self._client = _client(
             openai.AsyncOpenAI, base_url, http_client=http, timeout=timeout, max_retries=retries
         )
-        self._model = model
+        self._model, self._url = model, f"{base_url}/chat/completions"
         self._answers_as: str | None = None
 
     async def answer(self, request: Request) -> Reply:
-        sampling = asdict(request.sampling)
+        sampling = dict(vars(request.sampling))
         alternatives = sampling.pop("top_logprobs")
         body = {
             "model": self._model,
@@ -68,8 +69,8 @@ class ServerEngine:
             **sampling,
         }
         try:
-            # Building the client's typed objects for 2,000 logprobs would cost more than the request.
-            content = await self._client.post("/chat/completions", cast_to=bytes, body=body)
+            # The client's own encoding, and its typed objects for 1,000 logprobs, cost more than the request.
+            content = await self._client.post(self._url, cast_to=bytes, content=msgspec.json.encode(body))
         except openai.APITimeoutError:
             raise RequestError("the request timed out") from None
         except openai.APIConnectionError:
@@ -82,7 +83,7 @@ class ServerEngine:
             elif "logprobs" in reason:
                 reason += " (try a lower --top-logprobs, or 0)"
             raise RequestError(reason, row_only=_TOO_LONG.search(reason) is not None) from None
-        reply, name = _reply(content)
+        reply, name = read_completion(content)
         # Some servers answer to any name, so one that restarts with another model would go unnoticed.
         self._answers_as = self._answers_as or name
         if name and name != self._answers_as:
@@ -99,23 +100,3 @@ class ServerEngine:
 
     async def close(self) -> None:
         await self._client.close()
-
-
-def _reply(content: bytes) -> tuple[Reply, str | None]:
-    """With the name that the server gives its model."""
-    try:
-        completion = json.loads(content)
-        choice, usage = completion["choices"][0], completion.get("usage") or {}
-        tokens = (choice.get("logprobs") or {}).get("content")
-        text = choice["message"].get("content")
-        reply = Reply(
-            text=text if isinstance(text, str) else None,
-            finish_reason=choice.get("finish_reason"),
-            tokens=[Token(t["token"], t.get("top_logprobs") or ()) for t in tokens] if tokens else None,
-            prompt_tokens=usage.get("prompt_tokens"),
-            completion_tokens=usage.get("completion_tokens"),
-            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
-        )
-        return reply, completion.get("model")
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise RequestError("the server's reply is not a chat completion") from None

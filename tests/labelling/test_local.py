@@ -42,7 +42,7 @@ def ask(model, jokes, max_length=8192, **sampling):
 
 
 def logprobs(reply):
-    return [alternative["logprob"] for token in reply.tokens for alternative in token.alternatives]
+    return [logprob for token in reply.tokens for _, logprob in token.alternatives]
 
 
 def test_packed_answers_equal_a_plain_pass_over_each_whole_chat(model):
@@ -57,9 +57,9 @@ def test_packed_answers_equal_a_plain_pass_over_each_whole_chat(model):
         expected = []
         for token in reply.tokens:
             if token.alternatives:
-                allowed = [model.tokenizer.encode(each["token"])[0] for each in token.alternatives]
+                allowed = [model.tokenizer.encode(text)[0] for text, _ in token.alternatives]
                 expected += logits[len(model.tokenizer.encode(chat)) - 1, allowed].log_softmax(0).tolist()
-                assert token.text == max(token.alternatives, key=lambda each: each["logprob"])["token"]
+                assert token.text == max(token.alternatives, key=lambda each: each[1])[0]
             chat += token.text
         assert logprobs(reply) == pytest.approx(expected, abs=2e-3)
         assert list(json.loads(reply.text)) == list(answer_schema(TAXONOMY)["properties"])

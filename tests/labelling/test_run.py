@@ -1,5 +1,6 @@
 import asyncio
 import json
+import math
 import signal
 import sqlite3
 import threading
@@ -13,7 +14,7 @@ import pytest
 from humourkit.corpora import load
 from humourkit.labelling import open_run, plan_run, run_labelling
 from humourkit.labelling.answers import AnswerReader
-from humourkit.models import Reply, Token
+from humourkit.models.completion import read_completion
 from humourkit.prompts import answer_schema, load_taxonomy
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.processes import free_port, start, wait_until
@@ -71,14 +72,26 @@ def test_probabilities_survive_other_tokenisers():
             token('":f', **{'":f': 0.2, '":true': 0.2, '":the': 0.6}),
             token("alse"),
         ]
-    tokens = [Token(piece["token"], piece["top_logprobs"]) for piece in [*pieces, token("}")]]
-    found = AnswerReader(taxonomy).read(Reply("".join(t.text for t in tokens), "stop", tokens))
+    pieces.append(token("}"))
+    document = completion("".join(piece["token"] for piece in pieces), tokens=pieces)[1]
+    found = AnswerReader(taxonomy).read(read_completion(json.dumps(document).encode())[0])
     assert (found.labels, found.primary_probabilities["misunderstanding"]) == (
         ("misunderstanding",),
         pytest.approx(0.6),
     )
     assert found.probabilities["misdirection"] == pytest.approx(1 - 0.6**3)
     assert [found.probabilities[bonus.id] for bonus in taxonomy.bonuses] == pytest.approx([0.5] * 6)
+
+
+def test_a_logprob_of_minus_infinity_is_a_probability_of_0(label, server):
+    def respond(body):
+        status, document = answer(body)
+        for piece in document["choices"][0]["logprobs"]["content"]:
+            piece["top_logprobs"].append({"token": "A", "logprob": -math.inf})
+        return status, document
+
+    server.respond = respond
+    assert (label().code, records()[0].answer.primary_probabilities["misdirection"]) == (0, 0)
 
 
 def test_what_follows_none_is_ignored(label, server):

@@ -1,0 +1,119 @@
+"""Rows labelled a second, beside Bespoke Curator in one run: on an instant stub, or on a real server."""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas
+
+from benchmarks.inputs import CHINESE_PARTS, recombined, texts_of
+from humourkit.labelling import Progress, plan_run, run_labelling
+from humourkit.models.server import served_models
+from humourkit.prompts import answer_schema, instructions_for, load_taxonomy
+from tests.support.processes import free_port, wait_until
+
+TAXONOMY = load_taxonomy()
+
+
+def ordinary_job() -> dict:
+    """The same decisions as a user would first ask for them: the primary mechanism, and a flag for each label."""
+    names = [mechanism.id for mechanism in TAXONOMY.mechanisms]
+    properties = {"primary_mechanism": {"type": "string", "enum": [*names, "none"]}}
+    properties |= {category.id: {"type": "boolean"} for category in TAXONOMY.categories}
+    schema = {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+    return {
+        "prompt": instructions_for(TAXONOMY).rpartition("\n#")[0] + "\n只输出一个 JSON 对象。",
+        "schema": schema,
+    }
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options, self.scratch = options, scratch
+
+    def ours(self, texts: list[str], top_logprobs: int = 20, **running: object) -> float:
+        """From a DataFrame to a finished run, with the leak check and the health summary."""
+        options, started = self.options, time.perf_counter()
+        out = tempfile.mkdtemp(dir=self.scratch)
+        frame = pandas.DataFrame({"text": texts})
+        plan = plan_run(frame, options.model, base_url=options.base_url, out=out, top_logprobs=top_logprobs)
+        result = run_labelling(plan, concurrency=options.concurrency, **running)
+        assert result.complete, result.failures[:1]
+        return result.asked / (time.perf_counter() - started)
+
+    def curator(self, texts: list[str], job: dict) -> float:
+        file = Path(tempfile.mkdtemp(dir=self.scratch)) / "job.json"
+        file.write_text(json.dumps({**vars(self.options), **job, "texts": texts}), encoding="utf-8")
+        peer = [self.options.curator_python, "-P", Path(__file__).with_name("curator_peer.py"), file]
+        if (ran := subprocess.run(peer, capture_output=True, text=True, check=False)).returncode:
+            sys.exit(ran.stderr[-2000:])
+        labelled, seconds = json.loads(file.with_suffix(".result").read_text())
+        return labelled / seconds
+
+    def compare(self, texts: list[str]) -> None:
+        """Each text starts with a mark of its own pass, so that no pass finds its jokes in the server's cache."""
+        same = {"prompt": instructions_for(TAXONOMY), "schema": answer_schema(TAXONOMY)}
+        self.ours(["预热"])
+        rates = {"humourkit": self.ours([f"甲：{text}" for text in texts])}
+        rates["Curator, identical prompt and schema"] = self.curator([f"乙：{text}" for text in texts], same)
+        rates["Curator, ordinary JSON"] = self.curator([f"丙：{text}" for text in texts], ordinary_job())
+        if self.options.model == "instant":
+            rates["humourkit, no probabilities"] = self.ours(texts, top_logprobs=0)
+        for name, rate in rates.items():
+            print(
+                f"{name}: {rate:,.2f} rows a second; humourkit is {rates['humourkit'] / rate:.2f}x",
+                flush=True,
+            )
+
+    def memory(self, texts: list[str]) -> None:
+        def watch(progress: Progress) -> None:
+            if progress.done % (progress.total // 4) == 0:
+                print(f"{progress.done:,} answers: peak {peak()} MB", flush=True)
+
+        print(f"{self.ours(texts, on_progress=watch):,.0f} rows a second, and peak {peak()} MB at the end")
+
+
+def peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (10**6 if sys.platform == "darwin" else 1000)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--curator-python", help="An interpreter with the `curator` group. Without it: memory only."
+    )
+    parser.add_argument("--base-url", help="A real server. Default: an instant stub.")
+    parser.add_argument("--model", default="instant")
+    parser.add_argument("--rows", type=int, default=5000)
+    parser.add_argument("--concurrency", type=int, default=64)
+    options, stub = parser.parse_args(), None
+    if not options.base_url:
+        options.base_url = f"http://127.0.0.1:{(port := free_port())}/v1"
+        stub = subprocess.Popen([sys.executable, "-m", "benchmarks.instant_server", str(port)])
+    try:
+        wait_until(lambda: served_models(options.base_url))
+        with tempfile.TemporaryDirectory() as scratch:
+            bench = Bench(options, Path(scratch))
+            texts = (
+                recombined(texts_of(*CHINESE_PARTS), options.rows) if stub else texts_of("ccl2019/task2/test")
+            )
+            (bench.compare if options.curator_python else bench.memory)(
+                list(dict.fromkeys(texts))[: options.rows]
+            )
+    finally:
+        if stub:
+            stub.kill()
+
+
+if __name__ == "__main__":
+    main()
