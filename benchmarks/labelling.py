@@ -21,7 +21,7 @@ TAXONOMY = load_taxonomy()
 
 
 def ordinary_job() -> dict:
-    """The same decisions as a user would first ask for them: the primary mechanism, and a flag for each label."""
+    """The same labels in plain form: the primary mechanism, and a flag for each category."""
     names = [mechanism.id for mechanism in TAXONOMY.mechanisms]
     properties = {"primary_mechanism": {"type": "string", "enum": [*names, "none"]}}
     properties |= {category.id: {"type": "boolean"} for category in TAXONOMY.categories}
@@ -61,7 +61,7 @@ class Bench:
         return labelled / seconds
 
     def compare(self, texts: list[str]) -> None:
-        """Each text starts with a mark of its own pass, so that no pass finds its jokes in the server's cache."""
+        """Each pass marks its texts, so that none finds its jokes in the server's cache."""
         same = {"prompt": instructions_for(TAXONOMY), "schema": answer_schema(TAXONOMY)}
         self.ours(["预热"])
         rates = {"humourkit": self.ours([f"甲：{text}" for text in texts])}

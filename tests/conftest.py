@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from humourkit.cli import main
 from tests.support.needs import unavailable
@@ -15,6 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 DATA = Path(os.environ["HUMOURKIT_DATA"]).resolve() if os.environ.get("HUMOURKIT_DATA") else None
 
 
@@ -81,3 +84,14 @@ def cli(capsys):
 def server():
     with StubServer() as stub:
         yield stub
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = os.environ.get("CHROMIUM") or next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not found:
+        unavailable("there is no chromium on PATH, and CHROMIUM does not name one")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=QUIET)

@@ -9,7 +9,6 @@ import pytest
 from playwright.sync_api import expect
 
 from humourkit.labelling.review import prepare_adjudication, prepare_review, serving
-from tests.reports.test_page import browser  # noqa: F401
 from tests.review.synthetic import MECHANISMS, TAXONOMY, answer, answers_in, model_run, queue, revisions
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.processes import free_port, start
@@ -46,7 +45,7 @@ class Tab:
 
 
 @pytest.fixture
-def visit(browser):  # noqa: F811
+def visit(browser):
     troubles, requests, addresses = [], [], []
     with ExitStack() as stack:
 
