@@ -25,6 +25,7 @@ class Configuration:
     schema: Mapping[str, Any]
     sampling: Mapping[str, Any]
     labeller: str = Labeller.MODEL
+    precision: str | None = None
 
     @property
     def by_person(self) -> bool:
@@ -51,7 +52,7 @@ class Configuration:
             "schema": self.schema,
             "sampling": self.sampling,
         }
-        return digest(json.dumps(fields))[:12]
+        return digest(json.dumps(fields) + (self.precision or ""))[:12]
 
     def differences(self, other: "Configuration") -> list[str]:
         ours, theirs = ({**asdict(side), **side.sampling} for side in (self, other))
@@ -63,6 +64,7 @@ class Configuration:
             taxonomy=taxonomy,
             model=None if self.by_person else self.model,
             labelled_by=self.labelled_by if self.by_person else None,
+            precision=self.precision,
             prompt=digest(self.prompt)[:12] if self.prompt else None,
             temperature=self.sampling.get("temperature"),
             seed=self.sampling.get("seed"),

@@ -1,12 +1,12 @@
 """Deciding what a run will ask, and refusing it if its prompt leaks. No text is sent from here."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from humourkit.corpora import Missing, Selection, as_selection, fingerprint_of
+from humourkit.corpora.drawing import drawn_rows
 from humourkit.corpora.loading import Corpora
 from humourkit.errors import InputError
 from humourkit.guards import LeakError, check_leakage, evaluated_corpora, prompts_of
@@ -15,7 +15,6 @@ from humourkit.labelling.configuration import Configuration
 from humourkit.models import Endpoint, Preset, Sampling, find_preset, locate
 from humourkit.prompts import Taxonomy, answer_schema, instructions_for, load_taxonomy, messages_for
 from humourkit.settings import Settings, load_settings
-from humourkit.signature import digest
 
 DEFAULT_CORPORA = ("ccl2019/task2", "chinesepun")
 SAMPLING_TEMPERATURE = 0.7
@@ -120,10 +119,14 @@ def plan_run(
             max_tokens=80 + 20 * len(taxonomy.categories),
         )
         configuration = Configuration(
-            endpoint.model, instructions_for(taxonomy), answer_schema(taxonomy), asdict(sampling)
+            endpoint.model,
+            instructions_for(taxonomy),
+            answer_schema(taxonomy),
+            asdict(sampling),
+            precision=endpoint.precision,
         )
     filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
-    rows = _sampled(selection, filled, limit, seed) if limit else filled
+    rows = drawn_rows(selection.parts, limit, seed) if limit else filled
     chosen = (
         part.texts[index] for part, indices in zip(selection.parts, rows, strict=True) for index in indices
     )
@@ -158,18 +161,6 @@ def _refuse_leaks(taxonomy: Taxonomy, selection: Selection, evaluated: Corpora |
     result = check_leakage(prompts_of(taxonomy), Selection((*further, *selection.parts), selection.missing))
     if not result.passed:
         raise LeakError(result)
-
-
-def _sampled(selection: Selection, filled: list[list[int]], limit: int, seed: int) -> list[list[int]]:
-    """Rows are drawn by their hash, so a larger limit or a longer corpus keeps the earlier draw."""
-    seen: Counter[str] = Counter()
-    lots = []
-    for at, part in enumerate(selection.parts):
-        for index in filled[at]:
-            seen[text := part.texts[index]] += 1
-            lots.append((digest(f"{seed} {seen[text]} {text}"), at, index))
-    drawn = sorted(lots)[:limit]
-    return [sorted(index for _, where, index in drawn if where == at) for at in range(len(filled))]
 
 
 def _default_folder(selection: Selection, preset: Preset, configuration: Configuration) -> Path:

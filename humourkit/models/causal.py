@@ -1,7 +1,6 @@
 """Loading a causal language model into this process."""
 
 import importlib.util
-import inspect
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -20,38 +19,40 @@ class CausalModel:
         """The most tokens that the model can take, if it says."""
         return getattr(self.network.config.get_text_config(), "max_position_embeddings", None)
 
-    def forward(self, cache: Any, **inputs: Any) -> Any:
-        """One pass that reads and extends `cache`. vLLM pins a transformers with its older name."""
-        name = "cache" if "cache" in inspect.signature(self.network.forward).parameters else "past_key_values"
-        return self.network(**inputs, **{name: cache}, use_cache=True)
+
+def has_local_extra() -> bool:
+    return all(map(importlib.util.find_spec, ("torch", "transformers")))
 
 
 def check_local_extra() -> None:
-    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
+    if not has_local_extra():
         raise ModelError(
             'A model in this process needs torch and transformers. In a clone: pip install ".[local]"'
         )
 
 
-def load_causal(name: str, *, device: str | None = None, dtype: str = "float32") -> CausalModel:
-    """A model by its Hub name or folder, on `device`, or else on a GPU if there is one.
+def placement(device: str | None, dtype: str) -> tuple[str, str]:
+    """`device`, or else a GPU if there is one. And `dtype`, or for `auto` the fastest that suits it."""
+    import torch
 
-    `dtype` is one of torch's, or `int8`, or `auto` for the fastest that suits the hardware.
-    """
+    place = str(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    has_int8 = place == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    if dtype == "int8" and not has_int8:
+        raise ModelError('dtype = "int8" needs an x86 processor with AVX2, and device = "cpu" beside a GPU.')
+    if dtype == "auto":
+        return place, "int8" if has_int8 else "float32" if place == "cpu" else "bfloat16"
+    return place, dtype
+
+
+def load_causal(name: str, *, device: str | None = None, dtype: str = "float32") -> CausalModel:
+    """A model by its Hub name or folder. `dtype` is one of torch's, or `int8`, or `auto`."""
     check_local_extra()
     import torch
     import transformers
 
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
-    place = str(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
-    has_int8 = place == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    if dtype == "auto":
-        dtype = "int8" if has_int8 else "float32" if place == "cpu" else "bfloat16"
-    if dtype == "int8" and not has_int8:
-        raise ModelError(
-            'dtype = "int8" needs an x86 processor with AVX2, and device = "cpu" if there is a GPU.'
-        )
+    place, dtype = placement(device, dtype)
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         network = transformers.AutoModelForCausalLM.from_pretrained(

@@ -54,6 +54,11 @@ class Preset:
     """For a model in this process, like `max_length`."""
     max_length: int = 8192
 
+    @property
+    def local_device(self) -> str | None:
+        """None leaves the choice to torch."""
+        return "cpu" if self.device == "cpu" else None
+
 
 def find_preset(name: str, base_url: str | None = None, settings: Settings | None = None) -> Preset:
     """A preset by name. With `base_url`, any other name is taken as the one that the server uses."""

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from humourkit.errors import InputError, ModelError
-from humourkit.models.causal import check_local_extra, load_causal
+from humourkit.models.causal import check_local_extra, has_local_extra, load_causal, placement
 from humourkit.models.engine import Engine
 from humourkit.models.launcher import check_launchable, launched, log_tail, loopback_url
 from humourkit.models.presets import Preset
@@ -27,6 +27,13 @@ class Endpoint:
     """The name that the server uses, which is what a run records."""
     base_url: str | None
     """None when no server is up."""
+
+    @property
+    def precision(self) -> str | None:
+        """Of a model in this process. A server does not tell its own."""
+        if self.preset.engine != "transformers" or not has_local_extra():
+            return None
+        return placement(self.preset.local_device, self.preset.dtype)[1]
 
     def check(self) -> None:
         """Raise unless the server is up or can be started."""
@@ -47,8 +54,7 @@ class Endpoint:
             from humourkit.models.local import LocalEngine
 
             _log.info("Loading %s. The first use downloads it.", self.model)
-            device = "cpu" if self.preset.device == "cpu" else None
-            model = load_causal(self.model, device=device, dtype=self.preset.dtype)
+            model = load_causal(self.model, device=self.preset.local_device, dtype=self.preset.dtype)
             yield LocalEngine(model, max_length=self.preset.max_length)
             return
         with self.running(log) as url:

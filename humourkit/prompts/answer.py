@@ -6,6 +6,7 @@ bonuses are asked by name, because a small model picks a bonus's letter no bette
 
 from typing import Any
 
+from humourkit.errors import InputError
 from humourkit.prompts.taxonomy import Taxonomy
 
 MECHANISMS = "mechanisms"
@@ -21,6 +22,8 @@ def mechanism_codes(taxonomy: Taxonomy) -> dict[str, str]:
 
 def answer_schema(taxonomy: Taxonomy) -> dict[str, Any]:
     properties: dict[str, Any] = {bonus.id: {"type": "boolean"} for bonus in taxonomy.bonuses}
+    if MECHANISMS in properties:
+        raise InputError(f"A bonus cannot have the id {MECHANISMS!r}, which the answer uses. Rename it.")
     # The length is fixed, so that "no more" is a letter with a probability like the others.
     properties[MECHANISMS] = {
         "type": "array",

@@ -110,6 +110,8 @@ def test_the_command_needs_no_server(model, cli):
     for record in open_run("run").records():
         assert sum(record.answer.primary_probabilities.values()) == pytest.approx(1)
         assert len(record.answer.probabilities) == 16
+    Path("humourkit.toml").write_text(f'[models.local-small]\nmodel = "{TINY}"\ndtype = "float16"')
+    assert "another precision" in cli("label run jokes.csv --model local-small --out run").err
 
 
 def test_a_model_that_cannot_be_loaded_is_named(model, cli):

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from humourkit.corpora import Selection, as_selection
+from humourkit.corpora.drawing import drawing_order
 from humourkit.corpora.loading import Corpora
 from humourkit.errors import InputError
 from humourkit.labelling.configuration import Labeller
@@ -20,7 +21,6 @@ from humourkit.labelling.review.folders import (
 )
 from humourkit.labelling.review.sampling import (
     DEFAULT_SAMPLE,
-    drawing_order,
     first_of_each_family,
     with_repeats,
 )
@@ -56,7 +56,7 @@ def prepare_review(
         configuration, chosen = earlier.configuration, earlier.taxonomy
     queued = [showing.key for showing in ledger.showings_in(folder)]
     hashes = {name for name, _ in queued}
-    order = drawing_order(selection, seed)
+    order = drawing_order(selection.parts, seed)
     texts = [selection.parts[part].texts[row] for part, row in order]
     if not texts:
         raise InputError("The corpus has no rows with text.")

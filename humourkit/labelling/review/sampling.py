@@ -1,11 +1,8 @@
 """Which jokes a person sees, and in what order. Nothing here depends on who they are."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
 from humourkit.audit import families_of
-from humourkit.corpora import Selection
 from humourkit.errors import InputError
 from humourkit.labelling.store import Key, text_hash
 from humourkit.signature import digest
@@ -14,23 +11,6 @@ DEFAULT_SAMPLE = 300
 _JOKES_PER_REPEAT = 20
 # So many other jokes come between the two showings, in a sample that is large enough.
 _FORGETTING = 40
-
-
-class Place(NamedTuple):
-    part: int
-    row: int
-
-
-def drawing_order(selection: Selection, seed: int) -> list[Place]:
-    """The order in which `label run --limit` draws rows, so that a model's sample covers people's."""
-    seen: Counter[str] = Counter()
-    lots = []
-    for at, part in enumerate(selection.parts):
-        for row, text in enumerate(part.texts):
-            if text.strip():
-                seen[text] += 1
-                lots.append((digest(f"{seed} {seen[text]} {text}"), Place(at, row)))
-    return [place for _, place in sorted(lots)]
 
 
 def first_of_each_family(texts: Sequence[str], taken: Collection[str]) -> Iterator[int]:
