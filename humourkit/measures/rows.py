@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 from tqdm import tqdm
 
 from humourkit.corpora import Corpus, LabelKind, Missing, Row, Selection, Table, fingerprint_of
+from humourkit.corpora.drawing import drawn_rows
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.signature import digest, sign
@@ -63,12 +63,12 @@ class Sheet:
     def of(selection: Selection, limit: int | None = None, seed: int = 0) -> "Sheet":
         if seed < 0 or (limit is not None and limit < 1):
             raise InputError("--limit must be at least 1, and --seed at least 0.")
-        edges = np.cumsum([0, *map(len, selection.parts)])
-        drawn = np.sort(np.random.default_rng(seed).permutation(edges[-1])[:limit])
-        held = np.split(drawn, np.searchsorted(drawn, edges[1:-1]))
-        places = zip(selection.parts, held, edges, strict=False)
-        sample = f"{limit}@{seed}" if len(drawn) < edges[-1] else None
-        return Sheet(selection, tuple((part, (at - start).tolist()) for part, at, start in places), sample)
+        parts = selection.parts
+        if limit is None or limit >= sum(map(len, parts)):
+            return Sheet(selection, tuple((part, list(range(len(part)))) for part in parts), None)
+        return Sheet(
+            selection, tuple(zip(parts, drawn_rows(parts, limit, seed), strict=True)), f"{limit}@{seed}"
+        )
 
     def rows(self) -> list[Row]:
         return [part.row(index) for part, indices in self.places for index in indices]

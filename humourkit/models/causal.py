@@ -61,6 +61,8 @@ def load_causal(name: str, *, device: str | None = None, dtype: str = "float32")
         network.to(place)
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelError(f"Cannot load the model {name}: {str(error).strip().splitlines()[0]}") from None
+    except AssertionError as error:  # How torch says that it was built without that device.
+        raise ModelError(f"Cannot use the device {place}: {error}.") from None
     if dtype == "int8":
         from humourkit.models.int8 import quantise
 

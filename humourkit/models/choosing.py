@@ -54,7 +54,7 @@ def open_scorer(model: Model) -> Iterator[Scorer]:
         if choice.tokenizer:
             raise InputError("--tokenizer is for a server. A model in this process brings its own.")
         # A preset's own dtype may be int8, which is too coarse for differences of a tenth of a bit.
-        device = choice.device or ("cpu" if preset and preset.device == "cpu" else None)
+        device = choice.device or (preset.local_device if preset else None)
         yield load_scorer(
             preset.model if preset else choice.name, device=device, dtype=choice.dtype or "float32"
         )

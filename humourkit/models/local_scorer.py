@@ -22,10 +22,7 @@ _LOGITS_AT_A_TIME = 1 << 25
 def load_scorer(name: str, *, device: str | None = None, dtype: str = "float32") -> "LocalScorer":
     if dtype not in DTYPES:
         raise InputError(f"--dtype must be one of {', '.join(DTYPES)}, not {dtype!r}.")
-    try:
-        return LocalScorer.of(load_causal(name, device=device, dtype=dtype))
-    except AssertionError as error:  # How torch says that it was built without that device.
-        raise ModelError(f"Cannot use the device {device}: {error}.") from None
+    return LocalScorer.of(load_causal(name, device=device, dtype=dtype))
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,18 @@ def _client(kind: type[_Client], base_url: str, **options: Any) -> _Client:
             os.environ.update(hidden)
 
 
+def direct_client(base_url: str, **options: Any) -> openai.OpenAI:
+    return _client(openai.OpenAI, base_url, http_client=openai.DefaultHttpxClient(**_DIRECT), **options)
+
+
+def without_key(text: str) -> str:
+    """A server may echo the key in an error, and errors are shown and stored."""
+    return text.replace(os.environ.get(KEY_VARIABLE) or "[key]", "[key]")
+
+
 def served_models(base_url: str, timeout: float = 10) -> list[str] | None:
     """The models that a server lists, which may be none, or None when nothing answers there."""
-    http = openai.DefaultHttpxClient(**_DIRECT)
-    with _client(openai.OpenAI, base_url, http_client=http, timeout=timeout, max_retries=0) as client:
+    with direct_client(base_url, timeout=timeout, max_retries=0) as client:
         try:
             return [str(model["id"]) for model in json.loads(client.get("/models", cast_to=bytes))["data"]]
         except openai.APIConnectionError:
@@ -77,7 +85,7 @@ class ServerEngine:
             raise RequestError("the server could not be reached") from None
         except openai.APIStatusError as error:
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-            reason = f"HTTP {error.status_code}: {str(said or '').replace(*self._key_mask)[:300]}"
+            reason = f"HTTP {error.status_code}: {without_key(str(said or ''))[:300]}"
             if error.status_code in (401, 403):
                 reason += f" (the server's key goes in {KEY_VARIABLE})"
             elif "logprobs" in reason:
@@ -92,11 +100,6 @@ class ServerEngine:
                 "mixed, so this one stopped. Its answers so far are kept."
             )
         return reply
-
-    @property
-    def _key_mask(self) -> tuple[str, str]:
-        """A server may echo the key in an error, and errors are stored."""
-        return os.environ.get(KEY_VARIABLE) or "[key]", "[key]"
 
     async def close(self) -> None:
         await self._client.close()

@@ -5,7 +5,6 @@ A server's own offsets are unreliable, so texts are tokenised here and sent as i
 
 import importlib.util
 import json
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,14 +16,14 @@ import openai
 
 from humourkit.errors import ModelError
 from humourkit.models.scoring import Bits, Query, Scorer
-from humourkit.models.server import _DIRECT, KEY_VARIABLE, _client
+from humourkit.models.server import direct_client, without_key
 
 _PROBE = "So the quick brown fox outjumped 12 lazy dogs."
 
 
 @contextmanager
 def server_scorer(base_url: str, model: str, tokenizer: str | None, concurrency: int) -> Iterator[Scorer]:
-    with _client(openai.OpenAI, base_url, http_client=openai.DefaultHttpxClient(**_DIRECT)) as client:
+    with direct_client(base_url) as client:
         card = _card(client, model)
         # The server keeps one place for the token that it must generate.
         context = card["max_model_len"] - 1 if isinstance(card.get("max_model_len"), int) else None
@@ -62,7 +61,7 @@ class ServerScorer(Scorer):
             entries = [place[str(token)] for token, place in zip(ids[1:], places[1:], strict=True)]
             return [(float(entry["logprob"]), entry.get("decoded_token") or "") for entry in entries]
         except openai.APIError as error:
-            said = error.message.replace(os.environ.get(KEY_VARIABLE) or "[key]", "[key]")
+            said = without_key(error.message)
             raise ModelError(f"The server at {self.client.base_url} failed: {said[:300]}") from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ModelError(
