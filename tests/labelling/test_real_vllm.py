@@ -22,7 +22,7 @@ args = ["--dtype", "float32", "--max-model-len", "8192", "--enforce-eager", "--n
 [models.tiny.env]
 VLLM_HOST_IP = "127.0.0.1"
 GLOO_SOCKET_IFNAME = "lo"
-VLLM_CPU_KVCACHE_SPACE = "4"
+VLLM_CPU_KVCACHE_SPACE = "1"
 VLLM_CPU_OMP_THREADS_BIND = "nobind"
 OMP_NUM_THREADS = "1"
 LD_PRELOAD = "{environment}/lib/libiomp5.so"
