@@ -126,6 +126,10 @@ def plan_run(
             precision=endpoint.precision,
         )
     filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
+    if not any(filled):
+        raise InputError(
+            "No row has any text to label. If another column holds it, name it with --text-column."
+        )
     rows = drawn_rows(selection.parts, limit, seed) if limit else filled
     chosen = (
         part.texts[index] for part, indices in zip(selection.parts, rows, strict=True) for index in indices

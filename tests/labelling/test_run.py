@@ -126,6 +126,13 @@ def test_raw_text_is_asked_once_and_an_added_row_alone(label, server):
     assert [record.row.text for record in records()] == ["新的一行", "Ａ，b\n c", "Ａ，b\n c", "a,b c"]
 
 
+def test_a_file_with_no_text_is_an_error(label):
+    write_csv("jokes.csv", [("", 1), (" ", 2)])
+    assert [(ran.code, "No row has any text" in ran.err) for ran in (label(), label("--dry-run"))] == [
+        (2, True)
+    ] * 2
+
+
 def test_one_file_by_two_paths_is_one_part(label, cli, server):
     label()
     assert cli("label run --out run", Path("jokes.csv").resolve(), server.options).code == 0
