@@ -105,6 +105,11 @@ def plan_run(
     preset = model if isinstance(model, Preset) else find_preset(model, base_url, settings)
     taxonomy = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
     selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)
+    filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
+    if not any(filled):
+        raise InputError(
+            "No row has any text to label. If another column holds it, name it with --text-column."
+        )
     if preset.engine == "rules":  # They have no prompt to leak.
         from humourkit.labelling.rules import rules_configuration
 
@@ -124,11 +129,6 @@ def plan_run(
             answer_schema(taxonomy),
             asdict(sampling),
             precision=endpoint.precision,
-        )
-    filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
-    if not any(filled):
-        raise InputError(
-            "No row has any text to label. If another column holds it, name it with --text-column."
         )
     rows = drawn_rows(selection.parts, limit, seed) if limit else filled
     chosen = (
