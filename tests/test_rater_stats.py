@@ -104,6 +104,11 @@ def test_no_false_positive_is_not_certainty():
     assert 1 < found.lift.low < 2
 
 
+def test_three_hits_of_three_do_not_prove_a_lift():
+    found = detection(np.arange(100) < 3, np.arange(100) < 70, np.arange(100), 50, 0)
+    assert found.lift.low < 1 < found.lift.value
+
+
 def test_a_threshold_for_a_recall_is_the_highest_that_reaches_it():
     truth, scores = np.array([1, 0, 1, 0, 1, 1, 0], bool), np.array([0.9, 0.8, 0.7, 0.5, 0.4, 0.3, 0.1])
     assert best_threshold(truth, scores, 0.5) == pytest.approx(0.6)

@@ -55,7 +55,7 @@ class Comparison:
     families: int
     primary: Agreement
     labels: Mapping[str, Agreement]
-    """On whether each category is present."""
+    """On whether each category is present, less those that a rater cannot detect."""
     confusions: tuple[Confusion, ...]
     """Commonest first. Where `a` is `b`, the pairs that agree."""
 
@@ -177,6 +177,7 @@ def _compare(
         for row in rows
         for pair in combinations(sorted((a.primary for a in row), key=number.__getitem__), 2)
     )
+    undetectable = {name for rater in panel.runs for name in rater.run.configuration.undetectable}
     return Comparison(
         name=panel.name,
         between=panel.between,
@@ -186,7 +187,7 @@ def _compare(
         left_out=len({text for rater in panel.runs for text in rater.rows}) - len(rows),
         families=len(set(groups)),
         primary=overall,
-        labels=dict(zip(ids, each, strict=True)),
+        labels={name: found for name, found in zip(ids, each, strict=True) if name not in undetectable},
         confusions=tuple(Confusion(*pair, count) for pair, count in pairs.most_common()),
     )
 

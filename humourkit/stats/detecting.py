@@ -29,7 +29,7 @@ def detection(
 ) -> Detection:
     recall, false_alarms = _rate(flagged, truth, groups), _rate(flagged, ~truth, groups)
     cells = np.column_stack([flagged & truth, truth, flagged & ~truth, ~truth]).astype(float)
-    if recall.value and false_alarms.value:
+    if recall.value and recall.value < 1 and false_alarms.value:
         hits, positives, false, negatives = np.vstack(
             [weights @ cells for weights in resampled_weights(groups, resamples, seed)]
         ).T
@@ -38,7 +38,7 @@ def detection(
                 recall.value / false_alarms.value, hits * negatives / positives / false
             )
     else:
-        # A count of 0 is 0 in every resample, which would pass for certainty.
+        # No hit, no miss or no false alarm stays so in every resample, which would pass for certainty.
         ends = zip(
             (recall.value, recall.low, recall.high),
             (false_alarms.value, false_alarms.high, false_alarms.low),

@@ -43,6 +43,8 @@ def test_it_is_an_ordinary_run_that_says_what_it_cannot_detect(cli):
     result = cli("label run demo --model rules --out run --json").json
     assert (result["asked"], "polysemy" in result["health"]["unused"]) == (0, False)
     assert "rule-labelled records" in cli("label export run --out a.csv").out
+    cli("label run demo --model rules --limit 9 --out few")
+    assert len(cli("label stability run few --json").json["comparisons"][0]["labels"]) == 12
     assert "needs no server" in cli("label serve rules").err
 
 
