@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from humourkit.cli.options import AsJson, Overwrite
+from humourkit.cli.options import AsJson, Encoding, Overwrite, SheetName
 from humourkit.cli.running import show_result, tell
 
 app = typer.Typer()
@@ -21,8 +21,6 @@ Book = Annotated[bool, Option("--book", help="Use the book's own values, and fai
 AssumeLargest = Annotated[
     bool, Option("--assume-largest", help="With the book's values, let the largest of several labels count.")
 ]
-Encoding = Annotated[str | None, Option(help="A file's encoding. Default: detected.")]
-SheetName = Annotated[str | None, Option(help="A workbook's sheet.")]
 
 
 @app.command()

@@ -24,6 +24,8 @@ Kinds = Annotated[
     str, Option(help="The kinds of copy to seek: identical, near, retold, fragment, with commas, or all.")
 ]
 DataDir = Annotated[Path | None, Option(help="Your copies of public corpora. Default: $HUMOURKIT_DATA.")]
+Encoding = Annotated[str | None, Option(help="A file's encoding. Default: detected.")]
+SheetName = Annotated[str | None, Option(help="A workbook's sheet.")]
 Offline = Annotated[bool, Option("--offline", help="Never download a corpus.")]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 Resamples = Annotated[int, Option(help="How many times to resample joke families, for the intervals.")]
@@ -40,8 +42,8 @@ class Reader:
     id_column: Annotated[str | None, Option(help="A file's id column, or none.")] = None
     split_column: Annotated[str | None, Option(help="A column that says which split a row is in.")] = None
     judge_columns: Annotated[str | None, Option(help="Columns with each judge's grade, with commas.")] = None
-    encoding: Annotated[str | None, Option(help="A file's encoding. Default: detected.")] = None
-    sheet: Annotated[str | None, Option(help="A workbook's sheet.")] = None
+    encoding: Encoding = None
+    sheet: SheetName = None
     header: Annotated[
         bool | None,
         Option("--header/--no-header", help="Whether a file has one. Default: detected.", show_default=False),

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from humourkit.cli.formula import AssumeLargest, Book, Encoding, SheetName, Values
-from humourkit.cli.options import AsJson, DataDir, Overwrite, Resamples
+from humourkit.cli.formula import AssumeLargest, Book, Values
+from humourkit.cli.options import AsJson, DataDir, Encoding, Overwrite, Resamples, SheetName
 from humourkit.cli.running import show_result, tell
 
 app = typer.Typer()
