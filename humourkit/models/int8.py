@@ -24,7 +24,7 @@ def _rounded(rows: torch.Tensor, limit: int) -> tuple[torch.Tensor, torch.Tensor
     return turned.div_(scales).round_(), scales
 
 
-class _Int8Linear(torch.nn.Module):  # type: ignore[misc]
+class _Int8Linear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         weights, scales = _rounded(layer.weight, _WEIGHT_LIMIT)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +12,8 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
+Words = NDArray[np.uint64]
+Shorts = NDArray[np.uint16]
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -22,15 +24,15 @@ def cores() -> int:
 
 
 def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
-    """Map in order on every core, drawing only a few items ahead so that memory stays bounded."""
+    """Map on every core, in any order. Only a few items are drawn ahead, so that memory stays bounded."""
     with ThreadPoolExecutor(cores()) as pool:
-        running = []
+        running: set[Future[_Result]] = set()
         for item in items:
-            running.append(pool.submit(work, item))
+            running.add(pool.submit(work, item))
             if len(running) > 2 * cores():
-                yield running.pop(0).result()
-        for future in running:
-            yield future.result()
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        yield from (future.result() for future in running)
 
 
 def text_array(texts: Sequence[str] | Texts) -> Texts:

@@ -1,108 +1,69 @@
-"""Texts as bags of character grams, rarest first."""
-
-from dataclasses import dataclass
+"""Texts as bags of character grams, rarest first. Grams are hashed, which loses no pair."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from humourkit.text.arrays import (
-    Floats,
-    Ints,
-    Texts,
-    batches,
-    code_points,
-    in_threads,
-    lengths_of,
-    offsets,
-    spans,
-)
+from humourkit.text.arrays import Floats, Mask, Shorts, batches, in_threads
+from humourkit.text.coded import BLOCK_CHARACTERS, Coded
 
-# A row's place in a block and a gram's rank share one 32-bit sort key.
-RANK_BITS = 23
-_BLOCK_ROWS = 1 << (32 - RANK_BITS)
-_BLOCK_CHARACTERS = 1 << 18
-_MIXER = np.uint32(0x9E3779B1)
+# A token is a gram's rank, and above it, how often the gram has come before in its text.
+_RANKS = 1 << 12
+# Tokens from here up are a gram's sixteenth occurrence or later, and count as shared with anything.
+UNCOUNTED = 15 * _RANKS
+_MIXER = np.uint16(40503)
 
 
-@dataclass(frozen=True)
-class Bags:
-    """Row i holds `ranks[starts[i] : starts[i] + sizes[i]]`, in rising order."""
-
-    ranks: NDArray[np.uint32]
-    starts: Ints
-    sizes: Ints
-
-    def take(self, rows: Ints | slice, sizes: Ints | None = None) -> NDArray[np.uint32]:
-        """The grams of some rows end to end, or only the first `sizes` of each."""
-        return self.ranks[spans(self.starts[rows], self.sizes[rows] if sizes is None else sizes)]
+def shares(sample: Shorts, size: int) -> Floats:
+    """How common each gram of a sample is."""
+    counts = np.bincount(_hashed(sample, size))
+    return counts[counts > 0] / len(sample)
 
 
-@dataclass(frozen=True)
-class Grams:
-    size: int
-    probes: Bags
-    targets: Bags
-    weights: Floats
-    """How common each rank is."""
+def by_chance(shares: Floats, length: float) -> float:
+    """About what share of a text's grams an unrelated text of this length has too."""
+    expected = length * (shares + 1 / _RANKS)
+    return float(np.sum(shares * expected / (1 + expected)))
 
 
-def shareable_grams(probes: Texts, targets: Texts, size: int) -> Grams:
-    """Both sides' grams, less those that no pair can share.
+def rarity(sample: Shorts, size: int) -> Shorts:
+    """A rank for each hashed gram. The commonest have one each, and the rest share the lower half."""
+    counts, half = np.bincount(_hashed(sample, size)), _RANKS // 2
+    seen = np.flatnonzero(counts)
+    seen = seen[np.argsort(counts[seen])]
+    ranks = np.resize(np.arange(half // 2, dtype=np.uint16), 1 << 16)
+    rare, common = seen[:-half], seen[-half:]
+    ranks[rare] = np.linspace(0, half - 1, len(rare))
+    ranks[common] = np.arange(_RANKS - len(common), _RANKS)
+    return ranks
 
-    Grams are hashed, and one starts at every character, even where it runs into the next text.
-    Both only add to what two texts seem to share, so no bound on that is broken.
+
+def tokens_of(side: Coded, wanted: Mask, size: int, ranks: Shorts) -> Shorts:
+    """A token for each character, within the same bounds. Two texts share as many tokens as grams.
+
+    Only the stretches of texts that hold some `wanted` ones are filled in.
     """
-    same = probes is targets
-    probe_lengths = lengths_of(probes)
-    target_lengths = probe_lengths if same else lengths_of(targets)
-    bits = int(np.clip(np.log2(probe_lengths.sum() + target_lengths.sum() + 1) - 1, 14, RANK_BITS))
-    probe_hashes, probe_counts = _hashed(probes, probe_lengths, size, bits)
-    if same:
-        target_hashes, meetings = probe_hashes, probe_counts * (probe_counts - 1)
-    else:
-        target_hashes, target_counts = _hashed(targets, target_lengths, size, bits)
-        meetings = probe_counts * target_counts
-    shareable = np.flatnonzero(meetings > 0)
-    shareable = shareable[np.argsort(meetings[shareable])]
-    rank_of = np.full(1 << bits, -1, np.int32)
-    rank_of[shareable] = np.arange(len(shareable))
-    probe_bags = _ranked(probe_hashes, probe_lengths, rank_of)
-    target_bags = probe_bags if same else _ranked(target_hashes, target_lengths, rank_of)
-    return Grams(size, probe_bags, target_bags, np.sqrt(meetings[shareable]))
+    tokens = np.empty_like(side.codes)
 
-
-def _hashed(texts: Texts, lengths: Ints, size: int, bits: int) -> tuple[NDArray[np.uint32], Ints]:
-    bounds = offsets(lengths)
-    hashes = np.empty(bounds[-1], np.uint32)
-    counts = np.zeros(1 << bits, np.int64)
-    for batch in batches(lengths, _BLOCK_CHARACTERS):
-        codes = code_points("".join(texts[batch]) + " " * size)
-        mixed = hashes[bounds[batch.start] : bounds[batch.stop]]
-        np.multiply(codes[: len(mixed)], _MIXER, out=mixed)
-        for shift in range(1, size):
-            mixed ^= codes[shift : shift + len(mixed)]
-            mixed *= _MIXER
-        mixed >>= 32 - bits
-        np.add.at(counts, mixed, 1)
-    return hashes, counts
-
-
-def _ranked(hashes: NDArray[np.uint32], lengths: Ints, rank_of: Ints) -> Bags:
-    """Overwrites `hashes`, which at a million rows is the largest array of the search."""
-    bounds = offsets(lengths)
-    starts, sizes = np.empty_like(lengths), np.empty_like(lengths)
-
-    def rank(block: slice) -> None:
-        begin = bounds[block.start]
-        rows = np.arange(block.stop - block.start, dtype=np.uint32) << RANK_BITS
-        ranks = rank_of.take(hashes[begin : bounds[block.stop]])
-        keys = (np.repeat(rows, lengths[block]) | ranks.view(np.uint32))[ranks >= 0]
+    def fill(block: slice) -> None:
+        held = slice(side.bounds[block.start], side.bounds[block.stop])
+        keys = np.repeat(np.arange(block.stop - block.start, dtype=np.uint32) * _RANKS, side.lengths[block])
+        keys |= ranks.take(_hashed(side.codes[held], size))
         keys.sort()
-        row_starts = np.searchsorted(keys, rows)
-        starts[block] = begin + row_starts
-        sizes[block] = np.diff(row_starts, append=len(keys))
-        hashes[begin : begin + len(keys)] = keys & ((1 << RANK_BITS) - 1)
+        before = np.zeros(len(keys), np.uint16)
+        before[1:] = keys[1:] == keys[:-1]
+        for reach in (1, 2, 4, 8):
+            before[reach:] += (before[reach:] == reach) * before[:-reach]
+        tokens[held] = np.minimum(before, 15) * _RANKS | keys.astype(np.uint16) & (_RANKS - 1)
 
-    for _ in in_threads(rank, batches(lengths, _BLOCK_CHARACTERS, _BLOCK_ROWS)):
+    blocks = batches(side.lengths, BLOCK_CHARACTERS, BLOCK_CHARACTERS)
+    for _ in in_threads(fill, (block for block in blocks if wanted[block].any())):
         pass
-    return Bags(hashes, starts, sizes)
+    return tokens
+
+
+def _hashed(codes: Shorts, size: int) -> Shorts:
+    """A gram starts at every character, even where it runs into the next text."""
+    hashes = codes.copy()
+    for shift in range(1, size):
+        hashes *= _MIXER
+        hashes[:-shift] += codes[shift:]
+    return hashes

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from humourkit.text.arrays import Floats, Ints, Mask, Texts
 
 # Keeps a pair that lies exactly on a threshold from being lost to rounding.
@@ -25,17 +27,24 @@ class Join:
     target_span: Floats
     threshold: float
 
-    def gram_rate(self, size: int) -> float:
-        """A wanted pair shares `gram_rate * span - (size - 1)` grams of this size, counted with repeats.
+    @property
+    def rate(self) -> float:
+        """The share of its combined span that a wanted pair's common subsequence must reach."""
+        return self.threshold / 2 - SLACK
+
+    def grams_needed(self, size: int, span: Floats) -> Floats:
+        """How many grams of this size a wanted pair shares at least, counted with repeats.
 
         Every character of the common subsequence starts a shared gram, except the `size - 1` before
         each insertion or deletion and before the end.
         """
-        return self.threshold / 2 - (size - 1) * (1 - self.threshold) - SLACK
+        breaks = (1 - self.threshold + SLACK) * span + 1
+        needed: Floats = np.ceil(self.rate * span - (size - 1) * breaks)
+        return needed
 
     def needed(self, probes: Ints, targets: Ints) -> Floats:
         """The shortest common subsequence that makes each pair wanted."""
-        return (self.threshold - SLACK) / 2 * (self.probe_span[probes] + self.target_span[targets])
+        return self.rate * (self.probe_span[probes] + self.target_span[targets])
 
     def in_reach(self, probes: Ints, targets: Ints) -> Mask:
         return (targets >= self.first[probes]) & (targets < self.last[probes])

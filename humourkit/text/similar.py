@@ -37,9 +37,10 @@ def similar_pairs(texts: Sequence[str], threshold: float, below: float = np.inf)
     """
     check_threshold(threshold)
     ordered, lengths, places = by_length(texts)
-    first = np.searchsorted(lengths, lengths * _length_ratio(threshold))
+    # Each text meets the longer ones, because the shorter of a pair has the fewer characters to spare.
+    last = np.searchsorted(lengths, lengths / _length_ratio(threshold), "right")
     span = lengths.astype(float)
-    join = Join(ordered, ordered, first, np.arange(len(ordered)), span, span, threshold)
+    join = Join(ordered, ordered, np.arange(1, len(ordered) + 1), last, span, span, threshold)
     left, right, score = _scored(join, places, places, below)
     return Pairs(np.minimum(left, right), np.maximum(left, right), score).ordered()
 

@@ -1,73 +1,99 @@
-"""Answer a `Join` exactly: pick a filter for each probe, then verify all that it lets through."""
+"""Answer a `Join` exactly: pass each job through the filters that are worth their cost, then verify."""
 
 from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
 
-from humourkit.text.arrays import Ints, lengths_of, similar_runs
-from humourkit.text.grams import Grams, shareable_grams
+from humourkit.text.arrays import Ints, in_threads, lengths_of, offsets
+from humourkit.text.candidates import Candidates
+from humourkit.text.coded import Coded
+from humourkit.text.compiling import worth_compiling
+from humourkit.text.gram_filter import GramFilter
+from humourkit.text.grams import shares
 from humourkit.text.join import Join
-from humourkit.text.normalising import is_cjk
 from humourkit.text.pairs import Pairs
-from humourkit.text.prefix_filter import prefix_candidates
-from humourkit.text.sketch_filter import Sketches
-from humourkit.text.verifying import all_pairs, verified
+from humourkit.text.tiling import Job, gram_size, jobs_for
+from humourkit.text.verifying import all_pairs, seconds_to_verify, verified
 
-# Below this many 64-character comparison steps, filtering costs more than it saves.
-DIRECT_STEPS = 4e6
-TILE = 2048
-FEW_PROBES = 8
-# Checking chosen pairs costs many times what checking a whole tile does for each pair.
-USEFUL_SHARE = 0.08
-_LEAST_RATE = 0.09
+# Roughly what filtering costs one core. These decide the route, and never the result.
+SECONDS_TO_START = 0.005
+SECONDS_A_CHARACTER = 3e-8
+_SECONDS_TO_COUNT_A_PAIR = 8e-10
+# Fewer targets than this leave too many lanes idle.
+FEWEST_TO_ALIGN = 12
 
 
 def common_subsequences(join: Join) -> Iterator[Pairs]:
     """Yield every wanted pair once, scored by the length of its longest common subsequence."""
     rows = np.flatnonzero(join.last > join.first)
-    if not _worth_filtering(join, rows):
-        yield from _tiled(join, rows, None)
+    same, probe_lengths = join.probes is join.targets, lengths_of(join.probes)
+    target_lengths = probe_lengths if same else lengths_of(join.targets)
+    bounds = offsets(target_lengths)
+
+    def worth_filtering(rows: Ints) -> bool:
+        first, last, lengths = join.first[rows], join.last[rows], probe_lengths[rows]
+        direct = seconds_to_verify(last - first, lengths, (bounds[last] - bounds[first]) / (last - first))
+        return bool(direct > SECONDS_TO_START + SECONDS_A_CHARACTER * (bounds[-1] + lengths.sum()))
+
+    if not worth_filtering(rows):
+        yield from _unfiltered(join, rows)
         return
-    grams = cache(partial(shareable_grams, join.probes, join.targets))
-    cjk = is_cjk(join.probes[rows].tolist())
-    # Gram sizes to index and to sketch, best first: letters need longer grams than characters do.
-    for script, indexed, sketched in ((rows[cjk], (2,), (1,)), (rows[~cjk], (6, 4, 3), (2, 1))):
-        if (size := _best_size(join, indexed)) and _worth_filtering(join, script):
-            declined: list[Ints] = []
-            yield from verified(join, prefix_candidates(join, script, grams(size), declined))
-            script = np.sort(np.concatenate(declined))
-        size = _best_size(join, sketched)
-        yield from _tiled(join, script, grams(size) if size and _worth_filtering(join, script) else None)
+    probes = Coded.of(join.probes, probe_lengths)
+    targets = probes if same else Coded.of(join.targets, target_lengths)
+    # Letters need longer grams than characters do.
+    ideographic = probes.ideographic(rows)
+    for script in (rows[ideographic], rows[~ideographic]):
+        yield from (
+            _filtered(join, probes, targets, script) if worth_filtering(script) else _unfiltered(join, script)
+        )
 
 
-def _best_size(join: Join, sizes: tuple[int, ...]) -> int | None:
-    return next((size for size in sizes if join.gram_rate(size) >= _LEAST_RATE), None)
+def _unfiltered(join: Join, rows: Ints) -> Iterator[Pairs]:
+    return in_threads(lambda job: Pairs.joined(all_pairs(join, *job)), jobs_for(join, rows))
 
 
-def _worth_filtering(join: Join, rows: Ints) -> bool:
-    """Making grams takes time for every target, however few the probes are."""
-    lengths = lengths_of(join.probes[rows])
-    steps = ((join.last[rows] - join.first[rows]) * lengths * np.ceil(lengths / 64)).sum()
-    return bool(steps > DIRECT_STEPS * (1 + len(join.targets) / 1000))
+def _filtered(join: Join, probes: Coded, targets: Coded, rows: Ints) -> Iterator[Pairs]:
+    shares_of = cache(partial(shares, probes.sample(rows)))
+    plan = [(job, gram_size(join, job, probes, targets, shares_of)) for job in jobs_for(join, rows)]
+    filters = {
+        size: GramFilter.covering(join, probes, targets, size, [job for job, its in plan if its == size])
+        for size in {size for _, size in plan if size}
+    }
 
+    def seconds_to_align(pairs: Ints | int, rows: Ints, tile: slice) -> float:
+        """What rapidfuzz would spend on some pairs, if aligning them first could save that."""
+        lengths = targets.lengths[tile]
+        seconds = seconds_to_verify(pairs, probes.lengths[rows], lengths.mean())
+        return (
+            seconds
+            if len(lengths) >= FEWEST_TO_ALIGN and seconds > SECONDS_A_CHARACTER * lengths.sum()
+            else 0
+        )
 
-def _tiled(join: Join, rows: Ints, grams: Grams | None) -> Iterator[Pairs]:
-    """Compare blocks of probes with tiles of targets, through a sketch wherever that thins them."""
-    for run in similar_runs(join.probe_span[rows], 1.2, TILE):
-        block = rows[run]
-        sketches = Sketches(join, block, grams) if grams and len(block) >= FEW_PROBES else None
-        for start in range(join.first[block[0]], join.last[block[-1]], TILE):
-            stop = min(start + TILE, join.last[block[-1]])
-            meeting = slice(
-                np.searchsorted(join.last[block], start, "right"), np.searchsorted(join.first[block], stop)
-            )
-            probes = block[meeting]
-            if not len(probes):
-                continue
-            passed = sketches.candidates(meeting, slice(start, stop)) if sketches else None
-            if passed is None or np.count_nonzero(passed) > USEFUL_SHARE * passed.size:
-                yield from all_pairs(join, probes, np.arange(start, stop))
-            else:
-                row, column = np.divmod(np.flatnonzero(passed), passed.shape[1])
-                yield from verified(join, [(probes[row], column + start)])
+    compiled = worth_compiling(
+        sum(
+            _SECONDS_TO_COUNT_A_PAIR * job.targets * len(job.probes)
+            if size
+            else seconds_to_align(job.targets, *job)
+            for job, size in plan
+        )
+    )
+
+    def search(planned: tuple[Job, int]) -> Pairs:
+        (rows, tile), size = planned
+        if size:
+            left = filters[size].candidates(rows, tile, compiled)
+        else:
+            left = Candidates.everything(rows, join.first[rows], tile)
+        seconds = seconds_to_align(left.counts(), left.probes, tile)
+        if seconds and (compiled or (size and worth_compiling(seconds))):
+            from humourkit.text.alignment_filter import thin_by_alignment
+
+            thin_by_alignment(join, probes, targets, left)
+        return Pairs.joined(verified(join, left))
+
+    if compiled:
+        # One large job goes first, so that compiled code loads while rapidfuzz has the longest texts.
+        plan.insert(0, plan.pop(next((at for at, (job, _) in enumerate(plan) if job.targets > 99), 0)))
+    return in_threads(search, plan)

@@ -14,13 +14,16 @@ from rapidfuzz.distance import Indel, LCSseq
 from humourkit.corpora import Storage, load_parts
 from humourkit.errors import InputError
 from humourkit.text import (
+    alignment_filter,
+    compiling,
     contained_pairs,
     excerpts_in,
-    prefix_filter,
+    gram_filter,
     quoted_in,
     similar_between,
     similar_pairs,
     subsequence,
+    tiling,
     verifying,
 )
 from tests.support.made_up import HAN
@@ -32,15 +35,19 @@ THRESHOLDS = st.sampled_from([0.3, 0.5, 0.55, 0.65, 2 / 3, 0.7, 0.75, 0.8, 0.85,
 @st.composite
 def routes(draw):
     """Tuning that sends a small input down the paths that large ones take."""
+    size = draw(st.sampled_from([None, 0, 1, 1, 2, 2, 3, 4]))
     return [
-        (subsequence, "DIRECT_STEPS", draw(st.sampled_from([0, 0, 0, 1e12]))),
-        (subsequence, "FEW_PROBES", 1),
-        (subsequence, "TILE", draw(st.sampled_from([7, 2048]))),
-        (subsequence, "USEFUL_SHARE", draw(st.sampled_from([1, 1, 0.08]))),
-        (prefix_filter, "FREE_POSTINGS", draw(st.sampled_from([1e9, 1e9, 0]))),
-        (prefix_filter, "_BLOCK_ROWS", draw(st.sampled_from([3, 256]))),
-        (prefix_filter, "_BLOCK_POSTINGS", draw(st.sampled_from([200, 1 << 19]))),
-        (verifying, "LONG_TEXT", draw(st.sampled_from([8, 64]))),
+        (subsequence, "SECONDS_TO_START", draw(st.sampled_from([0, 0, 0, 0, 1e9]))),
+        (subsequence, "SECONDS_A_CHARACTER", 0),
+        (subsequence, "FEWEST_TO_ALIGN", 1),
+        (subsequence, "gram_size", tiling.gram_size if size is None else lambda *_: size),
+        (compiling, "WARM_UP_SECONDS", draw(st.sampled_from([-1, np.inf]))),
+        (tiling, "TILE", draw(st.sampled_from([7, 4096]))),
+        (tiling, "TILE_RATIO", draw(st.sampled_from([1.15, 9]))),
+        (gram_filter, "BLOCK_WORDS", draw(st.sampled_from([12, 1 << 16]))),
+        (gram_filter, "FEW_PAIRS", draw(st.sampled_from([0, 0, 500]))),
+        (alignment_filter, "SCATTERED", draw(st.sampled_from([0, 2]))),
+        (verifying, "USEFUL_SHARE", draw(st.sampled_from([1, 1, 1, 0.15]))),
     ]
 
 
