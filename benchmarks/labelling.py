@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas
 
 from benchmarks.inputs import CHINESE_PARTS, recombined, texts_of
+from benchmarks.timing import peer, timed
 from humourkit.labelling import Progress, plan_run, run_labelling
 from humourkit.models.server import served_models
 from humourkit.prompts import answer_schema, instructions_for, load_taxonomy
@@ -54,9 +55,7 @@ class Bench:
     def curator(self, texts: list[str], job: dict) -> float:
         file = Path(tempfile.mkdtemp(dir=self.scratch)) / "job.json"
         file.write_text(json.dumps({**vars(self.options), **job, "texts": texts}), encoding="utf-8")
-        peer = [self.options.curator_python, "-P", Path(__file__).with_name("curator_peer.py"), file]
-        if (ran := subprocess.run(peer, capture_output=True, text=True, check=False)).returncode:
-            sys.exit(ran.stderr[-2000:])
+        timed([*peer("curator", "curator"), file])
         labelled, seconds = json.loads(file.with_suffix(".result").read_text())
         return labelled / seconds
 
@@ -89,9 +88,7 @@ def peak() -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--curator-python", help="An interpreter with the `curator` group. Without it: memory only."
-    )
+    parser.add_argument("--memory", action="store_true", help="Watch our memory, and run no peer.")
     parser.add_argument("--base-url", help="A real server. Default: an instant stub.")
     parser.add_argument("--model", default="instant")
     parser.add_argument("--rows", type=int, default=5000)
@@ -107,9 +104,7 @@ def main() -> None:
             texts = (
                 recombined(texts_of(*CHINESE_PARTS), options.rows) if stub else texts_of("ccl2019/task2/test")
             )
-            (bench.compare if options.curator_python else bench.memory)(
-                list(dict.fromkeys(texts))[: options.rows]
-            )
+            (bench.memory if options.memory else bench.compare)(list(dict.fromkeys(texts))[: options.rows])
     finally:
         if stub:
             stub.kill()

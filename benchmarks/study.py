@@ -12,7 +12,6 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks.inputs import recombined, texts_of
-from benchmarks.study_inputs import TAXONOMY, graded, null_sample, random_answers, write_run
 from humourkit.audit import families_of
 from humourkit.measures.formula import reconstruction_scorer
 from humourkit.stats import Interval, resampled_weights
@@ -21,6 +20,7 @@ from humourkit.study import Design
 from humourkit.study.claims import judge_claim, load_claims
 from humourkit.study.comparing import compare_models
 from humourkit.study.weights import category_weights
+from tests.support.simulated import TAXONOMY, graded, null_sample, random_answers, write_run
 
 ROWS, RESAMPLES, MOST_SECONDS, LEAST_RATIO = 21_000, 2000, 30, 5
 _LOOPED = 200

@@ -1,5 +1,7 @@
 """Printing, and turning errors into exit codes: 1 for a finding, 2 for anything that could not run."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -25,6 +27,9 @@ def run_app(app: typer.Typer, name: str, arguments: list[str] | None = None) -> 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # A corpus is millions of objects that are all kept, so looking for garbage among them is wasted.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("humourkit")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

@@ -14,7 +14,7 @@ BLOCK_CHARACTERS = 1 << 17
 # Aligning tells this many codes apart, which is enough for any alphabet.
 LETTERS = 128
 _FIRST_IDEOGRAPH = 0x2E80
-_SAMPLE_TEXTS, _SAMPLE_LENGTH = 4096, 48
+_SAMPLE_TEXTS, _SAMPLE_LENGTH = 2048, 48
 
 
 @dataclass(frozen=True)

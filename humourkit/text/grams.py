@@ -12,16 +12,16 @@ UNCOUNTED = 15 * _RANKS
 _MIXER = np.uint16(40503)
 
 
-def shares(sample: Shorts, size: int) -> Floats:
-    """How common each gram of a sample is."""
-    counts = np.bincount(_hashed(sample, size))
-    return counts[counts > 0] / len(sample)
+def meeting_rates(probes: Shorts, targets: Shorts, size: int) -> Floats:
+    """For some grams of a sample of probes, how often each occurs in a sample of targets."""
+    counts = np.bincount(_hashed(targets, size) % _RANKS, minlength=_RANKS)
+    rates: Floats = counts[_hashed(probes, size)[:: 1 + len(probes) // 2000] % _RANKS] / len(targets)
+    return rates
 
 
-def by_chance(shares: Floats, length: float) -> float:
-    """About what share of a text's grams an unrelated text of this length has too."""
-    expected = length * (shares + 1 / _RANKS)
-    return float(np.sum(shares * expected / (1 + expected)))
+def by_chance(rates: Floats, length: float) -> float:
+    """About what share of a probe's grams an unrelated target of this length has too."""
+    return float(np.mean(1 - 1 / (1 + length * rates)))
 
 
 def rarity(sample: Shorts, size: int) -> Shorts:

@@ -18,6 +18,9 @@ class Pairs(NamedTuple):
     def where(self, chosen: Mask | Ints) -> "Pairs":
         return Pairs(self.left[chosen], self.right[chosen], self.score[chosen])
 
+    def swapped(self) -> "Pairs":
+        return Pairs(self.right, self.left, self.score)
+
     def ordered(self) -> "Pairs":
         return self.where(np.argsort(self.left.astype(np.int64) << 32 | self.right))
 

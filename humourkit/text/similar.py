@@ -50,6 +50,8 @@ def similar_between(
 ) -> Pairs:
     """All similar pairs with one normalised text from each side."""
     check_threshold(threshold)
+    if len(left) > 8 * len(right):  # The filters work on hundreds of targets at once.
+        return similar_between(right, left, threshold, below).swapped().ordered()
     probes, probe_lengths, probe_places = by_length(left)
     targets, target_lengths, target_places = by_length(right)
     first = np.searchsorted(target_lengths, probe_lengths * _length_ratio(threshold))

@@ -10,7 +10,7 @@ from humourkit.text.candidates import Candidates
 from humourkit.text.coded import Coded
 from humourkit.text.compiling import worth_compiling
 from humourkit.text.gram_filter import GramFilter
-from humourkit.text.grams import shares
+from humourkit.text.grams import meeting_rates
 from humourkit.text.join import Join
 from humourkit.text.pairs import Pairs
 from humourkit.text.tiling import Job, gram_size, jobs_for
@@ -26,8 +26,8 @@ FEWEST_TO_ALIGN = 12
 
 def common_subsequences(join: Join) -> Iterator[Pairs]:
     """Yield every wanted pair once, scored by the length of its longest common subsequence."""
-    rows = np.flatnonzero(join.last > join.first)
     same, probe_lengths = join.probes is join.targets, lengths_of(join.probes)
+    rows = np.flatnonzero((join.last > join.first) & (probe_lengths > 0))
     target_lengths = probe_lengths if same else lengths_of(join.targets)
     bounds = offsets(target_lengths)
 
@@ -54,8 +54,12 @@ def _unfiltered(join: Join, rows: Ints) -> Iterator[Pairs]:
 
 
 def _filtered(join: Join, probes: Coded, targets: Coded, rows: Ints) -> Iterator[Pairs]:
-    shares_of = cache(partial(shares, probes.sample(rows)))
-    plan = [(job, gram_size(join, job, probes, targets, shares_of)) for job in jobs_for(join, rows)]
+    # Grams must tell the probes from targets in their own script, unless there are hardly any.
+    some = np.arange(0, len(targets.lengths), 1 + len(targets.lengths) // 2000)
+    alike = some[targets.ideographic(some) == probes.ideographic(rows[:1])]
+    rivals = targets.sample(alike if 20 * len(alike) > len(some) else some)
+    rates = cache(partial(meeting_rates, probes.sample(rows), rivals))
+    plan = [(job, gram_size(join, job, probes, targets, rates)) for job in jobs_for(join, rows)]
     filters = {
         size: GramFilter.covering(join, probes, targets, size, [job for job, its in plan if its == size])
         for size in {size for _, size in plan if size}

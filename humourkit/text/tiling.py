@@ -31,7 +31,7 @@ def jobs_for(join: Join, probes: Ints) -> Iterator[Job]:
     """Tiles of targets with about the same span, each with the probes that meet it. The longest are first."""
     first, last = join.first[probes], join.last[probes]
     share = (last - first).sum() // (4 * cores())
-    tiles = similar_runs(join.target_span - join.target_span.min(initial=0), TILE_RATIO, TILE)
+    tiles = similar_runs(join.target_span, TILE_RATIO, TILE)
     for tile in reversed(list(tiles)):
         meeting = probes[np.searchsorted(last, tile.start, "right") : np.searchsorted(first, tile.stop)]
         most = np.clip(share // (tile.stop - tile.start), _FEWEST_PROBES, _MOST_PROBES)
@@ -39,7 +39,7 @@ def jobs_for(join: Join, probes: Ints) -> Iterator[Job]:
             yield Job(part, slice(max(tile.start, join.first[part[0]]), min(tile.stop, join.last[part[-1]])))
 
 
-def gram_size(join: Join, job: Job, probes: Coded, targets: Coded, shares: Callable[[int], Floats]) -> int:
+def gram_size(join: Join, job: Job, probes: Coded, targets: Coded, rates: Callable[[int], Floats]) -> int:
     """The least size at which a wanted pair stands out from an unrelated one, or 0 if it does at none."""
     probe, target_length = job.probes[3 * len(job.probes) // 4], float(targets.lengths[job.tile].mean())
     span = join.probe_span[probe] + join.target_span[job.tile.start]
@@ -48,6 +48,6 @@ def gram_size(join: Join, job: Job, probes: Coded, targets: Coded, shares: Calla
         needed = join.grams_needed(size, span) / probes.lengths[probe]
         if needed <= max(0, best_lead) or best_lead > _AMPLE_LEAD:
             break
-        if (lead := needed - by_chance(shares(size), target_length)) > best_lead:
+        if (lead := needed - by_chance(rates(size), target_length)) > best_lead:
             best, best_lead = size, lead
     return best

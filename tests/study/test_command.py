@@ -9,7 +9,6 @@ import pandas
 import pytest
 from scipy.stats import spearmanr
 
-from benchmarks.study_inputs import TAXONOMY, graded, null_sample, random_answers, write_run
 from humourkit.corpora import Origin, Row, Unspecified, load
 from humourkit.errors import InputError, LabelKindError
 from humourkit.labelling import Answer
@@ -20,6 +19,7 @@ from humourkit.study import run_study
 from humourkit.study.claims import load_claims
 from humourkit.study.scores import read_scores
 from tests.support.made_up import HOSTILE, unrelated, write_csv
+from tests.support.simulated import TAXONOMY, graded, null_sample, random_answers, write_run
 
 SAMPLE = null_sample(150, 1, duplicated=False)
 TEXTS, ANSWERS = SAMPLE.corpus.texts, SAMPLE.answers

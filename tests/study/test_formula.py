@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas
 import pytest
 
-from benchmarks.study_inputs import TAXONOMY, graded, write_run
 from humourkit.labelling import Answer
 from humourkit.measures.formula import book_scorer, laughter_time, reconstruction_scorer
 from humourkit.measures.formula_variation import G_RANGES, drawn_scorers, permuted_scorers, scenarios
 from humourkit.prompts import BOOK_TEMPLATE, BookValuesError
 from tests.support.made_up import HOSTILE, unrelated, write_csv
+from tests.support.simulated import TAXONOMY, graded, write_run
 
 HEADER = ("gag", "mechanism", "bonus")
 GAGS = [

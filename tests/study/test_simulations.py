@@ -7,7 +7,6 @@ import pytest
 from scipy.stats import spearmanr
 from sklearn.linear_model import Ridge
 
-from benchmarks.study_inputs import TAXONOMY, graded, null_sample
 from humourkit.measures.formula import reconstruction_scorer
 from humourkit.measures.formula_variation import permuted_scorers
 from humourkit.study import Design
@@ -15,6 +14,7 @@ from humourkit.study.claims import Claim, judge_claim, load_claims
 from humourkit.study.comparing import compare_models
 from humourkit.study.predictions import Kind, predict
 from humourkit.study.weights import PENALTY, category_weights
+from tests.support.simulated import TAXONOMY, graded, null_sample
 
 SCORER, QUICK = reconstruction_scorer(), Design(resamples=200)
 (C1,) = load_claims([], TAXONOMY)

@@ -24,7 +24,7 @@ def synthetic_run(
     """`answer(row, sample)` gives an Answer, or None for a failure. `take(part)` gives the rows' indices."""
     configuration = Configuration(model or folder, "a prompt", {}, {"seed": 0}, labeller)
     with store.writing(Path(folder), configuration, taxonomy) as run:
-        done = set()
+        done = run.answered()
         for part in as_selection(corpora).parts:
             indices = take(part) if take else range(len(part))
             run.add_rows(part, indices, samples, [part.name])

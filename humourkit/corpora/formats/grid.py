@@ -13,7 +13,7 @@ _FOOTERS = {"total", "grand total", "sum", "average", "合计", "总计", "合�
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
-    return not any(as_text(cell).strip() for cell in cells)
+    return not any(map(str.strip, map(as_text, cells)))
 
 
 def table_from_grid(

@@ -1,18 +1,15 @@
-"""Simulated jokes, labels and grades, for the study's benchmark and its tests."""
+"""Simulated jokes, labels and grades, for tests and benchmarks."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from humourkit.corpora import Corpus, Funniness, LabelKind, Table
-from humourkit.labelling import NO_MECHANISM, Answer, store
-from humourkit.labelling.configuration import Configuration
-from humourkit.models import Reply
-from humourkit.prompts import Taxonomy, load_taxonomy
+from humourkit.corpora import Corpus, Funniness, Table
+from humourkit.labelling import NO_MECHANISM, Answer
 from humourkit.study.sample import Sample
+from tests.support.runs import TAXONOMY, synthetic_run
 
-TAXONOMY = load_taxonomy()
 _LETTERS = np.array([chr(0x4E00 + code) for code in range(400)])
 
 
@@ -48,20 +45,10 @@ def null_sample(families: int, seed: int, *, duplicated: bool) -> Sample:
     )
 
 
-def write_run(
-    folder: Path | str,
-    part: Corpus[LabelKind],
-    *samples: Sequence[Answer | None],
-    taxonomy: Taxonomy = TAXONOMY,
-    model: str = "simulated",
-) -> Path:
+def write_run(folder, part, *samples, model="simulated", **options):
     """Add a part to a run, with each sample's answers. A text keeps the first that it is given."""
-    with store.writing(Path(folder), Configuration(model, "", {}, {}), taxonomy) as run:
-        run.add_rows(part, range(len(part)), len(samples), [part.name])
-        done = run.answered()
-        for number, answers in enumerate(samples, 1):
-            for text, answer in zip(part.texts, answers, strict=True):
-                if answer and (key := (store.text_hash(text), number)) not in done:
-                    done.add(key)
-                    run.add_answer(key, answer, Reply("", "stop", None))
-    return Path(folder)
+
+    def answer(row, sample):
+        return samples[sample - 1][row.number - 1]
+
+    return Path(synthetic_run(folder, part, answer, samples=len(samples), model=model, **options))
