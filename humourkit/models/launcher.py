@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from humourkit.errors import ModelError
+from humourkit.models.keys import KEY_VARIABLE
 from humourkit.models.presets import Preset
-from humourkit.models.server import KEY_VARIABLE, served_models
 
 # What `vllm serve` runs. That command itself crashes in the CPU build that the tests use.
 _SERVER_MODULE = "vllm.entrypoints.launchers.api_server.entry"
@@ -89,6 +89,8 @@ def environment_for(preset: Preset) -> dict[str, str]:
 @contextmanager
 def launched(preset: Preset, port: int, log: Path) -> Iterator[subprocess.Popen[bytes]]:
     """A server that is ready to answer, and that stops when the block or this process ends."""
+    from humourkit.models.server import served_models
+
     _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", preset.model, log)
     watchdog = [sys.executable, "-I", str(Path(__file__).with_name("watchdog.py"))]
     log.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,7 @@
-"""An OpenAI-compatible server. Requests go to its address and nowhere else."""
+"""An OpenAI-compatible server. Requests go to its address and nowhere else.
+
+The client takes half a second to import, so other modules import this one only to reach a server.
+"""
 
 import json
 import os
@@ -12,8 +15,8 @@ import openai
 from humourkit.errors import ModelError
 from humourkit.models.completion import read_completion
 from humourkit.models.engine import Reply, Request, RequestError
+from humourkit.models.keys import KEY_VARIABLE, without_key
 
-KEY_VARIABLE = "HUMOURKIT_API_KEY"
 _TOO_LONG = re.compile(r"context (length|size|window)|too long|maximum model length", re.IGNORECASE)
 # No proxy from the environment, and no following a redirect to another host.
 _DIRECT: dict[str, Any] = {"trust_env": False, "follow_redirects": False}
@@ -33,11 +36,6 @@ def _client(kind: type[_Client], base_url: str, **options: Any) -> _Client:
 
 def direct_client(base_url: str, **options: Any) -> openai.OpenAI:
     return _client(openai.OpenAI, base_url, http_client=openai.DefaultHttpxClient(**_DIRECT), **options)
-
-
-def without_key(text: str) -> str:
-    """A server may echo the key in an error, and errors are shown and stored."""
-    return text.replace(os.environ.get(KEY_VARIABLE) or "[key]", "[key]")
 
 
 def served_models(base_url: str, timeout: float = 10) -> list[str] | None:

@@ -15,8 +15,9 @@ import numpy as np
 import openai
 
 from humourkit.errors import ModelError
+from humourkit.models.keys import without_key
 from humourkit.models.scoring import Bits, Query, Scorer
-from humourkit.models.server import direct_client, without_key
+from humourkit.models.server import direct_client
 
 _PROBE = "So the quick brown fox outjumped 12 lazy dogs."
 

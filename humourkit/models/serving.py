@@ -13,9 +13,9 @@ import platformdirs
 from humourkit.errors import InputError, ModelError
 from humourkit.models.causal import check_local_extra, has_local_extra, load_causal, placement
 from humourkit.models.engine import Engine
+from humourkit.models.keys import KEY_VARIABLE
 from humourkit.models.launcher import check_launchable, launched, log_tail, loopback_url
 from humourkit.models.presets import Preset
-from humourkit.models.server import KEY_VARIABLE, ServerEngine, served_models
 
 _log = logging.getLogger("humourkit")
 
@@ -57,6 +57,8 @@ class Endpoint:
             model = load_causal(self.model, device=self.preset.local_device, dtype=self.preset.dtype)
             yield LocalEngine(model, max_length=self.preset.max_length)
             return
+        from humourkit.models.server import ServerEngine
+
         with self.running(log) as url:
             yield ServerEngine(url, self.model, timeout=timeout, retries=retries)
 
@@ -76,6 +78,8 @@ def locate(preset: Preset) -> Endpoint:
     """Look for the preset's model on its server. No text is sent."""
     if preset.engine != "server":
         return Endpoint(preset, preset.model, None)
+    from humourkit.models.server import served_models
+
     wanted = [preset.model, *preset.also_serves]
     url = loopback_url(preset.port) if preset.base_url is None else _api_url(preset.base_url)
     served = served_models(url)

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
 
 from humourkit.stats.proportions import exact_interval
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_weights
+from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums
 
 Flags = NDArray[np.bool_]
 
@@ -30,9 +30,8 @@ def detection(
     recall, false_alarms = _rate(flagged, truth, groups), _rate(flagged, ~truth, groups)
     cells = np.column_stack([flagged & truth, truth, flagged & ~truth, ~truth]).astype(float)
     if recall.value and recall.value < 1 and false_alarms.value:
-        hits, positives, false, negatives = np.vstack(
-            [weights @ cells for weights in resampled_weights(groups, resamples, seed)]
-        ).T
+        sums = np.vstack(list(resampled_sums(cells, groups, resamples, seed)))
+        hits, positives, false, negatives = sums[1:].T
         with np.errstate(invalid="ignore", divide="ignore"):
             lift = percentile_interval(
                 recall.value / false_alarms.value, hits * negatives / positives / false
@@ -64,11 +63,11 @@ def area_under_curve(
     truth: Flags, scores: Floats, groups: NDArray[np.int64], resamples: int, seed: int
 ) -> Interval:
     """The chance that a positive item outscores a negative one, with a tie counting half."""
-    order = np.argsort(scores)
-    starts, positive = np.unique(scores[order], return_index=True)[1], truth[order]
-    areas = []
-    for weights in chain([np.ones((1, len(truth)))], resampled_weights(groups[order], resamples, seed)):
-        yes, no = (np.add.reduceat(weights * side, starts, axis=1) for side in (positive, ~positive))
+    levels, level = np.unique(scores, return_inverse=True)
+    rows, areas = np.arange(len(truth)), []
+    cells = coo_array((np.ones(len(rows)), (rows, level + len(levels) * truth)), (len(rows), 2 * len(levels)))
+    for sums in resampled_sums(cells, groups, resamples, seed):
+        no, yes = np.hsplit(sums, 2)
         with np.errstate(invalid="ignore"):
             areas.append((yes * (no.cumsum(axis=1) - no / 2)).sum(axis=1) / yes.sum(axis=1) / no.sum(axis=1))
     return percentile_interval(areas[0][0], np.concatenate(areas[1:]))

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_weights
+from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,7 @@ def agreement_among(
     """Each coding is an array of classes, items by raters. All are resampled together."""
     raters = codings[0].shape[1]
     tallies = [_tallies(coding) for coding in codings]
-    stacked = np.hstack(tallies, dtype=float)
-    # The first weighting is the data as it is.
-    weightings = chain([np.ones((1, len(stacked)))], resampled_weights(groups, resamples, seed))
-    sums = np.vstack([weights @ stacked for weights in weightings])
+    sums = np.vstack(list(resampled_sums(np.hstack(tallies, dtype=float), groups, resamples, seed)))
     ends = np.cumsum([tally.shape[1] for tally in tallies])
     return [_agreement(own, raters) for own in np.split(sums, ends[:-1], axis=1)]
 

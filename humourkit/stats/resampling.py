@@ -1,15 +1,19 @@
 """The bootstrap, where rows come in groups that must be drawn together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import coo_array
 
 from humourkit.errors import InputError
 
 Floats = NDArray[np.float64]
-_CELLS_AT_A_TIME = 1 << 20
+_CELLS_AT_A_TIME, _CELLS_KEPT = 1 << 19, 1 << 26
 
 
 @dataclass(frozen=True)
@@ -23,16 +27,41 @@ class Interval:
 
 def resampled_weights(groups: ArrayLike, resamples: int, seed: int) -> Iterator[Floats]:
     """How often each row is drawn, as blocks of resamples by rows. One seed gives the same draws."""
+    names, group = np.unique(np.asarray(groups), return_inverse=True)
+    return (np.take(times, group, axis=1).astype(float) for times in _draws(len(names), resamples, seed))
+
+
+def resampled_sums(tallies: Any, groups: ArrayLike, resamples: int, seed: int) -> Iterator[Floats]:
+    """Blocks of `resampled_weights @ tallies`, after one block that is the data as it is.
+
+    `tallies` are whole numbers, rows by columns, in a dense or a sparse array.
+    """
+    names, group = np.unique(np.asarray(groups), return_inverse=True)
+    rows = np.arange(len(group))
+    by_group = coo_array((np.ones(len(rows)), (group, rows)), (len(names), len(rows))).tocsr() @ tallies
+    for times in chain([np.ones((1, len(names)), np.uint8)], _draws(len(names), resamples, seed)):
+        yield times.astype(float) @ by_group
+
+
+def _draws(groups: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
     if resamples < 1 or seed < 0:
         raise InputError("--resamples must be at least 1, and --seed at least 0.")
-    names, group = np.unique(np.asarray(groups), return_inverse=True)
-    count, random = len(names), np.random.default_rng(seed)
-    block = max(1, _CELLS_AT_A_TIME // max(1, len(group)))
+    return (_kept_draws if groups * resamples <= _CELLS_KEPT else _fresh_draws)(groups, resamples, seed)
+
+
+def _fresh_draws(groups: int, resamples: int, seed: int) -> Iterator[NDArray[np.uint8]]:
+    """How often each group is drawn. The chance of 256 times is below 1 in 10^500."""
+    random, block = np.random.default_rng(seed), max(1, _CELLS_AT_A_TIME // max(1, groups))
     for done in range(0, resamples, block):
-        size = min(block, resamples - done)
-        drawn = random.integers(max(1, count), size=(size, count)) + count * np.arange(size)[:, None]
-        times = np.bincount(drawn.ravel(), minlength=size * count).reshape(size, count)
-        yield np.take(times.astype(float), group, axis=1)
+        drawn = random.integers(max(1, groups), size=(min(block, resamples - done), groups))
+        drawn += groups * np.arange(len(drawn))[:, None]
+        yield np.bincount(drawn.ravel(), minlength=drawn.size).astype(np.uint8).reshape(drawn.shape)
+
+
+@lru_cache(maxsize=2)
+def _kept_draws(groups: int, resamples: int, seed: int) -> list[NDArray[np.uint8]]:
+    """Each category of a run is resampled with the same draws, which are most of the cost."""
+    return list(_fresh_draws(groups, resamples, seed))
 
 
 def percentile_interval(value: float | None, resampled: ArrayLike) -> Interval:

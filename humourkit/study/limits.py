@@ -7,10 +7,11 @@ from pathlib import Path
 from humourkit.audit import SelfAgreement, find_duplicates
 from humourkit.audit.checks.judges import JudgeAgreement
 from humourkit.corpora import Corpus, LabelKind, Storage, load_parts
-from humourkit.errors import CorpusUnavailableError, InputError
+from humourkit.errors import CorpusUnavailableError
 from humourkit.labelling import Run, measure_stability
 from humourkit.labelling.records import RunPart
 from humourkit.labelling.stability import Comparison as LabelAgreement
+from humourkit.labelling.stability import NothingToCompareError
 from humourkit.stats import Reliability
 from humourkit.study.design import Design
 from humourkit.study.parts import spec_of
@@ -46,7 +47,7 @@ def label_agreement(
         return ()
     try:
         return measure_stability([run, *others], resamples=design.resamples, seed=design.seed).comparisons
-    except InputError:
+    except NothingToCompareError:
         if others:
             raise
         return ()  # Further samples were asked for, but none has arrived.

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from humourkit.text.arrays import Ints, Mask, Shorts, Texts, batches, code_points, offsets, spans
+from humourkit.text.arrays import Ints, Shorts, Texts, batches, code_points, offsets, spans
 
 BLOCK_CHARACTERS = 1 << 17
 # Aligning tells this many codes apart, which is enough for any alphabet.
 LETTERS = 128
-_FIRST_IDEOGRAPH = 0x2E80
+_FIRST_AFTER_LATIN, _FIRST_IDEOGRAPH = 0x370, 0x2E80
 _SAMPLE_TEXTS, _SAMPLE_LENGTH = 2048, 48
 
 
@@ -33,10 +33,12 @@ class Coded:
             codes[bounds[block.start] : bounds[block.stop]] = code_points("".join(texts[block].tolist()))
         return Coded(codes, bounds, lengths)
 
-    def ideographic(self, rows: Ints) -> Mask:
-        """A quick guess at which of these texts are in a script of thousands of characters."""
-        places = self.bounds[rows] + self.lengths[rows] * np.arange(1, 5)[:, None] // 5
-        return np.asarray((self.codes[places] >= _FIRST_IDEOGRAPH).any(axis=0))
+    def scripts(self, rows: Ints) -> Ints:
+        """A quick guess at each text's script, as a number: 0 for Latin, and one for all ideographs."""
+        some = self.codes[self.bounds[rows] + self.lengths[rows] * np.arange(1, 4)[:, None] // 4]
+        highest = some.max(axis=0)
+        block = np.where(some.min(axis=0) < _FIRST_AFTER_LATIN, 0, highest >> 7)
+        return np.where(highest >= _FIRST_IDEOGRAPH, _FIRST_IDEOGRAPH >> 7, block)
 
     def sample(self, rows: Ints) -> Shorts:
         """A stretch from the middle of each of some of these texts, end to end."""

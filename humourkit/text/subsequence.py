@@ -21,7 +21,7 @@ SECONDS_TO_START = 0.005
 SECONDS_A_CHARACTER = 3e-8
 _SECONDS_TO_COUNT_A_PAIR = 8e-10
 # Fewer targets than this leave too many lanes idle.
-FEWEST_TO_ALIGN = 12
+FEWEST_TO_ALIGN = 3
 
 
 def common_subsequences(join: Join) -> Iterator[Pairs]:
@@ -33,20 +33,22 @@ def common_subsequences(join: Join) -> Iterator[Pairs]:
 
     def worth_filtering(rows: Ints) -> bool:
         first, last, lengths = join.first[rows], join.last[rows], probe_lengths[rows]
-        direct = seconds_to_verify(last - first, lengths, (bounds[last] - bounds[first]) / (last - first))
+        met = last - first
+        direct = seconds_to_verify(join, rows, lengths, met, met, (bounds[last] - bounds[first]) / met)
         return bool(direct > SECONDS_TO_START + SECONDS_A_CHARACTER * (bounds[-1] + lengths.sum()))
 
     if not worth_filtering(rows):
         yield from _unfiltered(join, rows)
         return
+    # Once it has freed a block this large, glibc reuses smaller ones. Fresh pages would add half to the time.
+    np.empty(30 << 20, np.uint8)
     probes = Coded.of(join.probes, probe_lengths)
     targets = probes if same else Coded.of(join.targets, target_lengths)
     # Letters need longer grams than characters do.
-    ideographic = probes.ideographic(rows)
-    for script in (rows[ideographic], rows[~ideographic]):
-        yield from (
-            _filtered(join, probes, targets, script) if worth_filtering(script) else _unfiltered(join, script)
-        )
+    scripts = probes.scripts(rows)
+    for script in np.flatnonzero(np.bincount(scripts)):
+        own = rows[scripts == script]
+        yield from _filtered(join, probes, targets, own) if worth_filtering(own) else _unfiltered(join, own)
 
 
 def _unfiltered(join: Join, rows: Ints) -> Iterator[Pairs]:
@@ -56,7 +58,7 @@ def _unfiltered(join: Join, rows: Ints) -> Iterator[Pairs]:
 def _filtered(join: Join, probes: Coded, targets: Coded, rows: Ints) -> Iterator[Pairs]:
     # Grams must tell the probes from targets in their own script, unless there are hardly any.
     some = np.arange(0, len(targets.lengths), 1 + len(targets.lengths) // 2000)
-    alike = some[targets.ideographic(some) == probes.ideographic(rows[:1])]
+    alike = some[targets.scripts(some) == probes.scripts(rows[:1])]
     rivals = targets.sample(alike if 20 * len(alike) > len(some) else some)
     rates = cache(partial(meeting_rates, probes.sample(rows), rivals))
     plan = [(job, gram_size(join, job, probes, targets, rates)) for job in jobs_for(join, rows)]
@@ -68,7 +70,7 @@ def _filtered(join: Join, probes: Coded, targets: Coded, rows: Ints) -> Iterator
     def seconds_to_align(pairs: Ints | int, rows: Ints, tile: slice) -> float:
         """What rapidfuzz would spend on some pairs, if aligning them first could save that."""
         lengths = targets.lengths[tile]
-        seconds = seconds_to_verify(pairs, probes.lengths[rows], lengths.mean())
+        seconds = seconds_to_verify(join, rows, probes.lengths[rows], pairs, len(lengths), lengths.mean())
         return (
             seconds
             if len(lengths) >= FEWEST_TO_ALIGN and seconds > SECONDS_A_CHARACTER * lengths.sum()
@@ -97,7 +99,4 @@ def _filtered(join: Join, probes: Coded, targets: Coded, rows: Ints) -> Iterator
             thin_by_alignment(join, probes, targets, left)
         return Pairs.joined(verified(join, left))
 
-    if compiled:
-        # One large job goes first, so that compiled code loads while rapidfuzz has the longest texts.
-        plan.insert(0, plan.pop(next((at for at, (job, _) in enumerate(plan) if job.targets > 99), 0)))
     return in_threads(search, plan)

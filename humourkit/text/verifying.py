@@ -16,9 +16,19 @@ USEFUL_SHARE = 0.15
 _BLOCK_PROBES = 512
 
 
-def seconds_to_verify(pairs: Ints | int, probe_lengths: Ints, target_lengths: Floats | float) -> float:
-    """Roughly how long one core takes over so many pairs for each probe."""
-    return float(np.sum(pairs * (50 + probe_lengths * target_lengths / 64))) * 1e-9
+def seconds_to_verify(
+    join: Join,
+    probes: Ints,
+    lengths: Ints,
+    pairs: Ints | int,
+    among: Ints | int,
+    target_lengths: Floats | float,
+) -> float:
+    """Roughly how long one core takes if each probe has so many `pairs`, `among` so many targets."""
+    nanoseconds = 30 * np.minimum(pairs / USEFUL_SHARE, among) + pairs * lengths * target_lengths / 64
+    # rapidfuzz looks up other characters in a hash table.
+    slower = 1 if len(probes) and join.probes[probes[len(probes) // 2]].isascii() else 3
+    return slower * float(np.sum(nanoseconds)) * 1e-9
 
 
 def verified(join: Join, candidates: Candidates) -> Iterator[Pairs]:

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 import pypinyin
@@ -24,7 +25,7 @@ from humourkit.text.normalising import simplified
 
 _PATTERNS = Path(__file__).with_name("patterns.toml").read_text(encoding="utf-8")
 _CUES = {name: [re.compile(cue) for cue in cues] for name, cues in tomllib.loads(_PATTERNS).items()}
-_BY_SOUND = {
+_BY_SOUND: dict[str, Callable[[str], bool]] = {
     "homophone": sounds.has_homophone,
     "altered_idiom": sounds.has_altered_idiom,
     "rhyme": sounds.has_rhyme,

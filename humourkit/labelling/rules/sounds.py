@@ -1,8 +1,7 @@
 """Wordplay that can be heard in pinyin. Tones are ignored, and each character has its commonest reading."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import pypinyin
@@ -11,7 +10,7 @@ from pypinyin.phrases_dict import phrases_dict
 _CLAUSE = re.compile(r"[\u4e00-\u9fff]+")
 _QUOTED = re.compile(r"""[“"‘'「『]([\u4e00-\u9fff]{2,4})[”"’'」』]""")
 # These sound like much else, and make pairs such as 他的 and 她的 that nobody hears as a pun.
-_PARTICLES = frozenset("的地得了他她它是不一在吗嘛么啊呀吧呢着个")
+_PARTICLE = re.compile("[的地得了他她它是不一在吗嘛么啊呀吧呢着个]")
 _IDIOM, _LEAST_CLAUSE = 4, 4
 
 
@@ -20,37 +19,50 @@ def _sound(character: str, style: pypinyin.Style = pypinyin.Style.NORMAL) -> str
     return pypinyin.lazy_pinyin(character, style)[0]
 
 
-def _sounds(word: str) -> tuple[str, ...]:
-    return tuple(map(_sound, word))
+class _Syllables(dict[int, int]):
+    """A table for `str.translate`, which gives characters that sound alike one number."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def __missing__(self, code: int) -> int:
+        self[code] = self._numbers.setdefault(_sound(chr(code)), len(self._numbers))
+        return self[code]
+
+
+_SYLLABLES = _Syllables()
 
 
 @cache
-def _words_by_sound() -> dict[tuple[str, ...], set[str]]:
-    words: dict[tuple[str, ...], set[str]] = {}
+def _words_by_sound() -> dict[str, set[str]]:
+    words: dict[str, set[str]] = {}
     for word in phrases_dict:
-        words.setdefault(_sounds(word), set()).add(word)
+        words.setdefault(word.translate(_SYLLABLES), set()).add(word)
     return words
 
 
 def _respelt(word: str) -> bool:
     """It is no known word, but sounds like one with which it shares at least half of its characters."""
-    alike = _words_by_sound().get(_sounds(word), set())
+    alike = _words_by_sound().get(word.translate(_SYLLABLES), set())
     return word not in alike and any(2 * sum(map(str.__eq__, word, other)) >= len(word) for other in alike)
 
 
-def _windows(text: str, size: int) -> Iterator[str]:
-    for clause in _CLAUSE.findall(text):
-        yield from (clause[at : at + size] for at in range(len(clause) - size + 1))
-
-
+@lru_cache(maxsize=1)
 def has_altered_idiom(text: str) -> bool:
-    return any(map(_respelt, _windows(text, _IDIOM)))
+    known = _words_by_sound()
+    for clause in _CLAUSE.findall(text):
+        heard = clause.translate(_SYLLABLES)
+        places = (at for at in range(len(clause) - _IDIOM + 1) if heard[at : at + _IDIOM] in known)
+        if any(_respelt(clause[at : at + _IDIOM]) for at in places):
+            return True
+    return False
 
 
 def has_homophone(text: str) -> bool:
     """Two spellings of one two-syllable sound, a respelt idiom, or a respelt word in quotation marks."""
-    words = {word for word in _windows(text, 2) if _PARTICLES.isdisjoint(word)}
-    twice = len(set(map(_sounds, words))) < len(words)
+    runs = [run for clause in _CLAUSE.findall(text) for run in _PARTICLE.split(clause)]
+    words = {word for run in runs for word in pairwise(run)}
+    twice = len({heard for run in runs for heard in pairwise(run.translate(_SYLLABLES))}) < len(words)
     return twice or has_altered_idiom(text) or any(map(_respelt, _QUOTED.findall(text)))
 
 
