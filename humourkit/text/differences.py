@@ -1,8 +1,8 @@
 """Where two texts differ, character by character, since one character can be the whole pun."""
 
+import re
 from enum import IntEnum
 from functools import cache
-from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
@@ -17,29 +17,33 @@ class Change(IntEnum):
 
 
 Marked = list[tuple[str, Change]]
+# Plain numbers, since these are looked up for every character of a report.
+_SAME, _FORM, _WORDING = map(int, Change)
+_RUNS = re.compile(rb"\0+|\x01+|\x02+")
+_LONE_MARK = re.compile(rb"(?<=\x02)[\0\x01](?=\x02)")
 
 
 def differences(a: str, b: str) -> tuple[Marked, Marked]:
     """Each text as typed, cut into stretches that say how it differs from the other."""
     if a == b:
         return [(a, Change.SAME)], [(b, Change.SAME)]
-    changes = [Change.FORM] * len(a), [Change.FORM] * len(b)
+    changes = [bytearray([_FORM]) * len(text) for text in (a, b)]
     for block in Indel.opcodes(a, b).as_matching_blocks():
         for side, start in zip(changes, (block.a, block.b), strict=True):
-            side[start : start + block.size] = [Change.SAME] * block.size
-    folded = [[(at, letter) for at, typed in enumerate(text) for letter in _folded(typed)] for text in (a, b)]
-    letters = ["".join(letter for _, letter in side) for side in folded]
-    for side, places in zip(changes, folded, strict=True):
-        for at, _ in places:
-            side[at] = Change.WORDING
-    blocks = Indel.opcodes(letters[0], letters[1]).as_matching_blocks()
-    for block in blocks:
+            side[start : start + block.size] = bytes([_SAME]) * block.size
+    folded = [list(map(_folded, text)) for text in (a, b)]
+    letters = ["".join(side) for side in folded]
+    places = [[at for at, typed in enumerate(side) for _ in typed] for side in folded]
+    for side, own in zip(changes, places, strict=True):
+        for at in own:
+            side[at] = _WORDING
+    blocks, (left, right) = Indel.opcodes(letters[0], letters[1]).as_matching_blocks(), changes
+    for x, y, size in blocks:
         # A letter or two that unrelated English words happen to share would only speckle the marks.
-        if block.size > 2 or len(blocks) <= 4 or not letters[0][block.a : block.a + block.size].isascii():
-            for step in range(block.size):
-                i, j = folded[0][block.a + step][0], folded[1][block.b + step][0]
-                changes[0][i] = changes[1][j] = Change.SAME if a[i] == b[j] else Change.FORM
-    return _stretches(a, changes[0]), _stretches(b, changes[1])
+        if size > 2 or len(blocks) <= 4 or not letters[0][x : x + size].isascii():
+            for i, j in zip(places[0][x : x + size], places[1][y : y + size], strict=True):
+                left[i] = right[j] = _SAME if a[i] == b[j] else _FORM
+    return _stretches(a, left), _stretches(b, right)
 
 
 @cache
@@ -47,13 +51,9 @@ def _folded(character: str) -> str:
     return letters_of([character])[0]
 
 
-def _stretches(text: str, changes: list[Change]) -> Marked:
-    for at in range(1, len(text) - 1):
-        if not _folded(text[at]) and changes[at - 1] is changes[at + 1] is Change.WORDING:
-            changes[at] = Change.WORDING
-    stretches, start = [], 0
-    for change, run in groupby(changes):
-        stop = start + len(list(run))
-        stretches.append((text[start:stop], change))
-        start = stop
-    return stretches
+def _stretches(text: str, changes: bytearray) -> Marked:
+    for at in [mark.start() for mark in _LONE_MARK.finditer(changes)]:
+        if not _folded(text[at]):
+            changes[at] = _WORDING
+    kinds = tuple(Change)
+    return [(text[run.start() : run.end()], kinds[changes[run.start()]]) for run in _RUNS.finditer(changes)]

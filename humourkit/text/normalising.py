@@ -8,7 +8,7 @@ import numpy as np
 import opencc
 import regex
 
-from humourkit.text.arrays import Mask, batches, code_points, lengths_of, offsets
+from humourkit.text.arrays import Floats, Mask, batches, code_points, lengths_of, offsets
 
 _KEPT = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Default_Ignorable_Code_Point}]", regex.V1)
 # Full-width punctuation is all that keeps most Chinese off NFKC's fast path, so it is folded ahead.
@@ -68,6 +68,11 @@ def _is_kept(code: int) -> bool:
 
 def is_cjk(texts: Sequence[str]) -> Mask:
     """Which normalised texts are mainly Chinese, Japanese or Korean, at three letters to a character."""
+    return wide_shares(texts) >= 0.25
+
+
+def wide_shares(texts: Sequence[str]) -> Floats:
+    """The share of each text's characters that are Chinese, Japanese or Korean."""
     lengths = lengths_of(texts)
     wide = np.zeros(len(texts), np.int64)
     for batch in batches(lengths, _BATCH):
@@ -76,4 +81,4 @@ def is_cjk(texts: Sequence[str]) -> Mask:
             codes = code_points(joined + " ")
             in_range = np.logical_or.reduce([(codes >= low) & (codes < high) for low, high in _CJK_RANGES])
             wide[batch] = np.add.reduceat(in_range, offsets(lengths[batch])[:-1], dtype=np.int32)
-    return (3 * wide >= lengths - wide) & (lengths > 0)
+    return np.where(lengths > 0, wide / np.maximum(lengths, 1), 0)

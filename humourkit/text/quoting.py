@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from humourkit.text.arrays import Ints, Texts, batches, lengths_of, similar_runs
 from humourkit.text.join import Join
-from humourkit.text.normalising import is_cjk
+from humourkit.text.normalising import wide_shares
 from humourkit.text.pairs import Pairs
 from humourkit.text.similar import by_length, check_threshold
 from humourkit.text.subsequence import common_subsequences
@@ -50,13 +50,13 @@ def excerpts_in(texts: Sequence[str], documents: Sequence[str], length: int, thr
     check_threshold(threshold)
     step, lengths = length // 3 + 1, lengths_of(texts)
     pieces, long_enough = Pieces.cut(documents, length, step), np.flatnonzero(lengths >= length)
-    # Unrelated letters line up by chance, so only among ideographs can a window be found in a long part.
-    part_step = 3 * length if 2 * is_cjk(some := texts[:: 1 + len(texts) // 99]).sum() > len(some) else step
     suspects: dict[tuple[int, int], set[str]] = {}
     # Cutting texts into pieces multiplies them, so a large corpus goes a batch at a time.
     for batch in batches(lengths[long_enough], _BATCH_CHARACTERS):
         rows = long_enough[batch].tolist()
-        parts = Pieces.cut([texts[row] for row in rows], length, part_step)
+        # Unrelated letters line up by chance, so only among ideographs does a window stand out in a long part.
+        chosen = [texts[row] for row in rows]
+        parts = Pieces.cut(chosen, length, np.where(wide_shares(chosen) > 0.8, 3 * length, step))
         for left, right, _ in _candidates(parts.texts, np.full(len(parts.texts), length), pieces, threshold):
             for part, piece in zip(left.tolist(), right.tolist(), strict=True):
                 if windows := _windows_in(parts.texts[part], pieces.texts[piece], length, threshold):

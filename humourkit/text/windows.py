@@ -27,12 +27,14 @@ class Pieces:
     at_end: Mask
 
     @staticmethod
-    def cut(texts: Sequence[str], window: int, step: int) -> "Pieces":
+    def cut(texts: Sequence[str], window: int, step: Ints | int) -> "Pieces":
         counts = np.maximum(lengths_of(texts) - window, 0) // step + 1
         owner = np.repeat(np.arange(len(texts)), counts)
         number = spans(np.zeros_like(counts), counts)
-        starts = zip(owner.tolist(), (number * step).tolist(), strict=True)
-        pieces = text_array([texts[which][at : at + window + step - 1] for which, at in starts])
+        steps = np.broadcast_to(step, len(texts))[owner]
+        starts, stops = number * steps, (number + 1) * steps + window - 1
+        cuts = zip(owner.tolist(), starts.tolist(), stops.tolist(), strict=True)
+        pieces = text_array([texts[which][start:stop] for which, start, stop in cuts])
         return Pieces(pieces, owner, (number == 0) | (number == counts[owner] - 1))
 
 

@@ -24,11 +24,10 @@ PUNCTUATION = {
     "ellipsis": r"…|\.\.\.|。。。",
     "half-width comma": r",",
     "bracket": r"[()（）\[\]【】]",
-    "space": r"\S[ \u3000]+\S",
-    "line break": r"\S\s*\n\s*\S",
-    "closing full stop": r"[.。]\s*\Z",
-    "closing punctuation": r"[^\w\s]\s*\Z",
+    "space": r"[ \u3000](?<=\S.)[ \u3000]*\S",
+    "line break": r"\n",
 }
+CLOSINGS = {"closing full stop": r"[.。]", "closing punctuation": r"\W"}
 # A cue must mark this many rows, and surely take a label this far from its base rate towards certainty.
 _FEWEST_ROWS, _LEAST_SHARE, _LEAST_LIFT = 20, 0.02, 0.2
 
@@ -81,10 +80,12 @@ def _lengths(task: Task) -> Iterator[tuple[Cue, Mask]]:
 
 
 def _punctuation(task: Task) -> Iterator[tuple[Cue, Mask]]:
-    for mark, pattern in PUNCTUATION.items():
-        rows = np.fromiter(map(bool, map(re.compile(pattern).search, task.corpus.texts)), bool)
-        yield Cue("punctuation", mark, True), rows
-        yield Cue("punctuation", mark, False), ~rows
+    texts = list(map(str.strip, task.corpus.texts))
+    for patterns, searched in ((PUNCTUATION, texts), (CLOSINGS, [text[-1:] for text in texts])):
+        for mark, pattern in patterns.items():
+            rows = np.fromiter(map(bool, map(re.compile(pattern).search, searched)), bool)
+            yield Cue("punctuation", mark, True), rows
+            yield Cue("punctuation", mark, False), ~rows
 
 
 def _presence(context: Context, task: Task) -> Iterator[tuple[Cue, Mask]]:
