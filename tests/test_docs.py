@@ -1,44 +1,196 @@
-"""The documented commands and programs run as written. Blocks that need a model are not marked `sh`."""
+"""The documented commands and programs run, each page's in order, in one folder.
+
+Stand-ins replace what a test cannot have: a stub server for the large models, a tiny random model for
+distilgpt2, and a workbook of synthetic answers for a person. The programs of review.md and study.md, and
+the latter's claims, are run by those packages' tests.
+"""
 
 import re
 import shlex
+import shutil
+import zlib
+from collections import UserString
 from pathlib import Path
 
+import openpyxl
 import pytest
 import yaml
 
+from humourkit.corpora import load
+from humourkit.labelling.review.columns import role_of
+from humourkit.models.presets import find_preset
+from humourkit.settings import load_settings
+from tests.support.made_up import ENGLISH, unrelated, write_csv
+from tests.support.runs import said, synthetic_run
+from tests.support.stub_server import answer
+
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+NEEDS_CORPORA = re.compile("ccl201[89]|chinesepun|cmhl|kao2016|--calibration")
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [block for marked, block in fenced if re.fullmatch(language, marked)]
+
+
+def on_each_page(language, wanted):
+    """A page's blocks that need the real corpora run apart, so that the rest run everywhere."""
+    return [
+        pytest.param(chosen, public, id=f"{page.name}-{'corpora' if public else 'offline'}")
+        for page in PAGES
+        for public in (False, True)
+        if (
+            chosen := [
+                block
+                for block in blocks(page, language)
+                if wanted(page, block) and bool(NEEDS_CORPORA.search(block)) == public
+            ]
+        )
+    ]
+
+
+def commands_in(block):
+    return re.findall(r"(?:^|&& )humourkit (.*)", block, re.MULTILINE)
+
+
+@pytest.fixture
+def own_files():
+    """The files that the pages suppose a reader to have."""
+    jokes = [
+        ("Why did the lamp resign?", "It was burnt out."),
+        ("Why is the clock so calm?", "It takes things a second at a time."),
+    ]
+    write_csv("jokes.csv", [(f"{q} {a}", q, a) for q, a in jokes], ("text", "question", "answer"))
+    write_csv("my_test.csv", [[text] for text in unrelated(3)], ["text"])
+    write_csv("reward.csv", [(text, text.count("e")) for text in load("demo").texts], ("text", "score"))
+    write_csv("gags.csv", [("歪理", "自由双关")], ("mechanism", "bonus"))
+    Path("prompts").mkdir()
+    for name in ("my_prompt.md", "prompts/labeller.md"):
+        Path(name).write_text(ENGLISH)
+
+
+@pytest.fixture
+def tiny_default():
+    """A folder with the default model's name is loaded in its place."""
+    from humourkit.models.choosing import DEFAULT_MODEL
+    from tests.measures.tiny import saved, tiny_scorer
+
+    saved(tiny_scorer(), DEFAULT_MODEL)
+
+
+@pytest.fixture
+def stub_models(server):
+    def varied(body):
+        lot = zlib.crc32(body["messages"][-1]["content"].encode())
+        return answer(body, primary="ABC"[lot % 3], present=["homophone"] if lot % 4 else [])
+
+    server.respond = varied
+    preset = f'model = "{server.model}"\nbase_url = "{server.url}"\n'
+    Path("humourkit.toml").write_text(f"[models.local-small]\n{preset}[models.local-35b]\n{preset}")
+    return server
+
+
+def fill_in(workbook):
+    book = openpyxl.load_workbook(workbook)
+    headings, *rows = book.worksheets[0].rows
+    primary = [role_of(cell.value) for cell in headings].index("primary")
+    for at, row in enumerate(rows):
+        row[primary].value = ("none", "irony", "fallacy")[at % 3]
+    book.save(workbook)
+
+
+@pytest.mark.parametrize(("chosen", "public"), on_each_page("sh|", lambda _, block: commands_in(block)))
+def test_commands(cli, request, own_files, stub_models, chosen, public):
+    def run(command):
+        # The fixture would split a plain string at its spaces.
+        ran = cli(*map(UserString, shlex.split(command, comments=True)))
+        assert ran.code == 0, f"{command}\n{ran.err}"
+
+    if public:
+        request.getfixturevalue("real")
+    for command in commands_in("".join(chosen)):
+        command = command.split(" #")[0].strip()
+        command = re.sub(r"(--model \S+ )?--base-url \S+", stub_models.options, command)
+        if command == "label run --model local-35b":
+            command += " --limit 20"
+        if re.match("measure (surprisal|frames|puns --text)", command):
+            request.getfixturevalue("tiny_default")
+            command += " --embedder none" * command.startswith("measure puns")
+        if not command.startswith("label review"):
+            run(command)
+        elif named := re.search(r"--workbook (\S+)", command):
+            run(command)
+            fill_in(named[1])
+            shutil.copy(named[1], "copy.xlsx")
+        else:
+            run(f"{command} --workbook page.xlsx --overwrite")
+            fill_in("page.xlsx")
+            run("label import page.xlsx")
 
 
 @pytest.mark.parametrize(
-    "commands",
-    [
-        commands
-        for page in PAGES
-        for block in blocks(page, "sh")
-        if (commands := re.findall("^humourkit .*", block, re.MULTILINE))
-    ],
-    ids=lambda commands: commands[0],
+    ("chosen", "public"), on_each_page("python|py", lambda page, _: page.stem not in ("review", "study"))
 )
-def test_commands(cli, commands):
-    for command in commands:
-        assert cli(*shlex.split(command, comments=True)[1:]).code == 0, command
+def test_programs(request, own_files, chosen, public):
+    def model(row, _):
+        return said("irony", irony=0.4 + row.number % 2 / 2)
+
+    def person(row, _):
+        return said("irony" if row.number % 2 else "none")
+
+    program = "\n".join(chosen)
+    if public:
+        request.getfixturevalue("real")
+    if "open_scorer" in program:
+        request.getfixturevalue("tiny_default")
+    if "runs/small" in program:
+        synthetic_run("runs/small", "demo", model)
+        synthetic_run("runs/large", "demo", model)
+        synthetic_run("runs/first", "demo", person, model="first", labeller="human")
+    exec(program, {})
+    for written in re.findall(r'"(\w+\.(?:html|csv))"', program):
+        assert Path(written).exists(), written
 
 
-def test_the_python_page():
-    exec("\n".join(blocks(ROOT / "docs/python.md", "python")), {})
-    assert {"report.html", "parts", "clean.csv"} <= {path.name for path in Path().iterdir()}
+@pytest.mark.parametrize("page", ["labelling", "serving"])
+def test_the_presets_are_accepted(page):
+    (settings,) = blocks(ROOT / f"docs/{page}.md", "toml")
+    Path("humourkit.toml").write_text(settings, "utf-8")
+    for name in re.findall(r"\[models\.(.*)\]", settings):
+        assert find_preset(name, settings=load_settings()).model
+
+
+def test_the_leak_settings_are_accepted(cli, real, own_files):
+    (settings,) = blocks(ROOT / "docs/leakage.md", "toml")
+    Path("humourkit.toml").write_text(settings.replace("ccl2019/task2", "ccl2019/task2/test"), "utf-8")
+    for folder in ("config", "data"):
+        Path(folder).mkdir()
+    shutil.copy("my_test.csv", "data/test1.csv")
+    leaked, book = unrelated(1, seed=1)[0], openpyxl.Workbook()
+    for cell in ("语料", leaked):
+        book.active.append([cell])
+    book.save("data/extra.xlsx")
+    Path("config/labeller.yaml").write_text(f"example: {leaked}", "utf-8")
+    assert cli("audit leakage").code == 1
+
+
+def test_the_frames_file_is_accepted(cli, tiny_default):
+    Path("frames.toml").write_text(*blocks(ROOT / "docs/measures.md", "toml"))
+    assert cli("measure frames --frames-file frames.toml --resamples 100").code == 0
+
+
+def anchors(page):
+    headings = re.findall("^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_the_pre_commit_hook_fails_on_a_leak(cli):
