@@ -113,3 +113,9 @@ def test_a_threshold_for_a_recall_is_the_highest_that_reaches_it():
     truth, scores = np.array([1, 0, 1, 0, 1, 1, 0], bool), np.array([0.9, 0.8, 0.7, 0.5, 0.4, 0.3, 0.1])
     assert best_threshold(truth, scores, 0.5) == pytest.approx(0.6)
     assert best_threshold(truth, np.zeros(7), 0.5) is None
+
+
+def test_raters_who_never_differ_are_not_certain_to_agree():
+    (found,) = agreement_among([np.tile([[0], [1]], (10, 2))], np.arange(20) // 2, 200, 0)
+    assert (found.pairwise.value, found.pairwise.low) == (1, pytest.approx(0.025**0.1))
+    assert (found.cohen_kappa.value, found.cohen_kappa.low) == (1, None)

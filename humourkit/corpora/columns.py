@@ -134,7 +134,7 @@ class _Columns:
             self.one([found[0], f"{openings[0]}+{found[0]}"], "--text-column")
         # A lone unknown name may be no header at all, but the first joke.
         if not found and len(self.free) == 1 and (len(self._table.columns) > 1 or header_is_certain):
-            found = list(self.free)
+            found = wordy
         if not found:
             raise InputError(
                 f"{self._where}: which column holds the text? Choose one of "

@@ -68,15 +68,18 @@ def parts_of_table(table: Table, name: str, options: FileOptions) -> list[Corpus
     if roles.split is None:
         return [corpus]
     rows: dict[str, list[int]] = {}
+    spellings: dict[str, str] = {}
     for index, cell in enumerate(table.columns[roles.split]):
-        rows.setdefault(as_text(cell).strip() or "unassigned", []).append(index)
+        value = as_text(cell).strip() or "unassigned"
+        rows.setdefault(spellings.setdefault(value.casefold(), value), []).append(index)
     return [corpus.take(held, f"{name}/{value}", split_in(value)[0] or value) for value, held in rows.items()]
 
 
 def _column_notes(roles: Roles, options: FileOptions) -> list[str]:
     """Say which columns were chosen wherever there were others to choose."""
     if not roles.unused:
-        return []
+        guessed = not (options.text_column or options.known_names(roles.text))
+        return [f"No column is named like a text, so it was taken from {roles.text[0]!r}."] if guessed else []
     others = ", ".join(map(repr, roles.unused[:12]))
     if roles.label is None and options.label_column is None and options.labels_needed and not roles.judges:
         return [

@@ -59,7 +59,7 @@ class Plan:
         return self.configuration.signature(fingerprint_of(self.selection.parts), self.taxonomy.title)
 
     def preview(self) -> Preview:
-        messages = messages_for(self.configuration.prompt, next(iter(self.texts.values())))
+        messages = messages_for(self.configuration.prompt, self.texts[min(self.texts)])
         work = sum(map(len, self.rows)), self.requests, self.stored
         return Preview(
             messages,
@@ -72,7 +72,9 @@ class Plan:
         )
 
     def wanted(self) -> list[store.Key]:
-        return [(name, sample) for sample in range(1, self.samples + 1) for name in self.texts]
+        """In the order of their hashes, so that the first answers are a fair sample of a sorted corpus."""
+        names = sorted(self.texts)
+        return [(name, sample) for sample in range(1, self.samples + 1) for name in names]
 
 
 def plan_run(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from humourkit.stats.proportions import exact_interval
 from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums
 
 
@@ -35,7 +36,8 @@ def agreement_among(
     tallies = [_tallies(coding) for coding in codings]
     sums = np.vstack(list(resampled_sums(np.hstack(tallies, dtype=float), groups, resamples, seed)))
     ends = np.cumsum([tally.shape[1] for tally in tallies])
-    return [_agreement(own, raters) for own in np.split(sums, ends[:-1], axis=1)]
+    trials = len(np.unique(np.asarray(groups)))
+    return [_agreement(own, raters, trials) for own in np.split(sums, ends[:-1], axis=1)]
 
 
 def _tallies(coding: NDArray[np.intp]) -> NDArray[np.int32]:
@@ -47,7 +49,7 @@ def _tallies(coding: NDArray[np.intp]) -> NDArray[np.int32]:
     return np.column_stack([*columns, chosen.reshape(items, -1)]).astype(np.int32)
 
 
-def _agreement(sums: Floats, raters: int) -> Agreement:
+def _agreement(sums: Floats, raters: int, groups: int) -> Agreement:
     items, pairs = sums[:, 0], raters * (raters - 1)
     pairwise, unanimous = sums[:, 1] / (items * pairs), sums[:, 2] / items
     rates = sums[:, 3:].reshape(len(sums), raters, -1) / items[:, None, None]
@@ -58,12 +60,21 @@ def _agreement(sums: Floats, raters: int) -> Agreement:
     alpha = 1 - (1 - fleiss) * (1 - 1 / (items * raters))
 
     def estimate(figures: Floats) -> Interval:
-        return percentile_interval(figures[0], figures[1:])
+        # A figure that no resample moves would pass for certainty.
+        found = percentile_interval(figures[0], figures[1:])
+        fixed = found.low is not None and found.high is not None and found.high - found.low < 1e-12
+        return Interval(found.value, None, None) if fixed else found
+
+    def share(figures: Floats) -> Interval:
+        value = float(figures[0])
+        return (
+            Interval(value, *exact_interval(value * groups, groups)) if value in (0, 1) else estimate(figures)
+        )
 
     return Agreement(
-        pairwise=estimate(pairwise),
+        pairwise=share(pairwise),
         pairwise_chance=float(own_chance[0]),
-        unanimous=estimate(unanimous),
+        unanimous=share(unanimous),
         unanimous_chance=float(rates[0].prod(axis=0).sum()),
         cohen_kappa=estimate(cohen),
         pooled_chance=float(pooled_chance[0]),

@@ -335,3 +335,18 @@ def test_a_hugging_face_dataset_by_name(cli, monkeypatch, tmp_path):
     absent = cli("audit duplicates hf:nobody/nothing")
     assert absent.code == 2
     assert "offline" in absent.err.lower()
+
+
+def test_two_spellings_of_a_split_are_one_part():
+    path = write_csv("a.csv", [("甲", "train"), ("乙", "Train "), ("丙", "test")], ("text", "set"))
+    parts = load_parts(path, options=FileOptions(split_column="set")).parts
+    assert [(part.split, len(part)) for part in parts] == [("train", 2), ("test", 1)]
+
+
+def test_a_file_that_lost_its_text_column_is_not_read_by_another_in_silence():
+    with pytest.raises(InputError, match="which column holds the text"):
+        load_parts(write_csv("a.csv", [(1990 + row, 1) for row in range(9)], ("year", "label")))
+    (part,) = load_parts(
+        write_csv("b.csv", [(f"作者{row}", 1) for row in range(9)], ("author", "label"))
+    ).parts
+    assert "taken from 'author'" in part.notes[-1]

@@ -85,7 +85,7 @@ def test_a_restart_is_ridden_out_unless_the_model_changes(model, code):
         errors = process.communicate()[1]
     assert (process.returncode, "now answers as another" in errors) == (code, bool(code))
     assert len(lacking()) == (145 if code else 0)
-    assert set(second.asked()).isdisjoint(JOKES[:5])
+    assert set(second.asked()).isdisjoint(first.asked()[:5])
 
 
 def test_a_run_in_format_1_opens_whole(cli):

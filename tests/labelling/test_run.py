@@ -158,8 +158,15 @@ def test_a_killed_run_keeps_its_answers_and_excludes_a_second(label, server, sto
         process.send_signal(stop)
         assert (process.wait(30), "Traceback" in process.stderr.read()) == (code, False)
     release.set()
-    server.respond, _ = answer, server.asked()
-    assert (label().code, sorted(server.asked())) == (0, sorted(JOKES[6:]))
+    server.respond, answered = answer, server.asked()[:6]
+    assert (label().code, sorted(answered + server.asked())) == (0, sorted(JOKES))
+
+
+def test_the_first_answers_are_a_fair_sample_of_a_sorted_corpus(label, server):
+    jokes = [f"第{number}个笑话" for number in range(200)]
+    write_csv("jokes.csv", [(joke, 1) for joke in jokes])
+    label("--concurrency 1")
+    assert 15 <= len(set(server.asked()[:50]) & set(jokes[100:])) <= 35
 
 
 def test_another_prompt_or_temperature_reuses_nothing(label, cli, server):
