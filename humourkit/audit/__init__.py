@@ -8,7 +8,7 @@ from humourkit.audit.duplicates import DuplicatesResult, OverlapResult, find_dup
 from humourkit.audit.families import Family, Member
 from humourkit.audit.findings import CHECKS, Finding, Severity, failing
 from humourkit.audit.funniness import correlate_with_funniness
-from humourkit.audit.matches import ALL_KINDS, DEFAULT_THRESHOLD, MatchKind
+from humourkit.audit.matches import ALL_KINDS, MatchKind
 from humourkit.audit.report import AuditReport, run_audit
 from humourkit.audit.self_agreement import SelfAgreement, Verdict
 from humourkit.audit.splitting import Split, split_corpus
@@ -16,7 +16,6 @@ from humourkit.audit.splitting import Split, split_corpus
 __all__ = [
     "ALL_KINDS",
     "CHECKS",
-    "DEFAULT_THRESHOLD",
     "AuditReport",
     "Deduped",
     "Dropped",

@@ -14,8 +14,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from humourkit.audit.matches import ALL_KINDS, DEFAULT_THRESHOLD, MatchKind, find_links
+from humourkit.audit.matches import ALL_KINDS, MatchKind, find_links
 from humourkit.corpora import Corpus, LabelKind, Row, Selection, Table, Unspecified, fingerprint_of
+from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.signature import sign
 from humourkit.text import Pairs, check_threshold, normaliser_name
 from humourkit.text.arrays import Ints, Mask, offsets
@@ -167,4 +168,4 @@ def corpus_of(texts: Sequence[str]) -> AnyCorpus:
 
 def families_of(texts: Sequence[str]) -> Ints:
     """For each text, a number that it shares with its copies of every kind, as in `audit split`."""
-    return Copies([corpus_of(texts)], DEFAULT_THRESHOLD, ALL_KINDS).family_of
+    return Copies([corpus_of(texts)], NEAR_THRESHOLD, ALL_KINDS).family_of

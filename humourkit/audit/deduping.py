@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from humourkit.audit.copies import AnyCorpus, Copies
-from humourkit.audit.matches import CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, MatchKind, match_kinds
+from humourkit.audit.matches import CLOSE_KINDS, Kinds, MatchKind, match_kinds
 from humourkit.corpora import Missing, Row, Table, as_selection, pool
 from humourkit.corpora.formats import format_of
 from humourkit.corpora.loading import Corpora
 from humourkit.corpora.writing import check_output, write_tables
+from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.text.arrays import offsets
 
@@ -66,7 +67,7 @@ def dedupe(
     corpora: Corpora,
     *,
     conflicts: str = "keep",
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: float = NEAR_THRESHOLD,
     kinds: Kinds = CLOSE_KINDS,
 ) -> Deduped:
     """Keep the first of each set of copies.

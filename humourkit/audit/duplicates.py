@@ -1,6 +1,6 @@
 """Duplicates within corpora, and the overlap between two."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 from pathlib import Path
@@ -11,10 +11,11 @@ from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of
 from humourkit.audit.context import Context, PartDuplicates, duplicates_within
 from humourkit.audit.copies import Copies, Match
 from humourkit.audit.findings import Finding, worst_first
-from humourkit.audit.matches import CLOSE_KINDS, DEFAULT_THRESHOLD, Kinds, reported_kinds
+from humourkit.audit.matches import CLOSE_KINDS, Kinds, reported_kinds
 from humourkit.corpora import Missing, as_selection
 from humourkit.corpora.loading import Corpora
 from humourkit.corpora.writing import check_output, write_rows
+from humourkit.defaults import NEAR_THRESHOLD
 
 COPY_CHECKS = (label_meaning, conflicts, split_leakage, overlap, duplication, judges)
 _PAIR_COLUMNS = [
@@ -64,10 +65,6 @@ class DuplicatesResult(_Searched):
     findings: tuple[Finding, ...]
     checks_run: frozenset[str]
 
-    @property
-    def checks_tried(self) -> Collection[str]:
-        return {"label-meaning", "conflicts", "split-leakage", "overlap", "duplicates", "judges"}
-
     def matches(self) -> Iterator[Match]:
         """Every pair of rows that are copies, within parts and between them."""
         return self.copies.matches()
@@ -85,7 +82,7 @@ class OverlapResult(_Searched):
 
 
 def find_duplicates(
-    corpora: Corpora, threshold: float = DEFAULT_THRESHOLD, kinds: Kinds = CLOSE_KINDS
+    corpora: Corpora, threshold: float = NEAR_THRESHOLD, kinds: Kinds = CLOSE_KINDS
 ) -> DuplicatesResult:
     """Copies and label self-agreement in each part, and pooled over the splits of each task."""
     selection = as_selection(corpora)
@@ -114,7 +111,7 @@ def audit_copies(
 
 
 def find_overlap(
-    a: Corpora, b: Corpora, threshold: float = DEFAULT_THRESHOLD, kinds: Kinds = CLOSE_KINDS
+    a: Corpora, b: Corpora, threshold: float = NEAR_THRESHOLD, kinds: Kinds = CLOSE_KINDS
 ) -> OverlapResult:
     """The rows of `a` that have a copy in `b`."""
     first, second = as_selection(a), as_selection(b)

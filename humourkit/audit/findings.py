@@ -14,13 +14,13 @@ CHECKS = {
     "conflicts": "labels",
     "split-leakage": "two splits, such as train.csv and test.csv, or --split-column",
     "overlap": "two corpora or tasks",
-    "imbalance": "labels",
-    "shift": "labels in two splits",
-    "shortcuts": "two or more distinct labels",
-    "empty": "",
-    "unlabelled": "labels",
-    "garbled": "",
-    "repeated-ids": "",
+    "imbalance": "`audit report`, and labels",
+    "shift": "`audit report`, and labels in two splits",
+    "shortcuts": "`audit report`, and two or more distinct labels",
+    "empty": "`audit report`",
+    "unlabelled": "`audit report`, and labels",
+    "garbled": "`audit report`",
+    "repeated-ids": "`audit report`",
     "label-meaning": "",
     "judges": "each judge's grade",
 }
@@ -50,8 +50,6 @@ class Audited(Protocol):
     def findings(self) -> Sequence[Finding]: ...
     @property
     def checks_run(self) -> Collection[str]: ...
-    @property
-    def checks_tried(self) -> Collection[str]: ...
     @property
     def missing(self) -> Sequence[Missing]: ...
 
@@ -84,12 +82,7 @@ def failing(result: Audited, fail_on: str | Iterable[str]) -> tuple[Finding, ...
     if names and not found:
         if idle := sorted((names & CHECKS.keys()) - set(result.checks_run)):
             raise InputError(
-                f"The check {idle[0]} did not run, so it cannot pass. "
-                + (
-                    f"It needs {CHECKS[idle[0]]}."
-                    if idle[0] in result.checks_tried
-                    else "Only `audit report` runs it."
-                )
+                f"The check {idle[0]} did not run, so it cannot pass. It needs {CHECKS[idle[0]]}."
             )
         if result.missing:
             raise InputError(f"The gate cannot pass, because {result.missing[0].name} is missing.")

@@ -11,8 +11,6 @@ from humourkit.errors import InputError
 from humourkit.text import Pairs, contained_pairs, is_cjk, similar_between, similar_pairs, similarity
 from humourkit.text.arrays import Ints, Mask, lengths_of, text_array
 
-DEFAULT_THRESHOLD = 0.8
-
 
 class MatchKind(IntEnum):
     """A pair has the first kind that fits it, but that a text inside another is a fragment, not retold."""

@@ -1,6 +1,5 @@
 """Every check, over every kind of copy."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +9,9 @@ from humourkit.audit.context import Context, Task
 from humourkit.audit.copies import Copies
 from humourkit.audit.duplicates import COPY_CHECKS, DuplicatesResult, audit_copies
 from humourkit.audit.families import Family, find_families
-from humourkit.audit.findings import CHECKS
 from humourkit.audit.matches import (
     ALL_KINDS,
     CLOSE_KINDS,
-    DEFAULT_THRESHOLD,
     Kinds,
     MatchKind,
     reported_kinds,
@@ -22,6 +19,7 @@ from humourkit.audit.matches import (
 from humourkit.audit.self_agreement import LabelledCopies
 from humourkit.corpora import as_selection
 from humourkit.corpora.loading import Corpora
+from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.text.join import SLACK
 
 _CHECKS = (*COPY_CHECKS, shortcuts, shift, balance, empty, garbled, repeated_ids)
@@ -44,14 +42,8 @@ class AuditReport(DuplicatesResult):
     score_counts: dict[MatchKind, tuple[int, ...]]
     """Pairs of rows of each kind, in equal bins of score from 0 to 1."""
 
-    @property
-    def checks_tried(self) -> Collection[str]:
-        return CHECKS
 
-
-def run_audit(
-    corpora: Corpora, threshold: float = DEFAULT_THRESHOLD, kinds: Kinds = ALL_KINDS
-) -> AuditReport:
+def run_audit(corpora: Corpora, threshold: float = NEAR_THRESHOLD, kinds: Kinds = ALL_KINDS) -> AuditReport:
     selection = as_selection(corpora)
     copies = Copies(selection.parts, threshold, reported_kinds(kinds))
     context = Context(copies)

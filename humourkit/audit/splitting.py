@@ -10,10 +10,11 @@ import numpy as np
 
 from humourkit.audit.classes import coarse_classes
 from humourkit.audit.copies import AnyCorpus, Copies
-from humourkit.audit.matches import ALL_KINDS, DEFAULT_THRESHOLD, Kinds, match_kinds
+from humourkit.audit.matches import ALL_KINDS, Kinds, match_kinds
 from humourkit.corpora import Missing, as_selection, pool
 from humourkit.corpora.loading import Corpora
 from humourkit.corpora.writing import check_output, write_tables
+from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.text.arrays import Ints
 
@@ -70,7 +71,7 @@ def split_corpus(
     *,
     dev: float = 0.0,
     seed: int = 0,
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: float = NEAR_THRESHOLD,
     kinds: Kinds = ALL_KINDS,
 ) -> Split:
     """Pool a corpus's splits and split it afresh, so that no copy, retelling or fragment crosses."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from humourkit.cli.completing import corpus_names
 from humourkit.cli.options import (
     NAMING,
     AsJson,
@@ -17,9 +18,10 @@ from humourkit.cli.options import (
     Overwrite,
     Reader,
     Threshold,
-    reads_corpora,
+    with_shared_options,
 )
 from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
+from humourkit.defaults import LEAK_THRESHOLD, NEAR_THRESHOLD
 
 if TYPE_CHECKING:
     from humourkit.audit import DuplicatesResult
@@ -43,7 +45,7 @@ def corpora(
     data_dir: DataDir = None,
     offline: Annotated[bool, Option("--offline", hidden=True)] = False,
 ) -> None:
-    """List the public corpora: what their labels mean, their licences, and which are on disk."""
+    """List the public corpora. Says what their labels mean, their licences, and which are on disk."""
     from humourkit.corpora import Storage, catalogue
     from humourkit.reports.terminal.catalogue import catalogue_view
     from humourkit.signature import sign
@@ -53,18 +55,18 @@ def corpora(
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def report(
     reader: Reader,
     names: Corpora,
     out: Annotated[Path | None, Option(help="Write the report to this HTML file.")] = None,
     fail_on: FailOn = None,
-    threshold: Threshold = 0.8,
+    threshold: Threshold = NEAR_THRESHOLD,
     kinds: Kinds = "all",
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run every check, and put the findings, plots and joke families on one page."""
+    """Run every check. With --out, the findings, plots and joke families go on one page."""
     from humourkit.audit import run_audit
     from humourkit.audit.findings import gate_names
     from humourkit.reports import write_html
@@ -84,11 +86,11 @@ def report(
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def duplicates(
     reader: Reader,
     names: Corpora,
-    threshold: Threshold = 0.8,
+    threshold: Threshold = NEAR_THRESHOLD,
     kinds: Kinds = "identical,near",
     pairs: PairsFile = None,
     shown: Show = 3,
@@ -96,7 +98,7 @@ def duplicates(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find copies, and test whether their labels agree more often than chance."""
+    """Find copies, and test their labels against chance."""
     from humourkit.audit import find_duplicates
     from humourkit.audit.findings import gate_names
     from humourkit.corpora.writing import check_output
@@ -123,12 +125,12 @@ def _gate(result: "DuplicatesResult", fail_on: list[str] | None) -> None:
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def overlap(
     reader: Reader,
-    a: Annotated[str, Argument(metavar="A", help=NAMING)],
-    b: Annotated[str, Argument(metavar="B", help="Likewise.")],
-    threshold: Threshold = 0.8,
+    a: Annotated[str, Argument(metavar="A", help=NAMING, autocompletion=corpus_names)],
+    b: Annotated[str, Argument(metavar="B", help="Likewise.", autocompletion=corpus_names)],
+    threshold: Threshold = NEAR_THRESHOLD,
     kinds: Kinds = "identical,near",
     pairs: PairsFile = None,
     shown: Show = 3,
@@ -150,13 +152,13 @@ def overlap(
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def leakage(
     reader: Reader,
     prompts: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[PROMPT_FILE]...",
+            metavar="PROMPT_FILE",
             help="Files or folders. Default: the configured prompts, or else ours.",
         ),
     ] = None,
@@ -164,13 +166,14 @@ def leakage(
         list[str] | None,
         Option(
             metavar="CORPUS",
+            autocompletion=corpus_names,
             help="Repeatable. Default: the configured corpora, or else ccl2019 and chinesepun.",
         ),
     ] = None,
-    threshold: Annotated[float, Option(help="The least similarity of a leak.")] = 0.7,
+    threshold: Annotated[float, Option(help="The least similarity of a leak.")] = LEAK_THRESHOLD,
     as_json: AsJson = False,
 ) -> None:
-    """Fail if a prompt quotes an evaluated row, whole or in part, reworded or not."""
+    """Fail if a prompt quotes an evaluated row. It may be whole or in part, reworded or not."""
     from humourkit.guards import DEFAULT_CORPORA, check_leakage, evaluated_corpora
     from humourkit.settings import load_settings
 
@@ -196,7 +199,7 @@ def report_leakage(result: "LeakageResult", as_json: bool) -> None:
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def split(
     reader: Reader,
     names: Corpora,
@@ -205,12 +208,12 @@ def split(
     dev: Annotated[float, Option(help="The share of rows for a dev.csv as well.")] = 0.0,
     seed: Annotated[int, Option(help="The same seed gives the same split.")] = 0,
     file_format: Annotated[str, Option("--format", help="csv, tsv, jsonl, json, parquet or xlsx.")] = "csv",
-    threshold: Threshold = 0.8,
+    threshold: Threshold = NEAR_THRESHOLD,
     kinds: Kinds = "all",
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Make a seeded, stratified split in which no joke family is on two sides."""
+    """Make a split with no joke family on two sides. It is seeded and stratified."""
     from humourkit.audit import split_corpus
     from humourkit.audit.splitting import split_paths
     from humourkit.reports.terminal.repairs import split_view
@@ -223,7 +226,7 @@ def split(
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def dedupe(
     reader: Reader,
     names: Corpora,
@@ -231,12 +234,12 @@ def dedupe(
     conflicts: Annotated[
         str, Option(help="For copies with different labels: keep, majority or drop.")
     ] = "keep",
-    threshold: Threshold = 0.8,
+    threshold: Threshold = NEAR_THRESHOLD,
     kinds: Kinds = "identical,near",
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a corpus without its copies, and a record of what was dropped and why."""
+    """Write a corpus without its copies. A record beside it says what was dropped and why."""
     from humourkit import audit
     from humourkit.audit.deduping import check_outputs
     from humourkit.reports.terminal.repairs import dedupe_view

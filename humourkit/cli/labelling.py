@@ -10,15 +10,14 @@ import typer
 from typer import Argument, Option
 
 from humourkit.cli.auditing import report_leakage
-from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, RunFolder, reads_corpora
+from humourkit.cli.completing import corpus_names
+from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, RunFolder, with_shared_options
 from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
 
 if TYPE_CHECKING:
     from humourkit.labelling import Progress
 
-app = typer.Typer(
-    help="Label mechanisms and language bonuses, and ask how far to trust the labels.", **APP_SETTINGS
-)
+app = typer.Typer(help="Label how jokes work, and ask how far to trust the labels.", **APP_SETTINGS)
 
 TaxonomyFile = Annotated[
     str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
@@ -27,7 +26,7 @@ INTERRUPTED = 130
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def run(
     reader: Reader,
     model: Annotated[
@@ -36,7 +35,11 @@ def run(
     ],
     names: Annotated[
         list[str] | None,
-        Argument(metavar="[CORPUS]...", help=f"{NAMING} Default: ccl2019/task2 and chinesepun."),
+        Argument(
+            metavar="CORPUS",
+            autocompletion=corpus_names,
+            help=f"{NAMING} Default: ccl2019/task2 and chinesepun.",
+        ),
     ] = None,
     base_url: Annotated[
         str | None, Option(help="An OpenAI-compatible server. Its key goes in HUMOURKIT_API_KEY.")
@@ -142,10 +145,10 @@ def serve(
     name: Annotated[str, Argument(metavar="NAME", help="A preset, such as local-35b.")],
     vllm_args: Annotated[
         list[str] | None,
-        Argument(metavar="[-- VLLM_OPTION...]", help="Passed on to vLLM, such as -- --data-parallel-size 4."),
+        Argument(metavar="-- VLLM_OPTION", help="Passed on to vLLM, such as -- --data-parallel-size 4."),
     ] = None,
 ) -> None:
-    """Start vLLM for a preset on 127.0.0.1, and leave it running until Ctrl-C."""
+    """Start vLLM for a preset. It serves on 127.0.0.1 until Ctrl-C."""
     from humourkit import models
     from humourkit.settings import load_settings
 
@@ -165,7 +168,7 @@ def export(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write one record for each row and sample, with labels and probabilities."""
+    """Write a run's labels and probabilities. There is one record for each row and sample."""
     from humourkit.labelling import export_run
     from humourkit.reports.terminal.labelling import export_view
 
@@ -183,7 +186,7 @@ def show_taxonomy(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the categories and which of their fields are attested, or write a file to edit."""
+    """Show the categories, or write a file to edit. Says which of their fields are attested."""
     from humourkit.outputs import check_destination
     from humourkit.prompts import BOOK_TEMPLATE, load_taxonomy
     from humourkit.reports.terminal.labelling import taxonomy_view

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from humourkit.cli.options import NAMING
+from humourkit.cli.options import Reader
 from humourkit.cli.running import FOUND, show_result, tell
 from humourkit.errors import InputError
 
 if TYPE_CHECKING:
-    from humourkit.measures import FramesResult, ModelChoice, PunsResult, SurprisalResult
+    from humourkit.corpora.loading import Corpora
+    from humourkit.measures import FramesResult, Jokes, ModelChoice, PunsResult, SurprisalResult
 
-Names = Annotated[list[str] | None, Argument(metavar="[CORPUS]...", help=NAMING)]
 ModelName = Annotated[
     str | None,
     Option(
@@ -24,31 +24,51 @@ ModelName = Annotated[
         "Default: distilbert/distilgpt2, which reads only English.",
     ),
 ]
-BaseUrl = Annotated[str | None, Option(help="A vLLM server. Its key goes in HUMOURKIT_API_KEY.")]
-Tokenizer = Annotated[str | None, Option(help="A server's tokenizer, if the model's name does not find it.")]
-Device = Annotated[str | None, Option(help="Such as cpu or cuda. Default: a GPU if there is one.")]
-Dtype = Annotated[str | None, Option(help="float32, bfloat16 or float16. Default: float32.")]
 Bos = Annotated[bool, Option("--bos/--no-bos", help="Start each text with the model's BOS token.")]
-SetupColumn = Annotated[str | None, Option(help="Default: a column named setup, if there is one.")]
-PunchlineColumn = Annotated[str | None, Option(help="Default: a column named punchline, if there is one.")]
-Split = Annotated[
-    str, Option(help="Without those columns, the punchline is the last: sentence, turn or clause.")
-]
 Limit = Annotated[int | None, Option(help="Score a seeded sample of this many rows.")]
 Seed = Annotated[int, Option(help="Seeds the sample of rows, and any bootstrap.")]
 Out = Annotated[Path | None, Option(help="Write each row's scores as CSV, JSONL, Parquet or xlsx.")]
 Plot = Annotated[Path | None, Option(metavar="FILE.html", help="Write the plots as one page.")]
 
 
-def model_choice(
-    name: str | None, base_url: str | None, tokenizer: str | None, device: str | None, dtype: str | None
-) -> "ModelChoice":
-    from humourkit.measures import ModelChoice
-    from humourkit.settings import load_settings
+@dataclass(frozen=True)
+class ModelPlace:
+    """Where a model runs."""
 
-    if base_url and not name:
-        raise InputError("With --base-url, give the server's name for the model with --model.")
-    return ModelChoice(name or ModelChoice.name, base_url, tokenizer, device, dtype, load_settings())
+    base_url: Annotated[str | None, Option(help="A vLLM server. Its key goes in HUMOURKIT_API_KEY.")] = None
+    tokenizer: Annotated[
+        str | None, Option(help="A server's tokenizer, if the model's name does not find it.")
+    ] = None
+    device: Annotated[str | None, Option(help="Such as cpu or cuda. Default: a GPU if there is one.")] = None
+    dtype: Annotated[str | None, Option(help="float32, bfloat16 or float16. Default: float32.")] = None
+
+    def choice(self, name: str | None) -> "ModelChoice":
+        from humourkit.measures import ModelChoice
+        from humourkit.settings import load_settings
+
+        if self.base_url and not name:
+            raise InputError("With --base-url, give the server's name for the model with --model.")
+        return ModelChoice(name or ModelChoice.name, **vars(self), settings=load_settings())
+
+
+@dataclass(frozen=True)
+class JokeOptions:
+    """Which rows to score, and where their punchlines are."""
+
+    setup_column: Annotated[str | None, Option(help="Default: a column named setup, if there is one.")] = None
+    punchline_column: Annotated[
+        str | None, Option(help="Default: a column named punchline, if there is one.")
+    ] = None
+    split: Annotated[
+        str, Option(help="Without those columns, the punchline is the last: sentence, turn or clause.")
+    ] = "sentence"
+    limit: Limit = None
+    seed: Seed = 0
+
+    def load(self, corpora: "Corpora", reader: Reader) -> "Jokes":
+        from humourkit.measures import load_jokes
+
+        return load_jokes(corpora, **vars(self), options=reader.file_options(), storage=reader.storage)
 
 
 def one_source(names: Sequence[str] | None, text: str | None, example: str) -> None:

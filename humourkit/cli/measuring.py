@@ -8,74 +8,57 @@ import typer
 from typer import Option
 
 from humourkit.cli import measure_options as shared
-from humourkit.cli.options import AsJson, Overwrite, Reader, reads_corpora
+from humourkit.cli.options import AsJson, OptionalCorpora, Overwrite, Reader, with_shared_options
+from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 
 app = typer.Typer()
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def surprisal(
     reader: Reader,
-    names: shared.Names = None,
+    place: shared.ModelPlace,
+    rows: shared.JokeOptions,
+    names: OptionalCorpora = None,
     text: Annotated[str | None, Option(help="One text, in place of a corpus.")] = None,
     punchline: Annotated[str | None, Option(help="The punchline, if --text is only the set-up.")] = None,
     model: shared.ModelName = None,
-    base_url: shared.BaseUrl = None,
-    tokenizer: shared.Tokenizer = None,
-    device: shared.Device = None,
-    dtype: shared.Dtype = None,
     bos: shared.Bos = True,
-    setup_column: shared.SetupColumn = None,
-    punchline_column: shared.PunchlineColumn = None,
-    split: shared.Split = "sentence",
-    limit: shared.Limit = None,
-    seed: shared.Seed = 0,
     out: shared.Out = None,
     tokens: Annotated[Path | None, Option(help="Write a record for each token, in the same formats.")] = None,
     plot: shared.Plot = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Bits for each token under a language model, with the punchline's mean and its spike."""
-    from humourkit.measures import load_jokes, measure_surprisal, one_joke
+    """Bits for each token under a language model. Gives the punchline's mean and its spike too."""
+    from humourkit.measures import measure_surprisal, one_joke
     from humourkit.reports.terminal.measures import surprisal_view
 
     shared.one_source(names, text, 'measure surprisal --text "A set-up. A punchline."')
     if text is not None:
-        jokes = one_joke(text, punchline, split=split)
+        jokes = one_joke(text, punchline, split=rows.split)
     elif punchline is not None:
         raise InputError("--punchline goes with --text. For a corpus, use --punchline-column.")
     else:
-        jokes = load_jokes(
-            names or (),
-            setup_column=setup_column,
-            punchline_column=punchline_column,
-            split=split,
-            limit=limit,
-            seed=seed,
-            options=reader.file_options(),
-            storage=reader.storage,
-        )
+        jokes = rows.load(names or (), reader)
     outputs = shared.Outputs(out, plot, overwrite, tokens)
     outputs.check(jokes.files)
-    choice = shared.model_choice(model, base_url, tokenizer, device, dtype)
+    choice = place.choice(model)
     result = measure_surprisal(jokes, choice, bos=bos, progress=sys.stderr.isatty())
     more = {"tokens": result.texts[0].tokens} if len(jokes.items) == 1 else {}
     outputs.deliver(result, surprisal_view(result), as_json, **more)
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def frames(
     reader: Reader,
-    names: shared.Names = None,
+    place: shared.ModelPlace,
+    rows: shared.JokeOptions,
+    names: OptionalCorpora = None,
     model: shared.ModelName = None,
-    base_url: shared.BaseUrl = None,
-    tokenizer: shared.Tokenizer = None,
-    device: shared.Device = None,
-    dtype: shared.Dtype = None,
     bos: shared.Bos = True,
     frame: Annotated[
         list[str] | None,
@@ -90,9 +73,6 @@ def frames(
         Path | None, Option(help='Your own wordings in TOML, as name = { joke = "…", memo = "…" }.')
     ] = None,
     language: Annotated[str | None, Option(help="en or zh. Default: that of most rows.")] = None,
-    setup_column: shared.SetupColumn = None,
-    punchline_column: shared.PunchlineColumn = None,
-    split: shared.Split = "sentence",
     group_column: Annotated[
         str | None, Option(help="Default: group or category, or else the labels.")
     ] = None,
@@ -101,50 +81,40 @@ def frames(
     ] = None,
     incongruous_column: Annotated[str | None, Option(help="Default: foil_incongruous.")] = None,
     literal_column: Annotated[str | None, Option(help="Default: foil_literal.")] = None,
-    resamples: Annotated[int, Option(help="How many bootstrap resamples.")] = 2000,
-    limit: shared.Limit = None,
-    seed: shared.Seed = 0,
+    resamples: Annotated[int, Option(help="How many bootstrap resamples.")] = RESAMPLES,
     out: shared.Out = None,
     plot: shared.Plot = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """How much cheaper a punchline gets when announced as a joke. With no corpus, runs our examples."""
-    from humourkit.measures import Design, example_jokes, load_jokes, measure_frames, read_frames
+    from humourkit.measures import Design, example_jokes, measure_frames, read_frames
     from humourkit.reports.terminal.measures import frames_view
 
-    jokes = load_jokes(
-        names or example_jokes(language).sheet.selection,
-        setup_column=setup_column,
-        punchline_column=punchline_column,
-        split=split,
-        limit=limit,
-        seed=seed,
-        options=reader.file_options(),
-        storage=reader.storage,
-    )
+    jokes = rows.load(names or example_jokes(language).sheet.selection, reader)
     outputs = shared.Outputs(out, plot, overwrite)
     outputs.check([*jokes.files, *([frames_file] if frames_file else [])])
     result = measure_frames(
         jokes,
-        shared.model_choice(model, base_url, tokenizer, device, dtype),
+        place.choice(model),
         frames=[*(frame or ()), *(read_frames(frames_file) if frames_file else ())],
         sweep=sweep,
         design=Design(group_column, control or (), incongruous_column, literal_column),
         language=language,
         bos=bos,
         resamples=resamples,
-        seed=seed,
+        seed=rows.seed,
         progress=sys.stderr.isatty(),
     )
     outputs.deliver(result, frames_view(result), as_json)
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def puns(
     reader: Reader,
-    names: shared.Names = None,
+    place: shared.ModelPlace,
+    names: OptionalCorpora = None,
     text: Annotated[str | None, Option(help="One sentence, in place of a corpus.")] = None,
     word: Annotated[str | None, Option(help="With --text, the pun word as it is written there.")] = None,
     alternative: Annotated[str | None, Option(help="With --text, the word that it sounds like.")] = None,
@@ -166,10 +136,6 @@ def puns(
     embedder: Annotated[
         str | None, Option(help="A sentence-embedding model, or none. Default: one for the language.")
     ] = None,
-    base_url: shared.BaseUrl = None,
-    tokenizer: shared.Tokenizer = None,
-    device: shared.Device = None,
-    dtype: shared.Dtype = None,
     limit: shared.Limit = None,
     seed: shared.Seed = 0,
     out: shared.Out = None,
@@ -177,7 +143,7 @@ def puns(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """The ambiguity and distinctiveness of puns, and the words that support each meaning."""
+    """The ambiguity and distinctiveness of puns. Shows the words that support each meaning."""
     from humourkit.measures import measure_puns, one_pun
     from humourkit.reports.terminal.measures import puns_view
 
@@ -190,13 +156,13 @@ def puns(
     )
     outputs = shared.Outputs(out, plot, overwrite)
     outputs.check(selection.files)
-    if model is None and any((base_url, tokenizer, device, dtype)):
+    if model is None and any(vars(place).values()):
         raise InputError("--base-url, --tokenizer, --device and --dtype go with --model.")
     result = measure_puns(
         selection,
         as_published=as_published,
         automatic=automatic,
-        model=shared.model_choice(model, base_url, tokenizer, device, dtype) if model else None,
+        model=place.choice(model) if model else None,
         embedder=embedder,
         word_column=word_column,
         alternative_column=alternative_column,

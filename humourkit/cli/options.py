@@ -4,17 +4,23 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from humourkit.cli.completing import corpus_names
+
 if TYPE_CHECKING:
     from humourkit.corpora import FileOptions, Selection, Storage
 
 NAMING = "A name from `audit corpora`, such as ccl2019/task2, or a file's path, or hf:NAME."
-Corpora = Annotated[list[str], Argument(metavar="CORPUS...", help=NAMING)]
+Corpora = Annotated[list[str], Argument(metavar="CORPUS", help=NAMING, autocompletion=corpus_names)]
+OptionalCorpora = Annotated[
+    list[str] | None, Argument(metavar="CORPUS", help=NAMING, autocompletion=corpus_names)
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace an existing file. An input is never replaced.")
@@ -79,20 +85,19 @@ class Reader:
         return FileOptions(**fields)
 
 
-def reads_corpora(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `Reader`, gathered into its `reader` argument."""
-    shared = inspect.signature(Reader).parameters
-    own = [
-        parameter
-        for parameter in inspect.signature(command).parameters.values()
-        if parameter.name != "reader"
-    ]
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """An argument whose type is a dataclass becomes one option for each field, listed after the rest."""
+    own = dict(inspect.signature(command).parameters)
+    groups = {name: own.pop(name).annotation for name in list(own) if is_dataclass(own[name].annotation)}
+    shared = {name: inspect.signature(group).parameters for name, group in reversed(groups.items())}
+    everything = chain(own.values(), *(fields.values() for fields in shared.values()))
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in everything]
 
     @functools.wraps(command)
     def gathered(**options: Any) -> None:
-        reader = Reader(**{name: options.pop(name) for name in shared})
-        command(reader=reader, **options)
+        for name, group in groups.items():
+            options[name] = group(**{field: options.pop(field) for field in shared[name]})
+        command(**options)
 
     gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

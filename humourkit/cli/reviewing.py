@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from humourkit.cli.labelling import TaxonomyFile
-from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, reads_corpora
+from humourkit.cli.options import AsJson, OptionalCorpora, Overwrite, Reader, with_shared_options
 from humourkit.cli.running import show, show_result
 from humourkit.errors import InputError
 
@@ -28,11 +28,11 @@ class Language(StrEnum):
 
 
 @app.command()
-@reads_corpora
+@with_shared_options
 def review(
     reader: Reader,
     annotator: Annotated[str, Option(metavar="NAME", help="Who is labelling. Each name has its own run.")],
-    names: Annotated[list[str] | None, Argument(metavar="CORPUS...", help=NAMING)] = None,
+    names: OptionalCorpora = None,
     sample: Annotated[int | None, Option(help="How many jokes. Default: 300, or as many as before.")] = None,
     repeats: Annotated[int | None, Option(help="How many come round again. Default: one in twenty.")] = None,
     seed: Annotated[int, Option(help="Seeds the sample. Give every annotator the same one.")] = 0,
@@ -55,7 +55,7 @@ def review(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Label a blind sample yourself, on a local page or in a workbook. The same command resumes."""
+    """Label a blind sample yourself, on a page or in a workbook. The same command resumes."""
     from humourkit.labelling.review import export_workbook, prepare_adjudication, prepare_review
     from humourkit.labelling.review.workbook import check_workbook_destination
     from humourkit.labelling.store import holds_run
@@ -119,7 +119,7 @@ def import_sheet(
     sheet: Annotated[str | None, Option(help="The sheet, if several have answers.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store the answers in a workbook from `label review`: all of them or, if a cell is bad, none."""
+    """Store the answers in a workbook from `label review`. If a cell is bad, none is stored."""
     from humourkit.labelling.review import import_answers
     from humourkit.reports.terminal.review import imported_view
 

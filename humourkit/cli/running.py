@@ -26,7 +26,10 @@ APP_SETTINGS: dict[str, Any] = {
 def run_app(app: typer.Typer, name: str, arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # On Windows a pipe gets the local code page, and most of those would turn Chinese into escapes.
+            piped = not stream.isatty() and "PYTHONIOENCODING" not in os.environ
+            lossy = piped and not "笑".encode(stream.encoding, "ignore")
+            stream.reconfigure(encoding="utf-8" if lossy else None, errors="backslashreplace")
     # A corpus is millions of objects that are all kept, so looking for garbage among them is wasted.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

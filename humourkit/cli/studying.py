@@ -9,6 +9,7 @@ from typer import Argument, Option
 from humourkit.cli.formula import AssumeLargest, Book, Values
 from humourkit.cli.options import AsJson, DataDir, Encoding, Overwrite, Resamples, SheetName
 from humourkit.cli.running import show_result, tell
+from humourkit.defaults import RESAMPLES
 
 app = typer.Typer()
 
@@ -35,7 +36,7 @@ def study(
     test: Annotated[
         float | None, Option(help="Instead, hold out this share of rows once, by family.")
     ] = None,
-    resamples: Resamples = 2000,
+    resamples: Resamples = RESAMPLES,
     seed: Annotated[int, Option(help="Seeds the split, the resamples and the permutations.")] = 0,
     taxonomy: Values = None,
     book: Book = False,
@@ -47,7 +48,7 @@ def study(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Do the labels predict funniness? Tests the formula and fitted weights against length and n-grams."""
+    """Test if the labels predict funniness. Compares the formula and fitted weights with two baselines."""
     from humourkit.corpora import Storage
     from humourkit.reports.page.document import check_page_destination
     from humourkit.reports.page.study import write_study_page

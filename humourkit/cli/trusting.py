@@ -8,12 +8,11 @@ from typer import Argument, Option
 
 from humourkit.cli.options import AsJson, DataDir, Offline, Overwrite, Reader, Resamples, RunFolder, Seed
 from humourkit.cli.running import show_result, tell
+from humourkit.defaults import RESAMPLES
 
 app = typer.Typer()
 
-RunFolders = Annotated[
-    list[Path], Argument(metavar="RUN...", help="Runs' folders: models', people's or both.")
-]
+RunFolders = Annotated[list[Path], Argument(metavar="RUN", help="Runs' folders: models', people's or both.")]
 Recall = Annotated[
     float | None,
     Option(help="Fit each threshold to reach this recall. Default: most recall less false positives."),
@@ -30,7 +29,7 @@ def stability(
         bool,
         Option("--per-label/--primary-only", help="Show each category too, or only the primary mechanism."),
     ] = True,
-    resamples: Resamples = 2000,
+    resamples: Resamples = RESAMPLES,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -68,14 +67,14 @@ def validate(
         Path | None,
         Option(metavar="FILE", help="The run's taxonomy, with another mapping to people's labels."),
     ] = None,
-    resamples: Resamples = 2000,
+    resamples: Resamples = RESAMPLES,
     seed: Seed = 0,
     data_dir: DataDir = None,
     offline: Offline = False,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """How accurate a run is against people's labels, with thresholds fitted to them."""
+    """How accurate a run is against people's labels. Thresholds are fitted to them too."""
     from humourkit.labelling import validate_run
     from humourkit.labelling.references import CONTROLS
     from humourkit.outputs import check_destination
@@ -106,7 +105,7 @@ def report(
         "labels.html"
     ),
     recall: Recall = None,
-    resamples: Resamples = 2000,
+    resamples: Resamples = RESAMPLES,
     seed: Seed = 0,
     data_dir: DataDir = None,
     offline: Offline = False,

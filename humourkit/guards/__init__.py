@@ -3,7 +3,6 @@
 from humourkit.guards.labels import funniness_grades
 from humourkit.guards.leakage import (
     DEFAULT_CORPORA,
-    DEFAULT_THRESHOLD,
     Leak,
     LeakageResult,
     LeakError,
@@ -14,7 +13,6 @@ from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
 
 __all__ = [
     "DEFAULT_CORPORA",
-    "DEFAULT_THRESHOLD",
     "Leak",
     "LeakError",
     "LeakageResult",

@@ -17,6 +17,7 @@ from humourkit.corpora import (
     load_parts,
 )
 from humourkit.corpora.loading import Corpora, is_public
+from humourkit.defaults import LEAK_THRESHOLD
 from humourkit.errors import HumourkitError, InputError
 from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
 from humourkit.guards.quotations import Quotation, find_quotations
@@ -25,7 +26,6 @@ from humourkit.settings import Settings
 from humourkit.signature import digest, sign
 from humourkit.text import check_threshold, normaliser_name
 
-DEFAULT_THRESHOLD = 0.7
 DEFAULT_CORPORA = ("ccl2019", "chinesepun")
 _KIND_ORDER = {"whole": 0, "buried": 0, "excerpt": 1}
 
@@ -68,7 +68,7 @@ class LeakError(HumourkitError):
 def check_leakage(
     prompts: Iterable[Prompt | Path | str] | Prompt | Path | str | None = None,
     against: Corpora | None = None,
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: float = LEAK_THRESHOLD,
 ) -> LeakageResult:
     """Check prompt files (by default, our own) against every row of some corpora.
 

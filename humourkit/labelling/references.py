@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from humourkit.audit import ALL_KINDS, DEFAULT_THRESHOLD
+from humourkit.audit import ALL_KINDS
 from humourkit.audit.copies import NO_MATCH, Copies, corpus_of
 from humourkit.corpora import Row, Storage, load
 from humourkit.corpora.loading import is_public
+from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.labelling.aligning import Rater
 from humourkit.labelling.answers import Answer
@@ -63,7 +64,7 @@ def _less_puns(rows: Sequence[Row], storage: Storage | None) -> list[str]:
     if not rows:
         return []
     control, puns = corpus_of([row.text for row in rows]), load("chinesepun", storage=storage)
-    copies = Copies([control, puns], DEFAULT_THRESHOLD, ALL_KINDS, between=([control], [puns]))
+    copies = Copies([control, puns], NEAR_THRESHOLD, ALL_KINDS, between=([control], [puns]))
     kinds = copies.closest(copies.rows_of(control), copies.rows_of(puns)).kind
     return [text for text, kind in zip(control.texts, kinds, strict=True) if kind == NO_MATCH]
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from humourkit.corpora import Source, Storage
 from humourkit.corpora.manifest import part_specs
+from humourkit.defaults import RESAMPLES
 from humourkit.labelling.aligning import Coverage, Runs, joint_signature, raters_of
 from humourkit.labelling.health import Health, label_health
-from humourkit.labelling.stability import RESAMPLES, NothingToCompareError, Stability, stability_of
+from humourkit.labelling.stability import NothingToCompareError, Stability, stability_of
 from humourkit.labelling.validation import NothingToValidateError, Validation, validation_of
 from humourkit.prompts import Taxonomy
 from humourkit.signature import sign

@@ -11,6 +11,7 @@ import numpy as np
 
 from humourkit.audit import families_of
 from humourkit.corpora import Row
+from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.labelling.aligning import Coverage, Rater, Runs, common_texts, joint_signature, raters_of
 from humourkit.labelling.answers import NO_MECHANISM, Answer
@@ -20,7 +21,6 @@ from humourkit.prompts import Taxonomy
 from humourkit.signature import sign
 from humourkit.stats import Agreement, agreement_among
 
-RESAMPLES = 2000
 _LEAST_STABLE = 20
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from humourkit.audit import families_of
 from humourkit.corpora import Storage
+from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.labelling.aligning import Coverage, Rater, Runs, joint_signature, raters_of
 from humourkit.labelling.answers import Answer
@@ -21,7 +22,6 @@ from humourkit.labelling.references import (
     peoples_references,
     public_references,
 )
-from humourkit.labelling.stability import RESAMPLES
 from humourkit.prompts import Taxonomy, load_taxonomy
 from humourkit.signature import digest, sign
 from humourkit.stats import (

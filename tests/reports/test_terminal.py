@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.made_up import HOSTILE, write_csv
+from tests.support.runs import said, synthetic_run
 
 
 @pytest.fixture
@@ -57,6 +58,47 @@ def test_a_console_that_cannot_show_chinese(arguments):
     assert (ran.returncode, b"\\u516c\\u53f8" in ran.stdout) == (0, True)
 
 
-def test_help_loads_no_heavy_library():
-    program = "import sys, humourkit.cli; print(*{'numpy', 'openai'} & set(sys.modules))"
+def test_a_pipe_in_a_western_code_page_gets_chinese_as_utf8():
+    western = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "humourkit", "audit", "duplicates", "demo"]
+    assert "公司" in subprocess.check_output(command, env={**os.environ, **western}).decode("utf-8")
+
+
+@pytest.mark.parametrize("width", [44, 60, 80])
+def test_a_narrow_table_cuts_no_interval_or_label(cli, monkeypatch, width):
+    synthetic_run(
+        "a", "demo", lambda row, sample: said("irony" if row.number % sample else "fallacy"), samples=3
+    )
+    wide = cli("label stability a --resamples 50").out
+    monkeypatch.setenv("COLUMNS", str(width))
+    narrow = cli("label stability a --resamples 50").out
+    figures = r"-?\d\.\d\d \[-?\d\.\d\d, -?\d\.\d\d\]"
+    assert sorted(re.findall(figures, narrow)) == sorted(re.findall(figures, wide)) != []
+    assert re.search("^personification ", narrow, re.MULTILINE)
+    assert max(len(line) for line in narrow.splitlines() if re.search(figures, line)) <= width
+
+
+@pytest.mark.parametrize("group", ["", "audit", "label", "measure"])
+def test_help_cuts_no_summary_short(cli, group):
+    assert "..." not in cli(group, "--help").out.partition("Commands:")[2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("audit du", ["duplicates"]), ("audit report dem", ["demo", "demo/test", "demo/train", "demos.csv"])],
+)
+def test_shell_completion(cli, monkeypatch, typed, offered):
+    Path("demos.csv").touch()
+    monkeypatch.setenv("_HUMOURKIT_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"humourkit {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli().out.split() == offered
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [("cli", {"numpy", "openai"}), ("labelling", {"numba", "openai", "pandas", "torch"})],
+)
+def test_heavy_libraries_load_only_when_needed(module, heavy):
+    program = f"import sys, humourkit.{module}; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""

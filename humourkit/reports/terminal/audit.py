@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rich.table import Table
+from rich.console import RenderableType
 from rich.text import Text
 
 from humourkit.audit import (
@@ -18,7 +18,8 @@ from humourkit.audit import (
 )
 from humourkit.corpora.table import counted
 from humourkit.reports.plain import one_line, percent
-from humourkit.reports.terminal.pieces import View, line, missing_parts, noted, row_heading, signed, table
+from humourkit.reports.terminal.pieces import View, line, missing_parts, noted, row_heading, signed
+from humourkit.reports.terminal.tables import table
 from humourkit.reports.wording import VERDICTS, agreement_figures, words_for
 from humourkit.text.differences import Change, Marked, differences
 
@@ -103,7 +104,7 @@ def overlap_view(result: OverlapResult, show: int) -> View:
     yield from signed(result.signature)
 
 
-def _overlaps(overlaps: Sequence[Overlap]) -> Table:
+def _overlaps(overlaps: Sequence[Overlap]) -> RenderableType:
     figures = {
         "Rows": "rows",
         "Identical": "identical",

@@ -7,7 +7,8 @@ from humourkit.labelling.exporting import Export
 from humourkit.prompts import Taxonomy
 from humourkit.reports.label_wording import made_by
 from humourkit.reports.plain import one_line, percent
-from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed, table
+from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed
+from humourkit.reports.terminal.tables import table
 from humourkit.reports.terminal.trust import health_view
 
 _SHOWN_FAILURES = 10

@@ -1,5 +1,6 @@
 """Surprisal, frames and puns."""
 
+import shutil
 from collections.abc import Iterable
 
 from rich.table import Table
@@ -11,7 +12,8 @@ from humourkit.measures.rows import Measured
 from humourkit.measures.surprisal import TextSurprisal
 from humourkit.reports import measure_wording as wording
 from humourkit.reports.plain import figure, one_line
-from humourkit.reports.terminal.pieces import View, line, missing_parts, noted, signed, table
+from humourkit.reports.terminal.pieces import View, line, missing_parts, noted, signed
+from humourkit.reports.terminal.tables import empty_table, table
 
 _LONGEST_BAR, _SHOWN = 40, 3
 
@@ -30,8 +32,10 @@ def surprisal_view(result: SurprisalResult) -> View:
 
 def _token_bars(text: TextSurprisal) -> Table:
     tokens = text.tokens
-    scale = min(2, _LONGEST_BAR / max(1, *(token.bits or 0 for token in tokens)))
-    grid = table(["Token", "Bits"], [])
+    longest = min(_LONGEST_BAR, shutil.get_terminal_size().columns // 2)
+    scale, grid = min(2, longest / max(1, *(token.bits or 0 for token in tokens))), empty_table()
+    grid.add_column("Token", overflow="fold")
+    grid.add_column("Bits", justify="right")
     grid.add_column("░ set-up  █ punchline" if text.punchline else "")
     for token in tokens:
         name = one_line(token.text) + (f" ({token.model_tokens} tokens)" if token.model_tokens > 1 else "")

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich import box
 from rich.console import RenderableType
 from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from humourkit.corpora import Missing, Row
@@ -22,16 +20,6 @@ def wrapped(text: Text) -> RenderableType:
     """A line for a terminal, whose indent holds where it wraps."""
     indent = len(text) - len(text.plain.lstrip(" "))
     return Padding(text[indent:], (0, 0, 0, indent), expand=False, style=text.style) if indent else text
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> Table:
-    """The first `left` columns are words, and the rest are figures."""
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
-    for at, heading in enumerate(headings):
-        grid.add_column(Text(one_line(heading)), justify="left" if at < left else "right", overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(f"{cell:,}" if isinstance(cell, int) else one_line(str(cell))) for cell in row))
-    return grid
 
 
 def missing_parts(missing: Sequence[Missing]) -> View:

@@ -7,7 +7,8 @@ from humourkit.audit import Deduped, Split
 from humourkit.audit.deduping import record_path
 from humourkit.corpora.table import counted
 from humourkit.reports.plain import percent
-from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed, table
+from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed
+from humourkit.reports.terminal.tables import table
 
 _REASONS = {
     "copy": "a kept copy has the same label, or they have none",

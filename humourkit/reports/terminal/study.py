@@ -4,7 +4,8 @@ from humourkit.measures.formula_variation import RANGES
 from humourkit.reports import study_wording as words
 from humourkit.reports.plain import figure, interval, one_line, percent
 from humourkit.reports.study_wording import DIGITS
-from humourkit.reports.terminal.pieces import View, line, noted, signed, table
+from humourkit.reports.terminal.pieces import View, line, noted, signed
+from humourkit.reports.terminal.tables import table
 from humourkit.study import ClaimVerdict, Study, TaskStudy
 
 _TONES = {ClaimVerdict.SUPPORTED: "green", ClaimVerdict.CONTRADICTED: "red"}

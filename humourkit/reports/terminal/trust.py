@@ -8,7 +8,8 @@ from humourkit.labelling.stability import Comparison
 from humourkit.labelling.validation import Accuracy
 from humourkit.reports import label_wording as words
 from humourkit.reports.plain import figure, interval, one_line
-from humourkit.reports.terminal.pieces import View, line, row_heading, signed, table
+from humourkit.reports.terminal.pieces import View, line, row_heading, signed
+from humourkit.reports.terminal.tables import table
 from humourkit.stats import Agreement, Detection
 
 _CONFUSIONS, _UNSTABLE_ROWS = 3, 5
