@@ -36,10 +36,8 @@ def main(chosen: list[str]) -> None:
         pairs = pairs_of(searched(name, "humourkit"))
         for title, script, group in PEERS.get(name, [SCRIPT]):
             theirs = typical(partial(timed, [*peer(script, group), path]))
-            print(
-                f"{theirs}  {title}: {theirs.seconds / ours.seconds:.1f}x; recall {recall(theirs, pairs):.4f}",
-                flush=True,
-            )
+            ratio = theirs.seconds / ours.seconds
+            print(f"{theirs}  {title}: {ratio:.1f}x; recall {recall(theirs, pairs):.4f}", flush=True)
 
 
 if __name__ == "__main__":

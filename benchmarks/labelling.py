@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -77,9 +78,14 @@ class Bench:
     def memory(self, texts: list[str]) -> None:
         def watch(progress: Progress) -> None:
             if progress.done % (progress.total // 4) == 0:
-                print(f"{progress.done:,} answers: peak {peak()} MB", flush=True)
+                print(f"{progress.done:,} answers: {resident()} MB in use", flush=True)
 
         print(f"{self.ours(texts, on_progress=watch):,.0f} rows a second, and peak {peak()} MB at the end")
+
+
+def resident() -> int:
+    """Unlike the peak, this shows growth that stays below what the leak check took."""
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())])) // 1000
 
 
 def peak() -> int:

@@ -34,11 +34,9 @@ def main(chosen: list[str]) -> None:
         for peer in PEERS.get(name, ["rensa 2 32 3"]):
             theirs = typical(lambda name=name, peer=peer: searched(name, peer))
             found = pairs_of(theirs)
-            print(
-                f"{theirs}  {peer}: {theirs.seconds / ours.seconds:.1f}x; recall {len(found & pairs) / len(pairs):.4f}; "
-                f"it misses {len(pairs - found):,}, and we miss {len(found - pairs):,}",
-                flush=True,
-            )
+            missed, recall = len(pairs - found), len(found & pairs) / len(pairs)
+            misses = f"recall {recall:.4f}; it misses {missed:,}, and we miss {len(found - pairs):,}"
+            print(f"{theirs}  {peer}: {theirs.seconds / ours.seconds:.1f}x; {misses}", flush=True)
 
 
 if __name__ == "__main__":

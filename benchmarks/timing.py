@@ -1,4 +1,4 @@
-"""Timing whole processes. This imports nothing heavy, since a child's peak memory starts from its parent's."""
+"""Timing whole processes. Nothing heavy is imported, as a child's peak memory starts from its parent's."""
 
 import os
 import statistics

@@ -1,25 +1,22 @@
-"""A leak check as people write one: each row's `partial_ratio` with the prompt, in a loop or on every core."""
+"""A plain leak check: each row's `partial_ratio` with the prompt, in a loop or on every core.
+
+It prints the rows that it flags, and then its time once the files are read.
+"""
 
 import sys
+import time
 from pathlib import Path
 
 import pandas
-from rapidfuzz import fuzz, process, utils
+from rapidfuzz import fuzz, process
+from rapidfuzz.utils import default_process
 
-prompt, rows = (
-    Path(sys.argv[1]).read_text(encoding="utf-8"),
-    pandas.read_csv(sys.argv[2], keep_default_na=False),
-)
+prompt = default_process(Path(sys.argv[1]).read_text(encoding="utf-8"))
+frame = pandas.read_csv(sys.argv[2], keep_default_na=False)
+started = time.perf_counter()
+texts = list(map(default_process, frame.text))
 if "--loop" in sys.argv:
-    prompt = utils.default_process(prompt)
-    scores = [fuzz.partial_ratio(utils.default_process(text), prompt, score_cutoff=70) for text in rows.text]
+    scores = [fuzz.partial_ratio(text, prompt, score_cutoff=70) for text in texts]
 else:
-    scores = process.cdist(
-        rows.text,
-        [prompt],
-        scorer=fuzz.partial_ratio,
-        processor=utils.default_process,
-        score_cutoff=70,
-        workers=-1,
-    )
-print(sum(bool(score) for score in scores))
+    scores = process.cdist(texts, [prompt], scorer=fuzz.partial_ratio, score_cutoff=70, workers=-1).ravel()
+print(sum(map(bool, scores)), time.perf_counter() - started)

@@ -54,7 +54,7 @@ def excerpts_in(texts: Sequence[str], documents: Sequence[str], length: int, thr
     # Cutting texts into pieces multiplies them, so a large corpus goes a batch at a time.
     for batch in batches(lengths[long_enough], _BATCH_CHARACTERS):
         rows = long_enough[batch].tolist()
-        # Unrelated letters line up by chance, so only among ideographs does a window stand out in a long part.
+        # Letters line up by chance, so only among ideographs does a window stand out in a long part.
         chosen = [texts[row] for row in rows]
         parts = Pieces.cut(chosen, length, np.where(wide_shares(chosen) > 0.8, 3 * length, step))
         for left, right, _ in _candidates(parts.texts, np.full(len(parts.texts), length), pieces, threshold):

@@ -28,7 +28,7 @@ class Pieces:
 
     @staticmethod
     def cut(texts: Sequence[str], window: int, step: Ints | int) -> "Pieces":
-        counts = np.maximum(lengths_of(texts) - window, 0) // step + 1
+        counts = (np.maximum(lengths_of(texts) - window, 0) // step + 1).astype(np.int64)
         owner = np.repeat(np.arange(len(texts)), counts)
         number = spans(np.zeros_like(counts), counts)
         steps = np.broadcast_to(step, len(texts))[owner]

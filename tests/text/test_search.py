@@ -1,5 +1,7 @@
 """The search must equal brute force, whichever filters it picks."""
 
+import random
+import string
 from contextlib import ExitStack
 from itertools import combinations, product
 from unittest.mock import patch
@@ -131,9 +133,12 @@ def test_an_impossible_threshold_is_refused(threshold):
         similar_pairs(["a"], threshold)
 
 
-@pytest.mark.parametrize(("name", "rows"), [("ccl2018/type", 4000), ("rjokes", 2500)])
-def test_real_rows_equal_brute_force_with_the_shipped_tuning(data_dir, name, rows):
-    texts = load_parts(name, storage=Storage(data_dir)).parts[0].normalised[:rows]
+@pytest.fixture(params=[np.inf, -1], ids=["uncompiled", "compiled"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(compiling, "WARM_UP_SECONDS", request.param)
+
+
+def assert_equal_to_brute_force(texts):
     scores = np.triu(
         process.cdist(texts, texts, scorer=Indel.normalized_similarity, dtype=np.float64, workers=-1), 1
     )
@@ -141,3 +146,49 @@ def test_real_rows_equal_brute_force_with_the_shipped_tuning(data_dir, name, row
         found = similar_pairs(texts, threshold)
         assert np.array_equal(np.stack(found[:2]), np.nonzero(scores >= threshold - 1e-9))
         assert len(found.left)
+
+
+@pytest.mark.parametrize(("name", "rows"), [("ccl2018/type", 4000), ("rjokes", 2500)])
+def test_real_rows_equal_brute_force_with_the_shipped_tuning(data_dir, either_way, name, rows):
+    assert_equal_to_brute_force(load_parts(name, storage=Storage(data_dir)).parts[0].normalised[:rows])
+
+
+def unrelated(alphabet, count, length):
+    rng = random.Random(0)
+    return ["".join(rng.choices(alphabet, k=rng.randint(length, length + 3))) for _ in range(count)]
+
+
+@pytest.mark.parametrize("alphabet", [HAN[:300], string.ascii_lowercase], ids=["han", "latin"])
+def test_more_texts_than_a_tile_holds_equal_brute_force(either_way, alphabet):
+    texts = unrelated(alphabet, 4300, 30)
+    assert_equal_to_brute_force(texts + [text[cut % 16 :] for cut, text in enumerate(texts[::9])])
+
+
+@pytest.mark.parametrize(
+    ("alphabet", "length", "warm_up"),
+    [
+        (HAN[:3000], 50, np.inf),
+        (HAN[:3000], 50, -1),
+        (string.ascii_lowercase, 60, -1),
+        ("etaoinshrdlu", 600, -1),
+    ],
+    ids=["han", "han-compiled", "one-liners", "stories"],
+)
+def test_the_filters_leave_few_unrelated_pairs(monkeypatch, alphabet, length, warm_up):
+    left = []
+
+    def verified(join, candidates):
+        left.append(candidates.counts().sum())
+        return verifying.verified(join, candidates)
+
+    monkeypatch.setattr(subsequence, "verified", verified)
+    monkeypatch.setattr(compiling, "WARM_UP_SECONDS", warm_up)
+    assert not len(similar_pairs(unrelated(alphabet, 1500, length), 0.8).left)
+    assert left
+    assert sum(left) < 0.005 * 1500**2
+
+
+def test_code_compiles_with_nowhere_to_cache_it():
+    names = {}
+    exec("def double(number): return 2 * number", names)  # It has no file to be cached beside.
+    assert compiling.compiled(names["double"])(21) == 42
