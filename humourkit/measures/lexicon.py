@@ -1,11 +1,10 @@
 """Content words and word frequencies, in English and Chinese."""
 
-import importlib.util
 import math
 
 import regex
 
-from humourkit.errors import ModelError
+from humourkit.models.loading import check_installed
 from humourkit.text import normalise
 
 _RAREST = 1e-8
@@ -28,10 +27,7 @@ _CONTENT_TAGS = ("n", "v", "a", "i", "l", "j", "s", "z", "eng")
 
 
 def check_lexicon() -> None:
-    if not all(map(importlib.util.find_spec, ("wordfreq", "rjieba"))):
-        raise ModelError(
-            'Scoring puns with no ratings needs wordfreq and rjieba. In a clone: pip install ".[local]"'
-        )
+    check_installed("Scoring puns with no ratings", "wordfreq", "rjieba")
 
 
 def content_words(text: str) -> list[str]:

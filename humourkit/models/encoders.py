@@ -1,6 +1,5 @@
 """Models that read in both directions, in this process: words as vectors, and the word for a gap."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from humourkit.errors import ModelError
-from humourkit.models.causal import check_local_extra
+from humourkit.models.loading import check_local_extra, load_errors_explained, pretrained
 
 _BATCH, _LONGEST_WORD, _WINDOW = 128, 32, 32
 
@@ -17,21 +16,14 @@ def _load(name: str, auto_class: str) -> tuple[Any, Any]:
     check_local_extra()
     import transformers
 
-    if not sys.stderr.isatty():
-        transformers.logging.disable_progress_bar()
     # A checkpoint's other heads go unused, and transformers would print a table of them.
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        network = getattr(transformers, auto_class).from_pretrained(
-            name, dtype="float32", trust_remote_code=False
-        )
-    except (OSError, ValueError, RuntimeError) as error:
-        raise ModelError(f"Cannot load the model {name}: {str(error).strip().splitlines()[0]}") from None
+        with load_errors_explained(name):
+            return pretrained("AutoTokenizer", name), pretrained(auto_class, name, dtype="float32").eval()
     finally:
         transformers.logging.set_verbosity(verbosity)
-    return tokenizer, network.eval()
 
 
 class Embedder:
@@ -65,10 +57,8 @@ class Embedder:
 
 def is_masked(name: str) -> bool:
     check_local_extra()
-    import transformers
-
     try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = pretrained("AutoConfig", name)
     except (OSError, ValueError):
         return False
     return any(kind.endswith("ForMaskedLM") for kind in config.architectures or ())

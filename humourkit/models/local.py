@@ -71,8 +71,7 @@ class LocalEngine:
 
     async def answer(self, request: Request) -> Reply:
         head, tail = self._around_last_message(request.messages)
-        is_new = head not in self._prompts
-        if is_new:
+        if head not in self._prompts:
             owner = next(self._owners)
             self._prompts[head] = _Text(owner, owner, 0, self._encode(head))
         prompt = self._prompts[head]

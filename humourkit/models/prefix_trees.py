@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from humourkit.models.scoring import Query
+from humourkit.models.scoring import Query, shared_length
 
 # Attention costs the square of a row's length, and a new row repeats only its shared prefix.
 _USUAL_ROW = 256
@@ -34,9 +34,7 @@ def trees(queries: Sequence[Query], widest: int) -> Iterator[Tree]:
     tree, path = Tree(), list[int]()
     for query in queries:
         read = query.ids[:-1]
-        pairs = enumerate(zip(path, read, strict=False))
-        shared = next((at for at, (place, token) in pairs if tree.tokens[place] != token), None)
-        shared = min(len(path), len(read)) if shared is None else shared
+        shared = shared_length([tree.tokens[place] for place in path], read)
         room = min(widest, max(_USUAL_ROW, 3 * shared))
         if tree.paths and len(tree.tokens) + len(read) - shared > room:
             yield tree

@@ -1,5 +1,6 @@
 """Named models, ours and those in the user's settings."""
 
+import math
 import sys
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -31,6 +32,7 @@ _CHOICES = {
     "device": ("gpu", "cpu"),
     "dtype": ("auto", "int8", "bfloat16", "float16", "float32"),
 }
+_RANGES = {"port": (0, 65535), "concurrency": (1, math.inf), "max_length": (1, math.inf)}
 
 
 @dataclass(frozen=True)
@@ -79,13 +81,21 @@ def find_preset(name: str, base_url: str | None = None, settings: Settings | Non
         )
     table = {**tables.get(name, {"model": name}), **({"base_url": base_url} if base_url is not None else {})}
     for key, value in table.items():
-        if key not in _TYPES:
-            raise InputError(
-                f"The model preset {name!r} has an unknown key {key!r}. Use {', '.join(_TYPES)}."
-            )
-        if not isinstance(value, _TYPES[key]) or value not in _CHOICES.get(key, [value]):
-            choices = f" Use {', '.join(_CHOICES[key])}." if key in _CHOICES else ""
-            raise InputError(f"The model preset {name!r} cannot have {key} = {value!r}.{choices}")
+        _check_setting(name, key, value)
     if "model" not in table:
         raise InputError(f'The model preset {name!r} needs a line such as model = "organisation/name".')
     return Preset(name, **(table | {"engine": "server"} if "base_url" in table else table))
+
+
+def _check_setting(preset: str, key: str, value: Any) -> None:
+    if key not in _TYPES:
+        raise InputError(f"The model preset {preset!r} has an unknown key {key!r}. Use {', '.join(_TYPES)}.")
+    fits, remedy = isinstance(value, _TYPES[key]) and not isinstance(value, bool), ""
+    if key in _CHOICES:
+        fits, remedy = value in _CHOICES[key], f" Use {', '.join(_CHOICES[key])}."
+    elif key in _RANGES:
+        least, most = _RANGES[key]
+        fits = fits and least <= value <= most
+        remedy = f" Use a whole number from {least}{f' to {most}' if most < math.inf else ''}."
+    if not fits:
+        raise InputError(f"The model preset {preset!r} cannot have {key} = {value!r}.{remedy}")

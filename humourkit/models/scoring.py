@@ -19,6 +19,11 @@ class Query:
     """The first token to score. Token 0 follows nothing, so it never has a score."""
 
 
+def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
+    """How many tokens two texts open with in common."""
+    return next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
 @dataclass(frozen=True)
 class Scorer:
     """A model that prices tokens. Each engine supplies `_log_probabilities`."""

@@ -3,7 +3,6 @@
 A server's own offsets are unreliable, so texts are tokenised here and sent as ids.
 """
 
-import importlib.util
 import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ import openai
 
 from humourkit.errors import ModelError
 from humourkit.models.keys import without_key
+from humourkit.models.loading import check_installed, pretrained
 from humourkit.models.scoring import Bits, Query, Scorer
 from humourkit.models.server import direct_client
 
@@ -80,12 +80,9 @@ def _card(client: openai.OpenAI, model: str) -> dict[str, Any]:
 
 
 def _tokenizer(name: str) -> Any:
-    if not importlib.util.find_spec("transformers"):
-        raise ModelError("Scoring through a server needs the model's tokenizer: pip install transformers")
-    import transformers
-
+    check_installed("Tokenising for a server", "transformers")
     try:
-        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        return pretrained("AutoTokenizer", name)
     except (OSError, ValueError):
         raise ModelError(
             f"Cannot load the tokenizer of {name}. Give its Hub name or its folder with --tokenizer."

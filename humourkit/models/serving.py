@@ -11,10 +11,11 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from humourkit.errors import InputError, ModelError
-from humourkit.models.causal import check_local_extra, has_local_extra, load_causal, placement
+from humourkit.models.causal import load_causal, placement
 from humourkit.models.engine import Engine
 from humourkit.models.keys import KEY_VARIABLE
 from humourkit.models.launcher import check_launchable, launched, log_tail, loopback_url
+from humourkit.models.loading import check_local_extra, has_local_extra
 from humourkit.models.presets import Preset
 
 _log = logging.getLogger("humourkit")

@@ -2,6 +2,8 @@
 
 import os
 import random
+import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from humourkit.errors import ModelError
+from humourkit.errors import InputError, ModelError
 from humourkit.measures import (
     ModelChoice,
     example_jokes,
@@ -18,10 +20,10 @@ from humourkit.measures import (
     measure_surprisal,
     open_scorer,
 )
-from humourkit.models import local_scorer
+from humourkit.models import find_preset, local_scorer, server_scorer
 from humourkit.models.prefix_trees import trees
 from humourkit.models.scoring import Query
-from humourkit.settings import load_settings
+from humourkit.settings import Settings, load_settings
 from tests.labelling.test_real_vllm import PRESET
 from tests.measures.tiny import plain_bits, saved, tiny_scorer, tokenizers
 from tests.support.needs import unavailable
@@ -165,3 +167,24 @@ def test_real_vllm_agrees_with_this_process(distilgpt2):
         assert (served.engine, served.context) == ("server", 255)
         assert len(served.bits([Query((5,) * 255)])[0]) == 254
         assert figures(served) == pytest.approx(figures(distilgpt2), abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "remedy"),
+    [
+        ("concurrency", 0, "from 1."),
+        ("port", 99999, "to 65535"),
+        ("port", True, "to 65535"),
+        ("max_length", 0, "from 1."),
+    ],
+)
+def test_a_presets_number_must_be_in_range(key, value, remedy):
+    with pytest.raises(InputError, match=f"cannot have {key} = {value}.*{remedy}"):
+        find_preset("mine", settings=Settings(models={"mine": {"model": "m", key: value}}))
+
+
+def test_a_missing_package_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    for load in (local_scorer.load_scorer, server_scorer._tokenizer):
+        with pytest.raises(ModelError, match=re.escape('transformers. In a clone: pip install ".[local]"')):
+            load("any")
