@@ -7,7 +7,7 @@ from humourkit.corpora import Humorous, PunPresence
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.measures.jokes import Jokes
-from humourkit.measures.rows import as_read
+from humourkit.measures.texts import as_read
 
 INCONGRUOUS, LITERAL = "incongruous", "literal"
 _GROUP_COLUMNS = ("group", "category", "type", "condition", "组别", "类别", "类型")
@@ -40,7 +40,7 @@ class Role:
 
 def roles_of(jokes: Jokes, design: Design) -> list[Role]:
     sheet = jokes.sheet
-    cells = sheet.cells(design.group_column, _GROUP_COLUMNS, "--group-column")
+    cells = sheet.cells(_GROUP_COLUMNS, design.group_column, "--group-column")
     rows = [joke.row for joke in jokes.items]
     groups = [
         as_text(row.label if cell is None else cell).strip() for row, cell in zip(rows, cells, strict=True)
@@ -55,7 +55,7 @@ def roles_of(jokes: Jokes, design: Design) -> list[Role]:
     binary = {part.name for part in sheet.selection.parts if isinstance(part.kind, Humorous | PunPresence)}
     wanted = {INCONGRUOUS: design.incongruous_column, LITERAL: design.literal_column}
     foils = {
-        kind: sheet.cells(wanted[kind], usual, f"--{kind}-column") for kind, usual in _FOIL_COLUMNS.items()
+        kind: sheet.cells(usual, wanted[kind], f"--{kind}-column") for kind, usual in _FOIL_COLUMNS.items()
     }
     roles = []
     for at, (row, group) in enumerate(zip(rows, groups, strict=True)):

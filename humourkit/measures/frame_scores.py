@@ -50,10 +50,8 @@ class FramedRow:
 
     def record(self) -> dict[str, Any]:
         record: dict[str, Any] = {"text": self.row.text, "group": self.group, "punchline": self.real.text}
-        for prefix, ending in {
-            "": self.real,
-            **{f"{kind}_": foil for kind, foil in self.foils.items()},
-        }.items():
+        endings = {"": self.real} | {f"{kind}_": foil for kind, foil in self.foils.items()}
+        for prefix, ending in endings.items():
             for name, framed in ending.frames.items():
                 record |= {f"{prefix}{figure}_{name}": value for figure, value in vars(framed).items()}
             if self.foils:

@@ -12,7 +12,8 @@ from humourkit.measures.frame_design import INCONGRUOUS, LITERAL, Design, roles_
 from humourkit.measures.frame_scores import FramedRow, score_frames
 from humourkit.measures.jokes import Jokes, as_jokes
 from humourkit.measures.model_notes import model_fields, model_notes
-from humourkit.measures.rows import Measured, language_of
+from humourkit.measures.rows import Measured
+from humourkit.measures.texts import language_of
 from humourkit.measures.wordings import Frame, chosen_frames
 from humourkit.models.choosing import DEFAULT_MODEL, Model, open_scorer
 from humourkit.signature import digest
@@ -113,10 +114,10 @@ def measure_frames(
     )
 
 
-def _tests(frame: Frame, rows: Sequence[FramedRow], families: Ints, *draws: int) -> FrameTests:
+def _tests(frame: Frame, rows: Sequence[FramedRow], families: Ints, resamples: int, seed: int) -> FrameTests:
     benefits = np.array([row.real.frames[frame.name].benefit for row in rows])
     jokes, controls = (np.array([row.is_joke is side for row in rows]) for side in (True, False))
-    both = jokes | controls
+    both, draws = jokes | controls, (resamples, seed)
     foils = {}
     for name, kind in ((INCONGRUOUS, INCONGRUOUS), (CHECKED, INCONGRUOUS), (LITERAL, LITERAL)):
         paired = [at for at, row in enumerate(rows) if kind in row.foils]

@@ -21,8 +21,9 @@ from humourkit.corpora import (
 from humourkit.corpora.loading import Corpora, is_public
 from humourkit.corpora.own import parts_of_table, table_of_frame
 from humourkit.errors import InputError
-from humourkit.measures.punchlines import joined, punchline_start
-from humourkit.measures.rows import Sheet, as_read, language_of
+from humourkit.measures.punchlines import check_split, joined, punchline_start
+from humourkit.measures.rows import Sheet
+from humourkit.measures.texts import as_read, language_of
 
 _USUAL_PAIRS = (
     ("setup", "punchline"),
@@ -83,7 +84,7 @@ def load_jokes(
     storage: Storage | None = None,
 ) -> Jokes:
     """Columns named like `setup` and `punchline` are used if there are any. Other texts are split."""
-    punchline_start("", split)
+    check_split(split)
     options = replace(options or FileOptions(), labels_needed=False)
     if (setup_column is None) != (punchline_column is None):
         raise InputError("Give both --setup-column and --punchline-column, or neither.")
@@ -93,8 +94,8 @@ def load_jokes(
     elif options.text_column:
         pairs = re.findall(r"(?:^|,)([^+,]+)\+([^+,]+)(?=,|$)", options.text_column)
     sheet = Sheet.of(_selection(corpora, pairs, bool(setup_column), options, storage), limit, seed)
-    setups = sheet.cells(setup_column, [setup for setup, _ in pairs], "--setup-column")
-    endings = sheet.cells(punchline_column, [ending for _, ending in pairs], "--punchline-column")
+    setups = sheet.cells([setup for setup, _ in pairs], setup_column, "--setup-column")
+    endings = sheet.cells([ending for _, ending in pairs], punchline_column, "--punchline-column")
     items = (
         _split(row, split) if setup is None or ending is None else _of_cells(row, setup, ending)
         for row, setup, ending in zip(sheet.rows(), setups, endings, strict=True)
@@ -172,6 +173,7 @@ def _selection(
             parts[item] = item
             continue
         loaded = read(item, options if all(public) else FileOptions()) if is_known else read_own(item)
-        parts |= {part.name: part for part in loaded.parts}
+        # A name given twice is read once. Two DataFrames share a name, and neither may replace the other.
+        parts |= {part.name if isinstance(item, str | Path) else part: part for part in loaded.parts}
         missing += loaded.missing
     return as_selection(Selection(tuple(parts.values()), tuple(missing)))

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from humourkit.corpora.role_table import RoleTable, listed
 from humourkit.corpora.table import counted
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run
-from humourkit.measures.formula_columns import Sheet, listed
 from humourkit.prompts import Category, Taxonomy
 from humourkit.text import normalise
 
@@ -56,8 +56,8 @@ def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
     return gags, _left_out(unanswered)
 
 
-def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> Sheet:
-    opened = Sheet(source, _ROLES, encoding, sheet)
+def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTable:
+    opened = RoleTable(source, _ROLES, encoding, sheet)
     if not opened.columns("mechanism") and not opened.columns("G"):
         raise InputError(
             f"{opened.name} needs a column named mechanism (机理) or G, and may have bonus (语言加分), y, "
@@ -71,7 +71,7 @@ def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> Sheet:
     return opened
 
 
-def gags_of_sheet(sheet: Sheet, taxonomy: Taxonomy) -> tuple[list[Gag], list[str]]:
+def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list[str]]:
     count = len(sheet.table)
     texts, ids, units, statuses = (
         sheet.cells(role) or [""] * count for role in ("text", "id", "unit", "status")
@@ -84,7 +84,7 @@ def gags_of_sheet(sheet: Sheet, taxonomy: Taxonomy) -> tuple[list[Gag], list[str
         unit = units[at] or unit  # A merged cell has its value in the first row alone.
         if statuses[at] in ("failed", "pending"):
             unanswered += 1
-        elif texts[at] or held or extra or g or y or not named:
+        elif texts[at] or held or extra or (g, y) != (None, None) or not named:
             gags.append(Gag(unit, at + 1, ids[at] or str(at + 1), texts[at], held, extra, g, y))
     notes = [*sheet.table.notes, *_left_out(unanswered)]
     if empty := count - len(gags) - unanswered:
@@ -99,7 +99,7 @@ def _left_out(count: int) -> list[str]:
     return [f"Left out {counted(count, 'row')} whose labelling failed or is pending."] if count else []
 
 
-def _figures(sheet: Sheet, role: str) -> Sequence[float | None]:
+def _figures(sheet: RoleTable, role: str) -> Sequence[float | None]:
     if (column := sheet.column(role)) is None:
         return [None] * len(sheet.table)
     figures = sheet.numbers(column, _UNITS[role])
@@ -107,12 +107,12 @@ def _figures(sheet: Sheet, role: str) -> Sequence[float | None]:
         # A figure that went wrong must not give way to a placeholder, as a blank one does.
         if value is None and _FAILED_FIGURE.match(cell):
             raise InputError(f"{sheet.name}, row {row}: {role} is {cell!r}. Correct it, or leave it blank.")
-        if value is not None and not 0 <= value < 1000:
+        if value is not None and not 0 <= value <= 1000:
             raise InputError(f"{sheet.name}, row {row}: {role} must be from 0 to 1,000, and is {value:g}.")
     return figures
 
 
-def _labels(sheet: Sheet, role: str, categories: Sequence[Category], title: str) -> list[tuple[str, ...]]:
+def _labels(sheet: RoleTable, role: str, categories: Sequence[Category], title: str) -> list[tuple[str, ...]]:
     known: dict[str, str | None] = dict.fromkeys(map(normalise, ["", *_NOTHING]))
     known |= {normalise(name): c.id for c in categories for name in (c.english, c.name, c.id) if name}
     columns = [sheet.texts(column) for column in sheet.columns(role)]

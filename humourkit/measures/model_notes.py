@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from humourkit.measures.rows import language_of
+from humourkit.measures.texts import language_of
 from humourkit.models.scoring import Scorer
 
 _COMMON_CHINESE = "我们今天在学校看到一个很好笑的朋友"

@@ -13,7 +13,7 @@ from humourkit.measures.pun_model import SELF_RELATEDNESS
 from humourkit.measures.pun_pairs import Evidence, Pair, locate
 from humourkit.models.choosing import DEFAULT_MODEL, Model, ModelChoice, open_scorer
 from humourkit.models.encoders import Embedder, GapFiller, is_masked
-from humourkit.models.scoring import Query, Scorer
+from humourkit.models.scoring import Query, Scorer, shared_length
 from humourkit.models.tokenising import tokenise
 from humourkit.stats.resampling import Floats
 
@@ -66,8 +66,8 @@ class Estimator:
         # The pun word may come first, and a model with no BOS must still have something to predict it from.
         opening = "\n" if model.tokenizer.bos_token_id is None else ""
         ids = [tokenise(model, opening + before + word + after).ids for word in words]
-        shared = next((at for at, (a, b) in enumerate(zip(*ids, strict=False)) if a != b), min(map(len, ids)))
-        return Sentence((written, other), context, [Query(each, max(1, shared)) for each in ids])
+        first = max(1, shared_length(*ids))
+        return Sentence((written, other), context, [Query(each, first) for each in ids])
 
     def evidence(self, sentences: Mapping[int, Sentence]) -> dict[int, Evidence]:
         queries = [query for sentence in sentences.values() for query in sentence.queries]

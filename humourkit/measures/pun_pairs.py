@@ -9,9 +9,11 @@ import regex
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
+from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.measures.pun_model import SELF_RELATEDNESS
-from humourkit.measures.rows import Sheet, as_read
+from humourkit.measures.rows import Sheet
+from humourkit.measures.texts import as_read
 from humourkit.models.tokenising import UnscorableError, check_unicode
 from humourkit.stats.resampling import Floats
 from humourkit.text import normalise
@@ -43,25 +45,28 @@ class Evidence:
 
 
 def pairs_of(sheet: Sheet, word_column: str | None, alternative_column: str | None) -> list[Pair | None]:
-    words = sheet.cells(word_column, _WORD_COLUMNS, "--word-column")
-    alternatives = sheet.cells(alternative_column, _ALTERNATIVE_COLUMNS, "--alternative-column")
+    words = sheet.cells(_WORD_COLUMNS, word_column, "--word-column")
+    alternatives = sheet.cells(_ALTERNATIVE_COLUMNS, alternative_column, "--alternative-column")
     if all(None in cells for cells in zip(words, alternatives, strict=True)):
         raise InputError(
             f"{sheet.selection.parts[0].name} does not give word pairs. It needs the pun word as written and "
             "the word that it sounds like: name those columns with --word-column and --alternative-column."
         )
-    listed = (
-        list(zip(_listed(a), _listed(b), strict=False)) for a, b in zip(words, alternatives, strict=True)
-    )
-    return [Pair(*pairs[0], others=len(pairs) - 1) if pairs else None for pairs in listed]
+    return list(map(_first_pair, words, alternatives))
 
 
-def _listed(cell: str | None) -> list[str]:
+def _first_pair(words: str | None, alternatives: str | None) -> Pair | None:
+    """Blanks go only after pairing, or a word would meet its neighbour's alternative."""
+    pairs = [pair for pair in zip(_words_in(words), _words_in(alternatives), strict=False) if all(pair)]
+    return Pair(*pairs[0], others=len(pairs) - 1) if pairs else None
+
+
+def _words_in(cell: str | None) -> list[str]:
     try:
-        words = json.loads(cell) if cell and cell.startswith("[") else [cell or ""]
+        words = json.loads(cell) if cell and cell.startswith("[") else [cell]
     except ValueError:
         words = [cell]
-    return [word for word in (as_read(str(word)) for word in words) if word]
+    return [as_read(as_text(word)) for word in words]
 
 
 def locate(text: str, pair: Pair) -> tuple[int, int, str]:
@@ -82,7 +87,7 @@ def locate(text: str, pair: Pair) -> tuple[int, int, str]:
 
 def ratings_of(sheet: Sheet) -> list[Ratings | None]:
     """The `priors` and `rated_words` cells, as `kao2016` has them."""
-    columns = (sheet.cells(None, [name], "") for name in ("priors", "rated_words"))
+    columns = (sheet.cells([name]) for name in ("priors", "rated_words"))
     return [(priors or "", words) if words else None for priors, words in zip(*columns, strict=True)]
 
 

@@ -29,10 +29,14 @@ _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{N}]")
 _UNSPACED = regex.compile(r"[\s\p{Han}\u3000-\u303f\uff00-\uffef]")
 
 
-def punchline_start(text: str, split: str = "sentence") -> int | None:
-    """Where the last sentence, turn or clause begins. None unless there are words on both sides."""
+def check_split(split: str) -> None:
     if split not in SPLITS:
         raise InputError(f"--split must be one of {', '.join(SPLITS)}, not {split!r}.")
+
+
+def punchline_start(text: str, split: str = "sentence") -> int | None:
+    """Where the last sentence, turn or clause begins. None unless there are words on both sides."""
+    check_split(split)
     first, last = _WORD.search(text), _LAST_WORD.search(text)
     if first is None or last is None:
         return None

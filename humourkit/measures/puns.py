@@ -33,7 +33,8 @@ from humourkit.measures.pun_pairs import (
     ratings_of,
 )
 from humourkit.measures.pun_study import PunScore, PunStudy, study_puns
-from humourkit.measures.rows import Measured, Sheet, Unscored, as_read, in_blocks, language_of
+from humourkit.measures.rows import Measured, Sheet, Unscored, in_blocks
+from humourkit.measures.texts import as_read, language_of
 from humourkit.models.choosing import Model
 from humourkit.models.tokenising import UnscorableError
 from humourkit.text import normalise
@@ -119,7 +120,7 @@ def measure_puns(
     records = [_record(scores[at]) if at in scores else {} for at in range(len(rows))]
     terms = "all-relevant" if as_published else "sum"
     outcome = sheet.outcome(records, unscored, notes, (listed, ratings, kinds), terms=terms, **found.signed)
-    sentences, names = tuple(scores.values()), sheet.cells(None, ["pair"], "")
+    sentences, names = tuple(scores.values()), sheet.cells(["pair"])
     study = study_puns(
         sentences, homophone_groups([s.meanings for s in sentences], [names[at] for at in scores])
     )
@@ -180,7 +181,7 @@ def _kinds(sheet: Sheet) -> list[bool | None]:
     """Whether each row is a pun, where a column or the labels say."""
     kinds = {part.name: part.kind for part in sheet.selection.parts}
     said = []
-    for row, cell in zip(sheet.rows(), sheet.cells(None, _TYPE_COLUMNS, ""), strict=True):
+    for row, cell in zip(sheet.rows(), sheet.cells(_TYPE_COLUMNS), strict=True):
         by_label = {PunType: "pun", PunPresence: row.label}.get(type(kinds[row.part]))
         said.append(normalise(by_label or cell or ""))
     # A column of types 0, 1 and 2 is about something else, but one that names puns may hold other types too.

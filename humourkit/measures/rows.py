@@ -1,7 +1,6 @@
 """The rows that a measure scores, and the table that joins its scores back to them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,12 +10,12 @@ from tqdm import tqdm
 
 from humourkit.corpora import Corpus, LabelKind, Missing, Row, Selection, Table, fingerprint_of
 from humourkit.corpora.drawing import drawn_rows
+from humourkit.corpora.role_table import listed
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.signature import digest, sign
-from humourkit.text import is_cjk, normalise, normalise_all
+from humourkit.text import normalise
 
-LANGUAGES = ("en", "zh")
 _BLOCK = 128
 # The loader lists the columns that it left, but a measure reads more of them.
 _UNREAD_COLUMNS = re.compile(", and not from .*")
@@ -66,20 +65,23 @@ class Sheet:
         parts = selection.parts
         if limit is None or limit >= sum(map(len, parts)):
             return Sheet(selection, tuple((part, list(range(len(part)))) for part in parts), None)
-        return Sheet(
-            selection, tuple(zip(parts, drawn_rows(parts, limit, seed), strict=True)), f"{limit}@{seed}"
-        )
+        drawn = drawn_rows(parts, limit, seed)
+        if not any(drawn):
+            raise InputError("The corpus has no rows with text.")
+        return Sheet(selection, tuple(zip(parts, drawn, strict=True)), f"{limit}@{seed}")
 
     def rows(self) -> list[Row]:
         return [part.row(index) for part, indices in self.places for index in indices]
 
-    def cells(self, wanted: str | None, usual: Sequence[str], option: str) -> list[str | None]:
+    def cells(self, usual: Sequence[str], wanted: str | None = None, option: str = "") -> list[str | None]:
         """A column as text, or None in a part that lacks it. One that was asked for must be in some part."""
-        names = [column_of(part, [wanted] if wanted else usual) for part, _ in self.places]
+        names = [_column_of(part, [wanted] if wanted else usual) for part, _ in self.places]
         if wanted and not any(names):
             first = self.selection.parts[0]
-            listed = ", ".join(map(repr, list(first.table.columns)[:30]))
-            raise InputError(f"{first.name} has no column {wanted!r} for {option}. Its columns are {listed}.")
+            offered = listed(first.table.columns)
+            raise InputError(
+                f"{first.name} has no column {wanted!r} for {option}. Its columns are {offered}."
+            )
         return [
             None if name is None else as_text(part.table.columns[name][index])
             for name, (part, indices) in zip(names, self.places, strict=True)
@@ -127,29 +129,13 @@ class Sheet:
         }
 
 
-def column_of(part: Corpus[LabelKind], names: Sequence[str]) -> str | None:
+def _column_of(part: Corpus[LabelKind], names: Sequence[str]) -> str | None:
     """The first of these that the part has, whatever its case and punctuation."""
     columns = part.table.columns
     plain = {normalise(name): name for name in reversed(list(columns))}
     return next(
         filter(None, (name if name in columns else plain.get(normalise(name)) for name in names)), None
     )
-
-
-def as_read(text: str) -> str:
-    """Without the differences that a reader cannot see, and that a model would charge for."""
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\r\n", "\n").strip()
-
-
-def language_of(texts: Sequence[str], given: str | None = None) -> tuple[str, list[str]]:
-    """The language of most of the texts, and a note if some are in the other."""
-    if given is not None and given not in LANGUAGES:
-        raise InputError(f"--language must be en or zh, not {given!r}.")
-    chinese = is_cjk([text for text in normalise_all(texts) if text])
-    language = given or ("zh" if 2 * chinese.sum() > len(chinese) else "en")
-    others = int((chinese != (language == "zh")).sum())
-    note = f"Read as {language}, though {others:,} of the rows seem not to be. Measure each language apart."
-    return language, [note] if others else []
 
 
 def in_blocks(items: Sequence[Item], progress: bool) -> Iterator[Sequence[Item]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.errors import InputError
+from humourkit.measures.texts import check_language
 from humourkit.settings import read_toml_text
 
 _SHIPPED = Path(__file__).parent / "data" / "frames.toml"
@@ -21,6 +22,7 @@ class Frame:
 
 
 def shipped_frames(language: str) -> list[Frame]:
+    check_language(language)
     return _frames(tomllib.loads(read_toml_text(_SHIPPED))[language], _SHIPPED)
 
 
@@ -44,10 +46,8 @@ def chosen_frames(asked: Sequence[Frame | str], sweep: bool, language: str) -> l
 
 def _frames(tables: dict[str, Any], path: Path) -> list[Frame]:
     def is_frame(table: Any) -> bool:
-        return isinstance(table, dict) and {k: type(v) for k, v in table.items()} == {
-            "joke": str,
-            "memo": str,
-        }
+        types = {key: type(value) for key, value in table.items()} if isinstance(table, dict) else {}
+        return types == {"joke": str, "memo": str}
 
     if not tables or not all(map(is_frame, tables.values())):
         raise InputError(f'{path}: write each frame as name = {{ joke = "A joke: ", memo = "A note: " }}.')

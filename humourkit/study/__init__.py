@@ -4,7 +4,8 @@ from humourkit.study.claims import Claim, ClaimResult, ClaimVerdict
 from humourkit.study.comparing import Difference, ModelResult, Sensitivity
 from humourkit.study.design import Design
 from humourkit.study.predictions import Kind
-from humourkit.study.running import Study, TaskStudy, run_study
+from humourkit.study.running import Study, run_study
+from humourkit.study.task import TaskStudy
 from humourkit.study.weights import Weight
 
 __all__ = [

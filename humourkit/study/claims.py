@@ -94,18 +94,17 @@ def judge_claim(claim: Claim, sample: Sample, design: Design) -> ClaimResult:
     second = _holders(claim.lower, claim, sample) if claim.lower else ~first
     sides = first & ~second, second & ~first
     higher, lower = (_side(sample, rows) for rows in sides)
-    verdict, difference = ClaimVerdict.UNTESTABLE, Interval(None, None, None)
-    if min(higher.families, lower.families) >= FEWEST_FAMILIES:
-        difference = _difference(sample, sides, design)
-    if difference.low is not None and difference.high is not None:
-        verdict = (
-            ClaimVerdict.SUPPORTED
-            if difference.low > 0
-            else ClaimVerdict.CONTRADICTED
-            if difference.high < 0
-            else ClaimVerdict.UNCONFIRMED
-        )
-    return ClaimResult(claim, verdict, higher, lower, int(np.sum(first & second)), difference)
+    testable = min(higher.families, lower.families) >= FEWEST_FAMILIES
+    difference = _difference(sample, sides, design) if testable else Interval(None, None, None)
+    return ClaimResult(claim, _verdict(difference), higher, lower, int(np.sum(first & second)), difference)
+
+
+def _verdict(difference: Interval) -> ClaimVerdict:
+    if difference.low is None or difference.high is None:
+        return ClaimVerdict.UNTESTABLE
+    if difference.low > 0:
+        return ClaimVerdict.SUPPORTED
+    return ClaimVerdict.CONTRADICTED if difference.high < 0 else ClaimVerdict.UNCONFIRMED
 
 
 def _side(sample: Sample, rows: Mask) -> Side:

@@ -1,12 +1,14 @@
 """A run's parts as corpora again, so that only funniness labels can reach the study."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from humourkit.corpora import Corpus, Funniness, LabelKind, Row, Table, Unspecified
 from humourkit.corpora.kinds import kind_named, misuse
 from humourkit.corpora.manifest import PartSpec, part_specs
-from humourkit.labelling.records import RunPart
+from humourkit.errors import LabelKindError
+from humourkit.labelling.records import Run, RunPart
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,24 @@ def kind_of(part: RunPart) -> LabelKind:
     return spec.kind if spec else kind_named(part.label_kind)()
 
 
-def not_funniness(part: RunPart) -> LeftOut:
+def reasons(left_out: Sequence[LeftOut]) -> str:
+    return "\n".join(part.reason for part in left_out)
+
+
+def graded_tasks(run: Run) -> tuple[list[list[RunPart]], list[LeftOut]]:
+    """The parts of each task that has funniness labels, and the other parts."""
+    tasks, left_out = defaultdict(list), []
+    for part in run.parts:
+        if isinstance(kind_of(part), Funniness):
+            tasks[part.task].append(part)
+        else:
+            left_out.append(_not_funniness(part))
+    if not tasks:
+        raise LabelKindError(f"No part of {run.folder} has funniness labels.\n{reasons(left_out)}".strip())
+    return list(tasks.values()), left_out
+
+
+def _not_funniness(part: RunPart) -> LeftOut:
     kind = kind_of(part)
     remedy = " Give that option to `humourkit label run`, which keeps the answers that it has."
     return LeftOut(

@@ -1,55 +1,26 @@
 """From a run to a study of each of its tasks that has funniness grades."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from humourkit.corpora import Funniness, LabelKind, Source, Storage
-from humourkit.corpora.table import counted
-from humourkit.errors import InputError, LabelKindError
+from humourkit.corpora import Storage
+from humourkit.errors import InputError
 from humourkit.labelling import Run
-from humourkit.labelling.records import LabelledRow, RunPart, as_run
+from humourkit.labelling.records import as_run
 from humourkit.labelling.stability import Comparison as LabelAgreement
 from humourkit.measures.formula import Scorer, scorer_for
 from humourkit.measures.formula_scorers import MissingValuesError, TaxonomySource
 from humourkit.signature import digest, sign
-from humourkit.study.claims import Claim, ClaimResult, judge_claim, load_claims
-from humourkit.study.comparing import Difference, ModelResult, Sensitivity, compare_models
-from humourkit.study.design import FEWEST_FAMILIES, FOLDS, Design, count_families
-from humourkit.study.limits import DOMAIN, GradeAgreement, grade_agreement, label_agreement
-from humourkit.study.parts import LeftOut, corpus_of, kind_of, not_funniness
-from humourkit.study.sample import Sample
-from humourkit.study.scores import Scores, read_scores
-from humourkit.study.weights import Weight, category_weights
+from humourkit.study.claims import load_claims
+from humourkit.study.design import FOLDS, Design
+from humourkit.study.limits import DOMAIN, grade_agreement, label_agreement
+from humourkit.study.parts import LeftOut, graded_tasks, kind_of, reasons
+from humourkit.study.sample import UnusableError, sample_of
+from humourkit.study.scores import read_scores
+from humourkit.study.task import TaskStudy, study_task
 from humourkit.text import normaliser_name
-
-FEWEST_TO_STUDY = 2 * FEWEST_FAMILIES
-
-
-@dataclass(frozen=True)
-class TaskStudy:
-    name: str
-    parts: tuple[str, ...]
-    label_kind: LabelKind
-    source: Source | None
-    rows: int
-    families: int
-    largest_family: int
-    scored_rows: int
-    """All of them when cross-validating, and otherwise those held out."""
-    without_mechanism: int
-    rows_left_out: dict[str, int]
-    """By what they lack."""
-    models: tuple[ModelResult, ...]
-    differences: tuple[Difference, ...]
-    sensitivity: Sensitivity | None
-    weights: tuple[Weight, ...]
-    claims: tuple[ClaimResult, ...]
-    self_agreement: GradeAgreement
 
 
 @dataclass(frozen=True)
@@ -71,10 +42,6 @@ class Study:
     notes: tuple[str, ...]
     signature: str
     inputs: tuple[Path, ...] = field(repr=False)
-
-
-class _UnusableError(Exception):
-    """Why a task with funniness grades cannot be studied."""
 
 
 def run_study(
@@ -102,7 +69,7 @@ def run_study(
     """
     design = Design(FOLDS if folds is None and test is None else folds, test, resamples, seed)
     run = as_run(run)
-    tasks, left_out = _graded_tasks(run)
+    tasks, left_out = graded_tasks(run)
     scorer, notes = _scorer(run, taxonomy, book, assume_largest)
     declared = load_claims(_several(claims), run.taxonomy)
     rows = list(run.rows())
@@ -112,15 +79,15 @@ def run_study(
     for parts in tasks:
         names = {part.name for part in parts}
         try:
-            sample, lacking = _sample(run, parts, [r for r in rows if r.row.part in names], further, scorer)
-        except _UnusableError as why:
+            sample = sample_of(run, parts, [r for r in rows if r.row.part in names], further, scorer)
+        except UnusableError as why:
             left_out += [LeftOut(part.name, kind_of(part), f"{part.name}: {why}") for part in parts]
             continue
         agreement = grade_agreement(parts, sample.corpus, storage or Storage())
-        studied.append(_study(sample, parts, lacking, scorer, declared, agreement, design))
+        studied.append(study_task(sample, parts, scorer, declared, agreement, design))
         seen.append(sample.fingerprint)
     if not studied:
-        raise InputError(f"Nothing in {run.folder} can be studied.\n{_reasons(left_out)}")
+        raise InputError(f"Nothing in {run.folder} can be studied.\n{reasons(left_out)}")
     how = sign(
         rows=digest(" ".join(seen))[:12],
         normaliser=normaliser_name(),
@@ -154,22 +121,6 @@ def _several(given: Any) -> Sequence[Any]:
     return given if isinstance(given, list | tuple) else [given]
 
 
-def _reasons(left_out: Sequence[LeftOut]) -> str:
-    return "\n".join(part.reason for part in left_out)
-
-
-def _graded_tasks(run: Run) -> tuple[list[list[RunPart]], list[LeftOut]]:
-    tasks, left_out = defaultdict(list), []
-    for part in run.parts:
-        if isinstance(kind_of(part), Funniness):
-            tasks[part.task].append(part)
-        else:
-            left_out.append(not_funniness(part))
-    if not tasks:
-        raise LabelKindError(f"No part of {run.folder} has funniness labels.\n{_reasons(left_out)}".strip())
-    return list(tasks.values()), left_out
-
-
 def _scorer(run: Run, taxonomy: TaxonomySource, book: bool, largest: bool) -> tuple[Scorer | None, list[str]]:
     try:
         return scorer_for(taxonomy, labelled_under=run.taxonomy, book=book, assume_largest=largest), []
@@ -177,67 +128,3 @@ def _scorer(run: Run, taxonomy: TaxonomySource, book: bool, largest: bool) -> tu
         if taxonomy is not None:
             raise
         return None, [f"The formula is left out: {error}"]
-
-
-def _sample(
-    run: Run, parts: Sequence[RunPart], rows: Sequence[LabelledRow], further: Scores, scorer: Scorer | None
-) -> tuple[Sample, dict[str, int]]:
-    """Every model is tested on the same rows, so a row that lacks anything is left out for all."""
-    kept, answers, lacking = [], [], defaultdict[str, int](int)
-    for labelled in rows:
-        row, answer = labelled.row, labelled.answer
-        if answer is None or row.label is None or not further.cover(row):
-            lacking["answer" if answer is None else "grade" if row.label is None else "score"] += 1
-            continue
-        if scorer:
-            scorer.check_combinable(answer.mechanisms, row.name)
-            scorer.check_combinable(answer.bonuses, row.name)
-        kept.append(row)
-        answers.append(answer)
-    scores = {
-        name: np.array([column[row.part, row.number] for row in kept])
-        for name, column in further.columns.items()
-    }
-    # The scorer's file may list the run's categories in another order.
-    sample = Sample(corpus_of(parts, kept), answers, scorer.taxonomy if scorer else run.taxonomy, scores)
-    if (families := count_families(sample.families) if kept else 0) < FEWEST_TO_STUDY:
-        without = "".join(f" There is no {what} for {counted(n, 'row')}." for what, n in lacking.items())
-        raise _UnusableError(
-            f"a study needs {FEWEST_TO_STUDY} joke families with labels and grades, and there are "
-            f"{families:,}.{without}"
-        )
-    if np.ptp(sample.grades) == 0:
-        raise _UnusableError("every row has the same grade, so there is nothing to predict.")
-    return sample, dict(lacking)
-
-
-def _study(
-    sample: Sample,
-    parts: Sequence[RunPart],
-    lacking: dict[str, int],
-    scorer: Scorer | None,
-    claims: Sequence[Claim],
-    agreement: GradeAgreement,
-    design: Design,
-) -> TaskStudy:
-    comparison = compare_models(sample, scorer, design)
-    scored = np.any(design.held_out(sample.families), axis=0)
-    sizes = np.unique(sample.families, return_counts=True)[1]
-    return TaskStudy(
-        name=sample.corpus.name,
-        parts=tuple(part.name for part in parts),
-        label_kind=sample.corpus.kind,
-        source=sample.corpus.source,
-        rows=len(sample.corpus),
-        families=len(sizes),
-        largest_family=int(sizes.max()),
-        scored_rows=int(scored.sum()),
-        without_mechanism=sum(not answer.mechanisms for answer in sample.answers),
-        rows_left_out=lacking,
-        models=comparison.models,
-        differences=comparison.differences,
-        sensitivity=comparison.sensitivity,
-        weights=category_weights(sample, scored if design.folds else ~scored, design),
-        claims=tuple(judge_claim(claim, sample, design) for claim in claims),
-        self_agreement=agreement,
-    )

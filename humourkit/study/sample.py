@@ -1,5 +1,6 @@
 """What the study is given about each joke."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,13 +9,24 @@ import numpy as np
 
 from humourkit.audit import families_of
 from humourkit.corpora import Corpus, Funniness
+from humourkit.corpora.table import counted
 from humourkit.guards import funniness_grades
-from humourkit.labelling import Answer
-from humourkit.measures.formula_scorers import Flags, flags_of
+from humourkit.labelling import Answer, Run
+from humourkit.labelling.records import LabelledRow, RunPart
+from humourkit.measures.formula_scorers import Flags, Scorer, flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
 from humourkit.stats.resampling import Floats
+from humourkit.study.design import FEWEST_FAMILIES, count_families
+from humourkit.study.parts import corpus_of
+from humourkit.study.scores import Scores
 from humourkit.text.arrays import Ints
+
+FEWEST_TO_STUDY = 2 * FEWEST_FAMILIES
+
+
+class UnusableError(Exception):
+    """Why a task with funniness grades cannot be studied."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,8 @@ class Sample:
     answers: Sequence[Answer]
     taxonomy: Taxonomy
     scores: Mapping[str, Floats] = field(default_factory=dict)
+    lacking: Mapping[str, int] = field(default_factory=dict)
+    """How many other rows were left out, by what they lack."""
 
     @property
     def fingerprint(self) -> str:
@@ -50,3 +64,36 @@ class Sample:
         ids = [category.id for category in self.taxonomy.categories]
         table = np.array([[(a.probabilities or {}).get(name) for name in ids] for a in self.answers], float)
         return None if np.isnan(table).any() or np.isin(table, (0, 1)).all() else table
+
+
+def sample_of(
+    run: Run, parts: Sequence[RunPart], rows: Sequence[LabelledRow], further: Scores, scorer: Scorer | None
+) -> Sample:
+    """Every model is tested on the same rows, so a row that lacks anything is left out for all."""
+    kept, answers, lacking = [], [], Counter[str]()
+    for labelled in rows:
+        row, answer = labelled.row, labelled.answer
+        if answer is None or row.label is None or not further.cover(row):
+            lacking["answer" if answer is None else "grade" if row.label is None else "score"] += 1
+            continue
+        if scorer:
+            scorer.check_combinable(answer.mechanisms, row.name)
+            scorer.check_combinable(answer.bonuses, row.name)
+        kept.append(row)
+        answers.append(answer)
+    scores = {
+        name: np.array([column[row.part, row.number] for row in kept])
+        for name, column in further.columns.items()
+    }
+    # The scorer's file may list the run's categories in another order.
+    taxonomy = scorer.taxonomy if scorer else run.taxonomy
+    sample = Sample(corpus_of(parts, kept), answers, taxonomy, scores, lacking)
+    if (families := count_families(sample.families) if kept else 0) < FEWEST_TO_STUDY:
+        without = "".join(f" There is no {what} for {counted(n, 'row')}." for what, n in lacking.items())
+        raise UnusableError(
+            f"a study needs {FEWEST_TO_STUDY} joke families with labels and grades, and there are "
+            f"{families:,}.{without}"
+        )
+    if np.ptp(sample.grades) == 0:
+        raise UnusableError("every row has the same grade, so there is nothing to predict.")
+    return sample

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.corpora import Row
+from humourkit.corpora.role_table import RoleTable, listed, parse_numbers
 from humourkit.corpora.table import counted, unique_names
 from humourkit.errors import InputError
-from humourkit.measures.formula_columns import Sheet, listed, parse_numbers
 from humourkit.text import normalise
 
 _ROLES = {
@@ -44,7 +44,7 @@ def read_scores(
     sheet: str | None,
 ) -> Scores:
     """`sources` are files or DataFrames. `wanted` names their score columns, or is empty for the default."""
-    tables = [Sheet(source, _ROLES | {"wanted": " ".join(wanted)}, encoding, sheet) for source in sources]
+    tables = [RoleTable(source, _ROLES | {"wanted": " ".join(wanted)}, encoding, sheet) for source in sources]
     offered = [name for table in tables for name in table.table.columns]
     if absent := [name for name in wanted if name not in offered]:
         there = f"The columns are {listed(offered)}." if tables else "Name their file with --scores."
@@ -68,7 +68,7 @@ def read_scores(
     return Scores(dict(zip(unique_names(names), columns, strict=True)), tuple(notes), files)
 
 
-def _score_columns(table: Sheet) -> list[str]:
+def _score_columns(table: RoleTable) -> list[str]:
     if named := table.column("score"):
         return [named]
     taken = {name for role in _ROLES for name in table.columns(role)}
@@ -85,7 +85,7 @@ def _score_columns(table: Sheet) -> list[str]:
     return numeric
 
 
-def _join(table: Sheet, values: Sequence[object], rows: Sequence[Row]) -> tuple[str, dict[Place, int]]:
+def _join(table: RoleTable, values: Sequence[object], rows: Sequence[Row]) -> tuple[str, dict[Place, int]]:
     """Each row's place in the table, by the key that matches most rows and gives none a wrong score."""
     texts = table.cells("text")
     theirs = texts and list(map(normalise, texts))
@@ -115,7 +115,7 @@ def _join(table: Sheet, values: Sequence[object], rows: Sequence[Row]) -> tuple[
 
 
 def _keys(
-    table: Sheet, rows: Sequence[Row], theirs: Sequence[str] | None, ours: Sequence[str] | None
+    table: RoleTable, rows: Sequence[Row], theirs: Sequence[str] | None, ours: Sequence[str] | None
 ) -> Iterator[tuple[str, Sequence[object], Sequence[object]]]:
     """Each key that the table offers, with its value for the table's rows and for the run's."""
     parts = table.cells("part")

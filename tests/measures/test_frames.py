@@ -145,3 +145,18 @@ def test_the_medians_interval_draws_whole_families(values):
 def test_foils_that_equal_their_punchlines_have_no_p():
     assert paired_contrast(np.zeros(4), np.arange(4), 10, 0).p is None
     assert holm([0.01, None, 0.02]) == [0.03, None, 0.04]
+
+
+def test_a_second_data_frame_does_not_replace_the_first():
+    with pytest.raises(InputError, match="have one name"):
+        load_jokes([pandas.DataFrame({"text": [text]}) for text in ("One. Two.", "Three. Four.")])
+
+
+def test_a_sample_of_blank_rows_is_refused():
+    with pytest.raises(InputError, match="no rows with text"):
+        load_jokes(pandas.DataFrame({"text": ["", " "], "label": [1, 2]}), limit=1)
+
+
+def test_no_frames_are_shipped_in_another_language():
+    with pytest.raises(InputError, match="must be en or zh"):
+        shipped_frames("fr")

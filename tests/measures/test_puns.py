@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
-from humourkit.corpora import Funniness, from_frame, load
+from humourkit.corpora import Funniness, as_selection, from_frame, load
 from humourkit.errors import InputError, ModelError
 from humourkit.measures import interpret, measure_puns, one_pun
 from humourkit.measures.lexicon import log_frequency
-from humourkit.measures.pun_pairs import Pair, homophone_groups, locate
+from humourkit.measures.pun_pairs import Pair, homophone_groups, locate, pairs_of
+from humourkit.measures.rows import Sheet
 from humourkit.reports.page.measure_charts import error_ellipse
 from humourkit.stats.least_squares import linear_fit
 from tests.support.needs import unavailable
@@ -219,3 +220,16 @@ def test_every_chinese_homophone_is_scored(real):
         for pun in (("茶几上摆满了杯具", "杯具", "悲剧"), ("茶几上擺滿了杯具", "杯具", "悲劇"))
     )
     assert rare == traditional < np.log((1 + np.exp(13)) / 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "alternatives", "expected"),
+    [
+        (["", "hare"], ["x", "hair"], Pair("hare", "hair")),
+        (["a", "hare", "b"], [None, "hair", "bee"], Pair("hare", "hair", others=1)),
+        (["hare"], [None], None),
+    ],
+)
+def test_a_blank_in_a_list_of_words_does_not_shift_the_pairs(words, alternatives, expected):
+    frame = pandas.DataFrame({"text": ["a hare"], "pun_word": [words], "alternative": [alternatives]})
+    assert pairs_of(Sheet.of(as_selection(frame)), None, None) == [expected]

@@ -54,6 +54,11 @@ def test_the_worked_example_and_units():
     assert [(unit.name, unit.seconds) for unit in found.units] == [("甲", 6.2), ("乙", 1.25)]
 
 
+def test_a_figure_at_either_end_of_its_range_counts():
+    found = laughter_time(pandas.DataFrame({"gag": ["a", ""], "G": [1000, 0]}))
+    assert ([gag.seconds for gag in found.gags], found.notes) == ([1000, 0], ())
+
+
 def test_how_far_the_total_moves(sheet):
     found = laughter_time(sheet)
     totals = {varied.setting.partition(":")[0]: varied.seconds for varied in found.variations}
@@ -168,6 +173,7 @@ def test_a_data_frame_with_lists_and_numbered_columns():
         (HEADER, ("a", "?", ""), "'?' is not a mechanism"),
         (("gag", "G"), ("a", "long"), "'long' in 'G' is not a number"),
         (("gag", "G"), ("a", "#DIV/0!"), "G is '#DIV/0!'"),
+        (("gag", "G"), ("a", "1_5"), "'1_5' in 'G' is not a number"),
         (("gag", "G"), ("a", "-1"), "G must be from 0"),
         (("G", "G (s)"), ("1", "2"), "could each be the G"),
         (("text", "label"), ("a", "1"), "needs a column named mechanism"),

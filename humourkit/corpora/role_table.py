@@ -1,4 +1,4 @@
-"""Named columns and numbers in a user's table: a sheet of gags, or a file of scores."""
+"""A user's table that is no corpus, such as a sheet of gags or a file of scores."""
 
 import math
 import re
@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from humourkit.corpora import FileOptions, Table
+from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.formats import read_table
 from humourkit.corpora.labels import as_number, read_labels
 from humourkit.corpora.own import table_of_frame
-from humourkit.corpora.table import as_text
+from humourkit.corpora.table import Table, as_text
 from humourkit.errors import InputError
 from humourkit.text import normalise
 
@@ -18,7 +18,7 @@ from humourkit.text import normalise
 _DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(?!\d{3}$)\d+|0,\d+)([eE][+-]?\d+)?")
 
 
-class Sheet:
+class RoleTable:
     """A file or a DataFrame, whose columns are known by any of the usual names for each role."""
 
     def __init__(
@@ -79,7 +79,7 @@ def _number(cell: str) -> float | None:
         number = float(cell)
     except ValueError:
         return as_number(cell)
-    return number if math.isfinite(number) else None
+    return number if math.isfinite(number) and "_" not in cell else None  # Python reads 1_5 as 15.
 
 
 def _is_missing(cell: str) -> bool:

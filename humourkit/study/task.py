@@ -1,0 +1,69 @@
+"""The study of one task: its models compared, its weights fitted and its claims judged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from humourkit.corpora import LabelKind, Source
+from humourkit.labelling.records import RunPart
+from humourkit.measures.formula import Scorer
+from humourkit.study.claims import Claim, ClaimResult, judge_claim
+from humourkit.study.comparing import Difference, ModelResult, Sensitivity, compare_models
+from humourkit.study.design import Design
+from humourkit.study.limits import GradeAgreement
+from humourkit.study.sample import Sample
+from humourkit.study.weights import Weight, category_weights
+
+
+@dataclass(frozen=True)
+class TaskStudy:
+    name: str
+    parts: tuple[str, ...]
+    label_kind: LabelKind
+    source: Source | None
+    rows: int
+    families: int
+    largest_family: int
+    scored_rows: int
+    """All of them when cross-validating, and otherwise those held out."""
+    without_mechanism: int
+    rows_left_out: dict[str, int]
+    """By what they lack."""
+    models: tuple[ModelResult, ...]
+    differences: tuple[Difference, ...]
+    sensitivity: Sensitivity | None
+    weights: tuple[Weight, ...]
+    claims: tuple[ClaimResult, ...]
+    self_agreement: GradeAgreement
+
+
+def study_task(
+    sample: Sample,
+    parts: Sequence[RunPart],
+    scorer: Scorer | None,
+    claims: Sequence[Claim],
+    agreement: GradeAgreement,
+    design: Design,
+) -> TaskStudy:
+    comparison = compare_models(sample, scorer, design)
+    scored = np.any(design.held_out(sample.families), axis=0)
+    sizes = np.unique(sample.families, return_counts=True)[1]
+    return TaskStudy(
+        name=sample.corpus.name,
+        parts=tuple(part.name for part in parts),
+        label_kind=sample.corpus.kind,
+        source=sample.corpus.source,
+        rows=len(sample.corpus),
+        families=len(sizes),
+        largest_family=int(sizes.max()),
+        scored_rows=int(scored.sum()),
+        without_mechanism=sum(not answer.mechanisms for answer in sample.answers),
+        rows_left_out=dict(sample.lacking),
+        models=comparison.models,
+        differences=comparison.differences,
+        sensitivity=comparison.sensitivity,
+        weights=category_weights(sample, scored if design.folds else ~scored, design),
+        claims=tuple(judge_claim(claim, sample, design) for claim in claims),
+        self_agreement=agreement,
+    )
