@@ -207,3 +207,9 @@ def test_a_workbook_is_not_overwritten_and_a_later_one_has_only_what_is_left(cli
     assert "Imported 3 new answers" in cli("label import sheet.xlsx").out
     assert "Wrote 6 rows" in cli(command, "rest.xlsx").out
     assert [cell.value for cell in openpyxl.load_workbook("rest.xlsx").active["A"][1:]] == [3, 5, 6, 7, 8, 9]
+
+
+def test_a_sheet_that_is_not_there_is_refused_with_those_that_are(cli, folder):
+    ran = cli("label import sheet.xlsx --sheet absent")
+    first, second = openpyxl.load_workbook("sheet.xlsx").sheetnames
+    assert ran.code == 2 and f"has no sheet 'absent'. It has {first!r}, {second!r}." in ran.err

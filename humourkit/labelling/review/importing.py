@@ -8,6 +8,7 @@ from pathlib import Path
 from humourkit.corpora.table import counted
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
+from humourkit.labelling.configuration import Configuration
 from humourkit.labelling.records import Run, open_run
 from humourkit.labelling.review import ledger
 from humourkit.labelling.review.cells import BadCellsError, LineReader, bad_cell
@@ -63,20 +64,8 @@ def import_answers(
     if not reader.answers:
         raise InputError(f"{file} has no answers. Was it saved after it was filled in?")
 
-    made = source.configuration
-    name = made.model if annotator is None else annotator
-    configuration = configuration_for(name, made.labeller, made.sampling["seed"], source.taxonomy)
     others = sorted({other for showing in queue for other in showing.others})
-    own = configuration.model == made.model
-    folder = out or (
-        source.folder if own else default_folder(source.parts, configuration, source.taxonomy, others)
-    )
-    if earlier := earlier_run(folder, configuration):
-        if not {part.fingerprint for part in earlier.parts} <= {part.fingerprint for part in source.parts}:
-            raise mixed(folder, "a sample of another corpus")
-        check_taxonomy(earlier, source.taxonomy)
-        configuration = earlier.configuration
-
+    folder, configuration = _destination(source, annotator, out, others)
     with ledger.writing(folder, configuration, source.taxonomy) as book:
         stored = {showing.key: showing.answer for showing in book.showings() if showing.answer}
         changes = {key: answer for key, (answer, _) in reader.answers.items() if stored.get(key) != answer}
@@ -135,6 +124,25 @@ def _source_of(file: Path, lines: Sequence[Line], out: Path | None) -> Run:
             else f"{file} has headings and no rows."
         )
     return open_run(best)
+
+
+def _destination(
+    source: Run, annotator: str | None, out: Path | None, adjudicated: Sequence[str]
+) -> tuple[Path, Configuration]:
+    """The run of whoever filled the sheet in, which may not exist yet."""
+    made = source.configuration
+    name = made.model if annotator is None else annotator
+    configuration = configuration_for(name, made.labeller, made.sampling["seed"], source.taxonomy)
+    own = configuration.model == made.model
+    folder = out or (
+        source.folder if own else default_folder(source.parts, configuration, source.taxonomy, adjudicated)
+    )
+    if earlier := earlier_run(folder, configuration):
+        if not {part.fingerprint for part in earlier.parts} <= {part.fingerprint for part in source.parts}:
+            raise mixed(folder, "a sample of another corpus")
+        check_taxonomy(earlier, source.taxonomy)
+        configuration = earlier.configuration
+    return folder, configuration
 
 
 def _difference(stored: Answer, new: Answer) -> str:

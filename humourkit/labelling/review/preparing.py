@@ -19,11 +19,7 @@ from humourkit.labelling.review.folders import (
     earlier_run,
     mixed,
 )
-from humourkit.labelling.review.sampling import (
-    DEFAULT_SAMPLE,
-    first_of_each_family,
-    with_repeats,
-)
+from humourkit.labelling.review.sampling import DEFAULT_SAMPLE, first_of_each_family, with_repeats
 from humourkit.labelling.review.summary import Review, open_review
 from humourkit.labelling.store import text_hash
 from humourkit.prompts import Taxonomy, load_taxonomy

@@ -1,14 +1,17 @@
-"""A filled-in sheet's cells, each with the row and column in which a spreadsheet shows it."""
+"""A filled-in sheet's cells, each with the row and column in which a spreadsheet shows it.
+
+The corpus reader will not do: it drops blank rows and mends ragged ones, and an answer is never guessed.
+"""
 
 import csv
 import io
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from humourkit.corpora.formats import format_of
-from humourkit.corpora.formats.content import LARGEST_FILE, check_size, decode, read_bytes
+from humourkit.corpora.formats.content import LARGEST_FILE, decode, read_bytes
+from humourkit.corpora.formats.workbooks import sheets_in
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.labelling.review.columns import HEADINGS, role_of
@@ -95,20 +98,8 @@ def _headings(role: str) -> str:
 
 
 def _sheets(path: Path, wanted: str | None) -> Iterator[tuple[str, Grid]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    content = io.BytesIO(read_bytes(path))
-    try:
-        if zipfile.is_zipfile(content):
-            check_size(sum(part.file_size for part in zipfile.ZipFile(content).infolist()), str(path))
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
-        for name in [wanted] if wanted else book.sheet_names:
-            page = book.get_sheet_by_name(name, load_merged_cells=False)
-            rows = page.to_python(skip_empty_area=False, preserve_errors=True)
-            yield name, [[as_text(cell).strip() for cell in row] for row in rows]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"Cannot read {path} as a workbook: {error}") from None
+    for name, rows in sheets_in(read_bytes(path), wanted, str(path)).items():
+        yield name, [[as_text(cell).strip() for cell in row] for row in rows]
 
 
 def _splittings(path: Path, encoding: str | None) -> Iterator[tuple[str, Grid]]:
