@@ -11,7 +11,7 @@ import numpy as np
 
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM
-from humourkit.measures.formula_scorers import flags_of
+from humourkit.measures.formula.scorers import flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.settings import read_toml_text
 from humourkit.stats import Interval, percentile_interval, resampled_weights

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from humourkit.measures.formula import Scorer
-from humourkit.measures.formula_variation import drawn_scorers, permuted_scorers, scenarios
+from humourkit.measures.formula.variation import drawn_scorers, permuted_scorers, scenarios
 from humourkit.stats import Interval, percentile_interval, resampled_weights
 from humourkit.stats.ranks import RankedTarget, Ties
 from humourkit.stats.resampling import Floats

@@ -11,7 +11,7 @@ from humourkit.labelling import Run
 from humourkit.labelling.records import as_run
 from humourkit.labelling.stability import Comparison as LabelAgreement
 from humourkit.measures.formula import Scorer, scorer_for
-from humourkit.measures.formula_scorers import MissingValuesError, TaxonomySource
+from humourkit.measures.formula.scorers import MissingValuesError, TaxonomySource
 from humourkit.signature import digest, sign
 from humourkit.study.claims import load_claims
 from humourkit.study.design import FOLDS, Design

@@ -13,7 +13,7 @@ from humourkit.corpora.table import counted
 from humourkit.guards import funniness_grades
 from humourkit.labelling import Answer, Run
 from humourkit.labelling.records import LabelledRow, RunPart
-from humourkit.measures.formula_scorers import Flags, Scorer, flags_of
+from humourkit.measures.formula.scorers import Flags, Scorer, flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
 from humourkit.stats.resampling import Floats

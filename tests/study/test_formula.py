@@ -8,7 +8,7 @@ import pytest
 
 from humourkit.labelling import Answer
 from humourkit.measures.formula import book_scorer, laughter_time, reconstruction_scorer
-from humourkit.measures.formula_variation import G_RANGES, drawn_scorers, permuted_scorers, scenarios
+from humourkit.measures.formula.variation import G_RANGES, drawn_scorers, permuted_scorers, scenarios
 from humourkit.prompts import BOOK_TEMPLATE, BookValuesError
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.simulated import TAXONOMY, graded, write_run

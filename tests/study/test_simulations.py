@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 from sklearn.linear_model import Ridge
 
 from humourkit.measures.formula import reconstruction_scorer
-from humourkit.measures.formula_variation import permuted_scorers
+from humourkit.measures.formula.variation import permuted_scorers
 from humourkit.study import Design
 from humourkit.study.claims import Claim, judge_claim, load_claims
 from humourkit.study.comparing import compare_models

@@ -12,9 +12,9 @@ import numpy as np
 from humourkit.corpora.writing import check_output, write_rows
 from humourkit.errors import InputError
 from humourkit.labelling import Run, open_run
-from humourkit.measures.formula_scorers import Scorer, TaxonomySource, flags_of, product, scorer_for
-from humourkit.measures.formula_variation import drawn_scorers, scenarios
-from humourkit.measures.laughter_gags import Gag, gags_of_run, gags_of_sheet, open_sheet
+from humourkit.measures.formula.gags import Gag, gags_of_run, gags_of_sheet, open_sheet
+from humourkit.measures.formula.scorers import Scorer, TaxonomySource, flags_of, product, scorer_for
+from humourkit.measures.formula.variation import drawn_scorers, scenarios
 from humourkit.prompts import Category
 from humourkit.signature import digest, sign
 from humourkit.stats import spearman

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from humourkit.errors import InputError
-from humourkit.measures.formula_scorers import Scorer
+from humourkit.measures.formula.scorers import Scorer
 
 G_RANGES = {"imagistic": (0.5, 0.9), "logical": (1.0, 2.0)}
 """In seconds. These are attested."""
