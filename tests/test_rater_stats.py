@@ -119,3 +119,8 @@ def test_raters_who_never_differ_are_not_certain_to_agree():
     (found,) = agreement_among([np.tile([[0], [1]], (10, 2))], np.arange(20) // 2, 200, 0)
     assert (found.pairwise.value, found.pairwise.low) == (1, pytest.approx(0.025**0.1))
     assert (found.cohen_kappa.value, found.cohen_kappa.low) == (1, None)
+
+
+def test_sides_that_separate_perfectly_have_an_auc_with_no_interval():
+    found = area_under_curve(np.arange(20) >= 10, np.arange(20.0), np.arange(20), 200, 0)
+    assert (found.value, found.low, found.high) == (1, None, None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from humourkit.corpora.labels import as_number
-from humourkit.corpora.table import Table, as_text
+from humourkit.corpora.table import Table, as_text, listed
 from humourkit.errors import InputError
 
 NO_COLUMN = "none"
@@ -111,7 +111,7 @@ class _Columns:
             if all(len(matches) == 1 for matches in found):
                 return self._taken([name for (name,) in found])
         raise InputError(
-            f"{self._where} has no column {wanted!r} for {option}. Its columns are {_listed(names)}. "
+            f"{self._where} has no column {wanted!r} for {option}. Its columns are {listed(names)}. "
             f"If your files differ, list a name for each, as in {option} a,b."
         )
 
@@ -122,7 +122,7 @@ class _Columns:
 
     def one(self, found: list[str], option: str) -> list[str]:
         if len(found) > 1:
-            raise InputError(f"{self._where}: choose one of the columns {_listed(found)} with {option}.")
+            raise InputError(f"{self._where}: choose one of the columns {listed(found)} with {option}.")
         return self._taken(found)
 
     def text(self, header_is_certain: bool) -> list[str]:
@@ -138,7 +138,7 @@ class _Columns:
         if not found:
             raise InputError(
                 f"{self._where}: which column holds the text? Choose one of "
-                f"{_listed(list(self._table.columns))} with --text-column. "
+                f"{listed(self._table.columns)} with --text-column. "
                 "If the first row is data and not a header, pass --no-header."
             )
         return self.one(found, "--text-column")
@@ -150,7 +150,3 @@ class _Columns:
 
 def _plain(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name if len(name) <= 40 else name[:40] + "…") for name in names[:30])

@@ -11,7 +11,7 @@ from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.corpus import Corpus, Kind, pool
 from humourkit.corpora.hub import load_from_hub
 from humourkit.corpora.kinds import LabelKind, kind_named, misuse
-from humourkit.corpora.manifest import PartSpec, part_specs
+from humourkit.corpora.manifest import PartSpec, part_specs, public_names
 from humourkit.corpora.own import load_file, parts_of_table, table_of_frame
 from humourkit.corpora.public import load_public
 from humourkit.corpora.storage import Storage
@@ -64,10 +64,7 @@ def load_parts(
     for name, specs in covered.items():
         if not specs:
             for part in _load_own(name, options, storage):
-                # One file may be named by several paths, and may hold several parts.
-                file = part.files[0] if part.files else None
-                same = (file.resolve(), part.name.removeprefix(str(file))) if file else part.name
-                parts.setdefault(same, part)
+                parts.setdefault(identity_of(part), part)
         for spec in specs:
             try:
                 if spec.name not in parts and spec.name not in missing:
@@ -78,6 +75,12 @@ def load_parts(
         if absent and (whole or len(absent) == len(specs)):
             raise CorpusUnavailableError("\n".join(f"{part.name}: {part.reason}" for part in absent))
     return Selection(tuple(parts.values()), tuple(missing.values()))
+
+
+def identity_of(part: Corpus[LabelKind]) -> object:
+    """One file may be named by several paths, and may hold several parts."""
+    file = part.files[0] if part.files else None
+    return (file.resolve(), part.name.removeprefix(str(file))) if file else part.name
 
 
 def as_selection(corpora: Corpora, *, whole: bool = False) -> Selection:
@@ -172,9 +175,6 @@ def _load_own(name: str | Path, options: FileOptions, storage: Storage) -> list[
         raise InputError(f"{path} is a folder. Name the files in it, such as {path / '*.csv'}.")
     if os.path.exists(path):  # noqa: PTH110
         return load_file(path, options)
-    known = sorted(
-        {known for spec in part_specs() for known in (spec.name, spec.task, spec.name.split("/")[0])}
-    )
-    close = get_close_matches(str(name), known, 3)
+    close = get_close_matches(str(name), public_names(), 3)
     hint = f"Did you mean {' or '.join(close)}?" if close else "`humourkit audit corpora` lists the corpora."
     raise InputError(f"There is no file or corpus named {str(name)[:200]!r}. {hint}")

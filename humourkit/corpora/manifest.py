@@ -49,6 +49,11 @@ def part_specs() -> tuple[PartSpec, ...]:
     return tuple(spec for path in paths for spec in parse_manifest(path))
 
 
+def public_names() -> list[str]:
+    """Each corpus, task and part."""
+    return sorted({name for spec in part_specs() for name in (spec.name, spec.task, spec.name.split("/")[0])})
+
+
 def parse_manifest(path: Path) -> list[PartSpec]:
     manifest, corpus = tomllib.loads(path.read_text(encoding="utf-8")), path.stem
     source = Source(**manifest["source"])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.formats import read_table
 from humourkit.corpora.labels import as_number, read_labels
 from humourkit.corpora.own import table_of_frame
-from humourkit.corpora.table import Table, as_text
+from humourkit.corpora.table import Table, as_text, listed
 from humourkit.errors import InputError
 from humourkit.text import normalise
 
@@ -68,10 +68,6 @@ class RoleTable:
 def parse_numbers(cells: Sequence[str]) -> list[float | None]:
     decimal_commas = any(map(_DECIMAL_COMMA.fullmatch, cells))
     return [_number(cell.replace(",", ".") if decimal_commas else cell) for cell in cells]
-
-
-def listed(names: Iterable[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in list(names)[:30])
 
 
 def _number(cell: str) -> float | None:

@@ -92,3 +92,7 @@ def as_text(value: Any) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(repr(name if len(name) <= 40 else name[:40] + "…") for name in list(names)[:30])

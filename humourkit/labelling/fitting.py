@@ -60,4 +60,5 @@ def _fit(
         return Threshold(category, None, *counts, "some answers have no probability for it")
     scores = np.array([(answers[text].probabilities or {})[category] for text in known])
     threshold = best_threshold(np.array(list(known.values())), scores, recall)
-    return Threshold(category, threshold, *counts, "no threshold beats chance" if threshold is None else None)
+    why_not = "no threshold beats chance" if recall is None else "that recall would flag every text"
+    return Threshold(category, threshold, *counts, why_not if threshold is None else None)

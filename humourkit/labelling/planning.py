@@ -105,7 +105,7 @@ def plan_run(
         raise InputError(f"The temperature must be from 0 to 2. Got {temperature:g}.")
     settings = settings or load_settings()
     preset = model if isinstance(model, Preset) else find_preset(model, base_url, settings)
-    taxonomy = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
+    taxonomy = load_taxonomy(taxonomy)
     selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)
     filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
     if not any(filled):

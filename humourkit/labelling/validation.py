@@ -184,7 +184,7 @@ def validation_of(
 
 
 def _mapping(run: Run, taxonomy: Taxonomy | Path | str | None) -> Mapping[str, Mapping[str, Sequence[str]]]:
-    other = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
+    other = load_taxonomy(taxonomy)
     difference = run.taxonomy.difference(other)
     if taxonomy is None:
         return run.taxonomy.human_labels or ({} if difference else other.human_labels)

@@ -18,7 +18,7 @@ from humourkit.corpora import (
     as_selection,
     load_parts,
 )
-from humourkit.corpora.loading import Corpora, is_public
+from humourkit.corpora.loading import Corpora, identity_of, is_public
 from humourkit.corpora.own import parts_of_table, table_of_frame
 from humourkit.errors import InputError
 from humourkit.measures.punchlines import check_split, joined, punchline_start
@@ -174,6 +174,6 @@ def _selection(
             continue
         loaded = read(item, options if all(public) else FileOptions()) if is_known else read_own(item)
         # A name given twice is read once. Two DataFrames share a name, and neither may replace the other.
-        parts |= {part.name if isinstance(item, str | Path) else part: part for part in loaded.parts}
+        parts |= {identity_of(part) if isinstance(item, str | Path) else part: part for part in loaded.parts}
         missing += loaded.missing
     return as_selection(Selection(tuple(parts.values()), tuple(missing)))

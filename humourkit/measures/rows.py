@@ -10,8 +10,7 @@ from tqdm import tqdm
 
 from humourkit.corpora import Corpus, LabelKind, Missing, Row, Selection, Table, fingerprint_of
 from humourkit.corpora.drawing import drawn_rows
-from humourkit.corpora.role_table import listed
-from humourkit.corpora.table import as_text
+from humourkit.corpora.table import as_text, listed
 from humourkit.errors import InputError
 from humourkit.signature import digest, sign
 from humourkit.text import normalise

@@ -80,8 +80,10 @@ class Taxonomy:
         return {name: value for name, value in values.items() if value}
 
 
-def load_taxonomy(path: Path | str | None = None) -> Taxonomy:
-    """The taxonomy in a file, or else the reconstruction."""
+def load_taxonomy(path: Taxonomy | Path | str | None = None) -> Taxonomy:
+    """The taxonomy in a file, or else the reconstruction. One that is already loaded stays as it is."""
+    if isinstance(path, Taxonomy):
+        return path
     if path == "book" and not Path(path).exists():
         raise BookValuesError
     path = RECONSTRUCTION if path is None or path == "reconstruction" else Path(path)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_weights
+from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_weights, unless_fixed
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def rank_contrast(
         (float(np.median(a)), float(np.median(b))),
         float(test.statistic),
         float(np.nan_to_num(test.pvalue, nan=1)),
-        percentile_interval(value, resampled if drawable else []),
+        unless_fixed(percentile_interval(value, resampled if drawable else [])),
     )
 
 

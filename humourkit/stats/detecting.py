@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from humourkit.stats.proportions import exact_interval
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums
+from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums, unless_fixed
 
 Flags = NDArray[np.bool_]
 
@@ -70,7 +70,7 @@ def area_under_curve(
         no, yes = np.hsplit(sums, 2)
         with np.errstate(invalid="ignore"):
             areas.append((yes * (no.cumsum(axis=1) - no / 2)).sum(axis=1) / yes.sum(axis=1) / no.sum(axis=1))
-    return percentile_interval(areas[0][0], np.concatenate(areas[1:]))
+    return unless_fixed(percentile_interval(areas[0][0], np.concatenate(areas[1:])))
 
 
 def operating_points(truth: Flags, scores: Floats) -> tuple[Floats, Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from humourkit.stats.proportions import exact_interval
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums
+from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums, unless_fixed
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,7 @@ def _agreement(sums: Floats, raters: int, groups: int) -> Agreement:
     alpha = 1 - (1 - fleiss) * (1 - 1 / (items * raters))
 
     def estimate(figures: Floats) -> Interval:
-        # A figure that no resample moves would pass for certainty.
-        found = percentile_interval(figures[0], figures[1:])
-        fixed = found.low is not None and found.high is not None and found.high - found.low < 1e-12
-        return Interval(found.value, None, None) if fixed else found
+        return unless_fixed(percentile_interval(figures[0], figures[1:]))
 
     def share(figures: Floats) -> Interval:
         value = float(figures[0])

@@ -74,3 +74,9 @@ def percentile_interval(value: float | None, resampled: ArrayLike) -> Interval:
         return Interval(float(value), None, None)
     low, high = np.quantile(defined, [0.025, 0.975], method="nearest").tolist()
     return Interval(float(value), low, high)
+
+
+def unless_fixed(found: Interval) -> Interval:
+    """Drop an interval of no width, as for a figure at its limit. It would pass for certainty."""
+    fixed = found.low is not None and found.high is not None and found.high - found.low < 1e-12
+    return Interval(found.value, None, None) if fixed else found

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.corpora import Row
-from humourkit.corpora.role_table import RoleTable, listed, parse_numbers
-from humourkit.corpora.table import counted, unique_names
+from humourkit.corpora.role_table import RoleTable, parse_numbers
+from humourkit.corpora.table import counted, listed, unique_names
 from humourkit.errors import InputError
 from humourkit.text import normalise
 

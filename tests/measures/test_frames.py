@@ -13,6 +13,7 @@ from humourkit.errors import InputError
 from humourkit.measures import Design, Frame, example_jokes, load_jokes, measure_frames, shipped_frames
 from humourkit.stats import percentile_interval, resampled_weights
 from humourkit.stats.contrasts import holm, median_interval, paired_contrast, rank_contrast
+from humourkit.stats.resampling import unless_fixed
 from tests.measures.tiny import loss_in_bits, tiny_scorer
 
 VALUES = st.lists(st.integers(-3, 3), min_size=2, max_size=9).map(lambda values: np.array(values, float))
@@ -132,7 +133,7 @@ def test_cliffs_delta_and_its_interval_equal_brute_force(a, b):
     )
     drawn = [delta(a.repeat(x), b.repeat(y)) for x, y in zip(a_draws, b_draws, strict=True)]
     found = rank_contrast(np.concatenate([a, b]), first, groups, 20, 0).cliffs_delta
-    assert vars(found) == pytest.approx(vars(percentile_interval(delta(a, b), drawn)))
+    assert vars(found) == pytest.approx(vars(unless_fixed(percentile_interval(delta(a, b), drawn))))
 
 
 @given(VALUES)
@@ -160,3 +161,9 @@ def test_a_sample_of_blank_rows_is_refused():
 def test_no_frames_are_shipped_in_another_language():
     with pytest.raises(InputError, match="must be en or zh"):
         shipped_frames("fr")
+
+
+def test_a_file_named_by_two_paths_is_read_once():
+    path = Path("a.csv")
+    path.write_text("setup,punchline\nA set-up.,A punchline.\n")
+    assert len(load_jokes([path, path.resolve()]).items) == 1

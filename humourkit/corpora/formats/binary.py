@@ -1,14 +1,13 @@
 """Workbooks and Parquet."""
 
-import io
-import zipfile
 from typing import Any
 
 from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.formats.content import check_size
 from humourkit.corpora.formats.grid import is_blank, table_from_grid
 from humourkit.corpora.formats.headers import Record, find_header
-from humourkit.corpora.table import Table, counted
+from humourkit.corpora.formats.workbooks import sheets_in
+from humourkit.corpora.table import Table, counted, listed
 from humourkit.errors import InputError
 
 
@@ -25,24 +24,7 @@ def read_parquet(content: bytes, options: FileOptions, where: str) -> Table:
 
 
 def read_workbook(content: bytes, options: FileOptions, where: str) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if zipfile.is_zipfile(io.BytesIO(content)):
-            check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()), where)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise InputError(f"{where} has no sheet {options.sheet!r}. It has {_listed(book.sheet_names)}.")
-        sheets = {
-            name: _records(
-                book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False, preserve_errors=True
-                )
-            )
-            for name in ([options.sheet] if options.sheet else book.sheet_names)
-        }
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{where} is not a readable workbook: {error}") from None
+    sheets = {name: _records(rows) for name, rows in sheets_in(content, options.sheet, where).items()}
     filled = {
         name: rows
         for name, all_rows in sheets.items()
@@ -50,9 +32,9 @@ def read_workbook(content: bytes, options: FileOptions, where: str) -> Table:
     }
     choices = [name for name, rows in filled.items() if find_header(rows, options)[1]] or list(filled)
     if len(choices) > 1:
-        raise InputError(f"{where}: choose one of the sheets {_listed(choices)} with --sheet.")
+        raise InputError(f"{where}: choose one of the sheets {listed(choices)} with --sheet.")
     table = table_from_grid(sheets[choices[0]] if choices else [], options, where)
-    notes = [f"Read only the sheet {choices[0]!r}, of {_listed(list(filled))}."] if len(filled) > 1 else []
+    notes = [f"Read only the sheet {choices[0]!r}, of {listed(filled)}."] if len(filled) > 1 else []
     if broken := [
         line for line, cells in filled[choices[0]] if any(isinstance(cell, _Error) for cell in cells)
     ]:
@@ -77,7 +59,3 @@ def _records(rows: list[list[Any]]) -> list[Record]:
         return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
     return [(line, list(map(plain, row))) for line, row in enumerate(rows, 1)]
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(repr, names))

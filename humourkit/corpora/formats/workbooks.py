@@ -5,6 +5,7 @@ import zipfile
 from typing import Any
 
 from humourkit.corpora.formats.content import check_size
+from humourkit.corpora.table import listed
 from humourkit.errors import InputError
 
 
@@ -17,9 +18,7 @@ def sheets_in(content: bytes, wanted: str | None, where: str) -> dict[str, list[
             check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()), where)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if wanted is not None and wanted not in book.sheet_names:
-            raise InputError(
-                f"{where} has no sheet {wanted!r}. It has {', '.join(map(repr, book.sheet_names))}."
-            )
+            raise InputError(f"{where} has no sheet {wanted!r}. It has {listed(book.sheet_names)}.")
         return {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False, preserve_errors=True

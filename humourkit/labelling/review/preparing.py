@@ -42,7 +42,7 @@ def prepare_review(
     if (sample is not None and sample < 1) or (repeats is not None and repeats < 0):
         raise InputError("--sample must be at least 1, and --repeats at least 0.")
     selection = as_selection(corpora)
-    chosen = taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
+    chosen = load_taxonomy(taxonomy)
     configuration = configuration_for(annotator, Labeller.HUMAN, seed, chosen)
     folder = Path(out) if out is not None else default_folder(selection.parts, configuration, chosen)
     if earlier := earlier_run(folder, configuration):

@@ -88,7 +88,7 @@ def book_scorer(taxonomy: TaxonomySource = None, *, assume_largest: bool = False
     """Raises BookValuesError unless `taxonomy` is the template, filled in from the book."""
     if taxonomy is None:
         raise BookValuesError
-    loaded = _loaded(taxonomy)
+    loaded = load_taxonomy(taxonomy)
     return Scorer(loaded, loaded.book_values(), assume_largest)
 
 
@@ -104,7 +104,7 @@ def scorer_for(
     assume_largest: bool = False,
 ) -> Scorer:
     """The scorer of `taxonomy`, or else of the one that a run was labelled under, or the reconstruction's."""
-    chosen = labelled_under if taxonomy is None and labelled_under else _loaded(taxonomy)
+    chosen = labelled_under if taxonomy is None and labelled_under else load_taxonomy(taxonomy)
     if book or chosen.origin == "book":
         scorer = book_scorer(chosen, assume_largest=assume_largest)
     elif unpriced := [category.id for category in chosen.categories if not (category.g or category.y)]:
@@ -117,10 +117,6 @@ def scorer_for(
             f"{chosen.title}. Label again with `humourkit label run --taxonomy {chosen.path}`."
         )
     return scorer
-
-
-def _loaded(taxonomy: TaxonomySource) -> Taxonomy:
-    return taxonomy if isinstance(taxonomy, Taxonomy) else load_taxonomy(taxonomy)
 
 
 def _outline(taxonomy: Taxonomy) -> set[tuple[str, str, str | None]]:
