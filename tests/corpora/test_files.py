@@ -350,3 +350,8 @@ def test_a_file_that_lost_its_text_column_is_not_read_by_another_in_silence():
         write_csv("b.csv", [(f"作者{row}", 1) for row in range(9)], ("author", "label"))
     ).parts
     assert "taken from 'author'" in part.notes[-1]
+
+
+def test_a_header_in_two_languages_is_not_a_joke():
+    (part,) = load_parts(write_csv("a.csv", [("文本", "标签"), ("一个笑话", 1)], ("text", "label"))).parts
+    assert (part.texts, "a second header" in part.notes[0]) == (("一个笑话",), True)
