@@ -4,9 +4,11 @@ They steer a gate, so a key that is misspelt or misplaced is an error, never a q
 """
 
 import glob
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +68,15 @@ def load_settings(start: Path | None = None) -> Settings:
 
 def _tables(start: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     for folder in (start, *start.parents):
+        if (folder / "humorkit.toml").is_file():
+            raise InputError(f"Rename {folder / 'humorkit.toml'} to humourkit.toml, with two u's.")
         for path in (folder / "humourkit.toml", folder / "pyproject.toml"):
             if path.is_file():
                 table = tomllib.loads(read_toml_text(path))
-                nested = table.pop("tool", {}).get("humourkit", {})
+                tools = table.pop("tool", {})
+                if misspelt := get_close_matches("humourkit", tools.keys() - {"humourkit"}, 1, 0.85):
+                    raise InputError(f"{path}: write [tool.humourkit], not [tool.{misspelt[0]}].")
+                nested = tools.get("humourkit", {})
                 if path.name == "humourkit.toml":
                     yield path, table
                 yield path, nested
@@ -90,7 +97,7 @@ def _prompts(entry: Any, path: Path) -> list[Path]:
     if not isinstance(entry, str):
         raise InputError(f"{path}: each of the prompts must be a path in quotes.")
     # A pattern that matches nothing stays as it is, so that reading it fails.
-    return _matching(entry, path.parent) or [path.parent / entry]
+    return matching_paths(entry, path.parent) or [path.parent / entry]
 
 
 def _evaluated(entry: Any, path: Path) -> list[Evaluated]:
@@ -104,13 +111,13 @@ def _evaluated(entry: Any, path: Path) -> list[Evaluated]:
             f"{path}: each evaluated corpus must be a name in quotes, "
             f"or a table of name and any of {', '.join(_FILE_OPTIONS)}."
         )
-    files = [str(file) for file in _matching(name, path.parent) if file.is_file()]
+    files = [str(file) for file in matching_paths(name, path.parent) if file.is_file()]
     return [Evaluated(each, options) for each in files or [name]]
 
 
-def _matching(pattern: str, folder: Path) -> list[Path]:
+def matching_paths(pattern: str, folder: Path) -> list[Path]:
     if folder.is_relative_to(Path.cwd()):  # Messages then name files as the user would.
         folder = folder.relative_to(Path.cwd())
-    if (folder / pattern).exists():
+    if os.path.exists(folder / pattern):  # noqa: PTH110 (Path.exists raises when it is given a long text.)
         return [folder / pattern]
     return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207

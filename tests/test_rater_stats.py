@@ -124,3 +124,8 @@ def test_raters_who_never_differ_are_not_certain_to_agree():
 def test_sides_that_separate_perfectly_have_an_auc_with_no_interval():
     found = area_under_curve(np.arange(20) >= 10, np.arange(20.0), np.arange(20), 200, 0)
     assert (found.value, found.low, found.high) == (1, None, None)
+
+
+def test_two_items_are_too_few_to_resample():
+    (found,) = agreement_among([np.array([[0, 0], [1, 2]])], [0, 1], 200, 0)
+    assert (found.cohen_kappa.low, found.pairwise.low) == (None, pytest.approx(1 - 0.975**0.5))

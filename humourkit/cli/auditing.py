@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from humourkit.cli.against import LeakageCommand
 from humourkit.cli.completing import corpus_names
 from humourkit.cli.options import (
     NAMING,
@@ -151,7 +152,7 @@ def overlap(
     show_result(result, overlap_view(result, shown), as_json, **vars(result.overlap))
 
 
-@app.command()
+@app.command(cls=LeakageCommand)
 @with_shared_options
 def leakage(
     reader: Reader,

@@ -75,13 +75,14 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """How accurate a run is against people's labels. Thresholds are fitted to them too."""
-    from humourkit.labelling import validate_run
+    from humourkit.labelling import open_run, validate_run
     from humourkit.labelling.references import CONTROLS
     from humourkit.outputs import check_destination
     from humourkit.reports.terminal.trust import validation_view
 
     if save_calibration:
-        check_destination(save_calibration, inputs=[taxonomy] if taxonomy else [], overwrite=overwrite)
+        inputs = [*open_run(folder).files, *([taxonomy] if taxonomy else [])]
+        check_destination(save_calibration, inputs=inputs, overwrite=overwrite)
     result = validate_run(
         folder,
         against=against or (),

@@ -16,6 +16,7 @@ from humourkit.corpora.own import load_file, parts_of_table, table_of_frame
 from humourkit.corpora.public import load_public
 from humourkit.corpora.storage import Storage
 from humourkit.errors import CorpusUnavailableError, InputError, LabelKindError
+from humourkit.settings import matching_paths
 
 
 @dataclass(frozen=True)
@@ -175,6 +176,10 @@ def _load_own(name: str | Path, options: FileOptions, storage: Storage) -> list[
         raise InputError(f"{path} is a folder. Name the files in it, such as {path / '*.csv'}.")
     if os.path.exists(path):  # noqa: PTH110
         return load_file(path, options)
+    if matches := [match for match in matching_paths(str(path), Path()) if match.is_file()]:
+        return [part for match in matches for part in load_file(match, options)]
     close = get_close_matches(str(name), public_names(), 3)
     hint = f"Did you mean {' or '.join(close)}?" if close else "`humourkit audit corpora` lists the corpora."
+    if not (close or path.suffix or (str(name).isascii() and " " not in str(name))):
+        hint = "In Python, pass texts as a DataFrame with a column named text."
     raise InputError(f"There is no file or corpus named {str(name)[:200]!r}. {hint}")

@@ -53,7 +53,11 @@ def read_prompts(paths: Iterable[Path | str]) -> list[Prompt]:
     files: dict[Path, None] = {}
     for path in map(Path, paths):
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises when it is given a long text.)
-            hint = " In Python, pass text as Prompt.from_text(text)." if len(str(path)) > 100 else ""
+            hint = (
+                " In Python, pass text as Prompt.from_text(text)."
+                if len(str(path)) > 100 or not path.suffix
+                else ""
+            )
             raise InputError(f"There is no prompt file {str(path)[:100]}.{hint}")
         inside = sorted(path.rglob("*")) if path.is_dir() else []
         visible = [

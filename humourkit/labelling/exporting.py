@@ -51,7 +51,7 @@ def export_run(
     """Write one record for each row and sample. A row without an answer has a status and no labels."""
     run, statuses = open_run(folder, calibration=calibration), Counter[str]()
     inputs = [Path(calibration)] if isinstance(calibration, Path | str) else []
-    check_output(Path(out), inputs=inputs, overwrite=overwrite)
+    check_output(Path(out), inputs=[*inputs, *run.files], overwrite=overwrite)
 
     def rows() -> Iterator[list[Any]]:
         for record in run.records():
@@ -75,8 +75,10 @@ def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) ->
 
     Each run has one vote, and a lone run's samples have one each. An adjudicator's answer overrules them.
     """
-    check_output(Path(out), overwrite=overwrite)
     raters = raters_of(runs)
+    check_output(
+        Path(out), inputs=[file for rater in raters for file in rater.run.files], overwrite=overwrite
+    )
     voters = [rater for rater in raters if rater.blind] or raters
     judges = [rater for rater in raters if not any(rater is voter for voter in voters)]
     first, common = voters[0].run, set(common_texts(voters))

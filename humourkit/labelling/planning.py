@@ -40,6 +40,8 @@ class Plan:
     rows: tuple[Sequence[int], ...]
     """For each part, the indices of the rows to label."""
     empty_rows: int
+    unread_rows: int
+    """Rows with no Chinese, which the rules leave out."""
     texts: Mapping[str, str]
     """Each distinct text, by its hash."""
     samples: int
@@ -133,6 +135,9 @@ def plan_run(
             precision=endpoint.precision,
         )
     rows = drawn_rows(selection.parts, limit, seed) if limit else filled
+    drawn = sum(map(len, rows))
+    if preset.engine == "rules":
+        rows = _in_chinese(selection, rows)
     chosen = (
         part.texts[index] for part, indices in zip(selection.parts, rows, strict=True) for index in indices
     )
@@ -140,6 +145,7 @@ def plan_run(
         selection=selection,
         rows=tuple(rows),
         empty_rows=sum(map(len, selection.parts)) - sum(map(len, filled)),
+        unread_rows=drawn - sum(map(len, rows)),
         texts={store.text_hash(text): text for text in chosen},
         samples=samples,
         taxonomy=taxonomy,
@@ -153,6 +159,21 @@ def plan_run(
     with store.reading(plan.folder) as earlier:
         earlier.check_configuration(configuration)
         return replace(plan, stored=len(earlier.answered().intersection(plan.wanted())))
+
+
+def _in_chinese(selection: Selection, rows: Sequence[Sequence[int]]) -> list[list[int]]:
+    """The rules would answer "none" for a text that they cannot read."""
+    from humourkit.labelling.rules.sounds import CLAUSE
+
+    kept = [
+        [index for index in indices if CLAUSE.search(part.texts[index])]
+        for part, indices in zip(selection.parts, rows, strict=True)
+    ]
+    if not any(kept):
+        raise InputError(
+            "The rules read only Chinese, and none of these rows has any. Choose another --model."
+        )
+    return kept
 
 
 def _refuse_leaks(taxonomy: Taxonomy, selection: Selection, evaluated: Corpora | None) -> None:

@@ -78,6 +78,12 @@ class Run:
     signature: str
     calibration: Calibration | None = None
 
+    @property
+    def files(self) -> list[Path]:
+        """Where its corpora may lie. A part is named by a path, from here or from above the run's folder."""
+        names = {name for part in self.parts for name in (Path(part.name), Path(part.name).parent)}
+        return [folder / name for folder in (Path(), *self.folder.resolve().parents) for name in names]
+
     def rows(self) -> Iterator[LabelledRow]:
         for (row, kind), records in groupby(self.records(), lambda record: (record.row, record.label_kind)):
             answers = tuple(record.answer for record in records if record.answer)

@@ -30,6 +30,7 @@ class RunResult:
     taxonomy: str
     rows: int
     empty_rows: int
+    unread_rows: int
     samples: int
     labelled: int
     """Rows that have an answer for every sample."""
@@ -108,6 +109,7 @@ def _result(asking: Asking) -> RunResult:
         taxonomy=plan.taxonomy.title,
         rows=sum(map(len, plan.rows)),
         empty_rows=plan.empty_rows,
+        unread_rows=plan.unread_rows,
         samples=plan.samples,
         labelled=labelled,
         asked=asked,

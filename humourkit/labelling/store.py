@@ -133,7 +133,11 @@ class Store:
 @contextmanager
 def reading(folder: Path) -> Iterator[Store]:
     if not (folder / FILE).is_file():
-        raise InputError(f"{folder} is not a labelling run: it has no {FILE}.")
+        inside = sorted(file.parent for file in folder.glob(f"*/{FILE}"))
+        hint = f" Name one inside it, such as {inside[0]}." if inside else ""
+        if folder.suffix.lower() in (".xlsx", ".csv"):
+            hint = " `humourkit label import` makes a run of a filled-in workbook."
+        raise InputError(f"{folder} is not a labelling run: it has no {FILE}.{hint}")
     with _connected(folder) as database:
         _check_format(database, folder)
         yield Store(database, folder)

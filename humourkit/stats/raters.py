@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from humourkit.stats.proportions import exact_interval
 from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums, unless_fixed
 
+# Resampling fewer than this gives an interval that is far too narrow.
+_FEWEST_GROUPS = 10
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -60,13 +63,11 @@ def _agreement(sums: Floats, raters: int, groups: int) -> Agreement:
     alpha = 1 - (1 - fleiss) * (1 - 1 / (items * raters))
 
     def estimate(figures: Floats) -> Interval:
-        return unless_fixed(percentile_interval(figures[0], figures[1:]))
+        return unless_fixed(percentile_interval(figures[0], figures[1:] if groups >= _FEWEST_GROUPS else []))
 
     def share(figures: Floats) -> Interval:
-        value = float(figures[0])
-        return (
-            Interval(value, *exact_interval(value * groups, groups)) if value in (0, 1) else estimate(figures)
-        )
+        found, value = estimate(figures), float(figures[0])
+        return Interval(value, *exact_interval(value * groups, groups)) if found.low is None else found
 
     return Agreement(
         pairwise=share(pairwise),

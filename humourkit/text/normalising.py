@@ -8,6 +8,7 @@ import numpy as np
 import opencc
 import regex
 
+from humourkit.errors import InputError
 from humourkit.text.arrays import Floats, Mask, batches, code_points, lengths_of, offsets
 
 _KEPT = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Default_Ignorable_Code_Point}]", regex.V1)
@@ -40,6 +41,13 @@ def normalise(text: str) -> str:
 
 def normalise_all(texts: Sequence[str]) -> list[str]:
     """`normalise` for many texts at once."""
+    if isinstance(texts, str):
+        raise InputError("normalise_all takes a list of texts. For one text, use normalise.")
+    texts = list(texts)
+    if not set(map(type, texts)) <= {str}:
+        for at, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise InputError(f"Item {at} is {text!r}, not a text. In pandas, use fillna('') first.")
     return [kept or text.strip() for kept, text in zip(letters_of(texts), texts, strict=True)]
 
 

@@ -231,7 +231,7 @@ def test_words_are_labels_but_an_empty_cell_is_not():
         ("a.csv", "text,score,rating\na,1,2\n", "'score', 'rating' with --label-column"),
         ("a.csv", "setup,punchline\na,b\n", "Choose one of 'setup', 'punchline' with --text-column"),
         ("a.csv", "the first joke\nthe second\n", "--no-header"),
-        ("a.csv", "text,label\na long joke,1\nwith a, comma,3\n", "line 3: there are more than 2 cells"),
+        ("a.csv", "text,label\na long joke,1\nwith a, comma,3\n", "more than 2 cells on line 3"),
         ("a.csv", 'text,label\nfine,1\n"never closed,3\nnext,5\n', "line 3: a quoted cell is not closed"),
         ("a.csv", "text,label\n", "has no rows"),
         ("a.csv", "", "has no rows"),

@@ -6,7 +6,7 @@ import pandas
 import pytest
 
 from humourkit.labelling import open_run, plan_run, run_labelling
-from tests.support.made_up import HOSTILE
+from tests.support.made_up import HOSTILE, write_csv
 from tests.support.runs import TAXONOMY
 
 
@@ -25,7 +25,7 @@ def label(*texts):
         ("早上喝碗汤，晚上吃块糖。", ("rhyme",)),
         ("蜗牛对乌龟说：你开慢点，我晕车。", ("personification",)),
         ("我以为那是盐，结果是糖。", ("misdirection", "misunderstanding")),
-        ("The kettle resigned.", ()),
+        ("The kettle 水壶 resigned.", ()),
     ],
 )
 def test_cues(text, labels):
@@ -33,8 +33,8 @@ def test_cues(text, labels):
     assert (answer.labels, answer.probabilities, answer.primary_probabilities) == (labels, None, None)
 
 
-def test_any_text_gets_an_answer():
-    assert len(label(*HOSTILE, "🙂", "〇𠀀", "长" * 50_000)) == 8
+def test_any_text_with_chinese_gets_an_answer():
+    assert len(label(*(f"{text}笑" for text in (*HOSTILE, "🙂", "〇𠀀", "长" * 50_000)))) == 8
 
 
 def test_it_is_an_ordinary_run_that_says_what_it_cannot_detect(cli):
@@ -51,3 +51,21 @@ def test_it_is_an_ordinary_run_that_says_what_it_cannot_detect(cli):
 def test_a_taxonomy_that_the_rules_do_not_know(cli):
     Path("mine.toml").write_text(TAXONOMY.toml.split("[human")[0].replace('id = "', 'id = "my_'), "utf-8")
     assert "can detect no category" in cli("label run demo --model rules --taxonomy mine.toml").err
+
+
+def test_rows_with_no_chinese_are_left_out_not_called_none(cli):
+    write_csv("both.csv", [("这是一个笑话", 1), ("This is a joke.", 3)])
+    result = cli("label run both.csv --model rules --out run --json").json
+    assert (result["labelled"], result["unread_rows"]) == (1, 1)
+    assert [record.row.text for record in open_run("run").records()] == ["这是一个笑话"]
+    assert "only Chinese" in cli("label run --model rules", write_csv("en.csv", [("A joke.", 1)])).err
+
+
+@pytest.mark.parametrize(
+    "command", ["label export run --out", "label stability run --consensus", "measure formula run --out"]
+)
+def test_a_runs_own_corpus_is_never_overwritten(cli, command):
+    before = write_csv("jokes.csv", [("这是一个笑话", 1), ("这是另外的段子", 3)]).read_bytes()
+    cli("label run jokes.csv --model rules --samples 2 --out run")
+    ran = cli(command, "jokes.csv --overwrite")
+    assert (ran.code, "is an input" in ran.err, Path("jokes.csv").read_bytes()) == (2, True, before)

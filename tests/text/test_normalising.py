@@ -6,6 +6,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
+from humourkit.errors import InputError
 from humourkit.text import is_cjk, normalise, normalise_all
 from humourkit.text.differences import Change, differences
 from tests.support.made_up import CHINESE, TRADITIONAL
@@ -66,3 +67,9 @@ def test_one_changed_character_is_marked_and_script_is_not():
         ["鳴"],
     ]
     assert ("鄰", Change.FORM) in sides[1]
+
+
+@pytest.mark.parametrize(("texts", "said"), [("hello", "a list"), (["a", float("nan")], "Item 1 is nan")])
+def test_what_is_not_a_list_of_texts_is_refused(texts, said):
+    with pytest.raises(InputError, match=said):
+        normalise_all(texts)

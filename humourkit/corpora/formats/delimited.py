@@ -40,7 +40,7 @@ def read_lines(text: str, options: FileOptions, where: str) -> Table:
     if tabbed or (known > 1 and options.header is not False):
         return read_delimited(text, options, where)
     notes = [f"Skipped {counted(blank, 'blank line')}."] if (blank := len(lines) - len(jokes)) else []
-    if 3 <= sum("\n" in block.strip() for block in text.split("\n\n")) >= blank / 2:
+    if 2 <= sum("\n" in block.strip() for block in text.split("\n\n")) >= blank / 2:
         notes.append("Each line was read as a joke. If blank lines separate the jokes, save them as a table.")
     if jokes and (options.header or (options.header is None and at == 0 and options.known_names(jokes[:1]))):
         return Table({jokes[0].strip(): jokes[1:]}, (*notes, f"Took {jokes[0]!r} as the header."))

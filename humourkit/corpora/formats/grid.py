@@ -97,8 +97,8 @@ def _squared(
         # Only when the text comes last is it certain which cell the stray separator belongs to.
         if not whole or sizes[-1] < max(sizes):
             raise InputError(
-                f"{where}, line {long[0]}: there are more than {counted(width, 'cell')}, as on "
-                f"{counted(len(long), 'line')} in all. Put quotes round text that holds {separator!r}."
+                f"{where} has more than {counted(width, 'cell')} on {_lines(long)}. "
+                f"Put quotes round text that holds {separator!r}."
             )
         notes.append(f"Kept {separator!r} as part of the last column on {_lines(long)}.")
     if short:

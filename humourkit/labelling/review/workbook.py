@@ -10,6 +10,7 @@ from rich.cells import cell_len
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM
+from humourkit.labelling.records import open_run
 from humourkit.labelling.review import ledger
 from humourkit.labelling.review.columns import HEADINGS, YES, Vocabulary
 from humourkit.labelling.review.summary import Review, open_review
@@ -52,7 +53,7 @@ def export_workbook(
 
     check_language(language)
     review, out = open_review(folder), Path(out)
-    check_workbook_destination(out, overwrite=overwrite)
+    check_workbook_destination(out, open_run(folder).files, overwrite)
     with ledger.reading(review.folder) as book:
         showings, taxonomy = [showing for showing in book.showings() if not showing.answer], book.taxonomy
     if not showings:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pypinyin
 from pypinyin.phrases_dict import phrases_dict
 
-_CLAUSE = re.compile(r"[\u4e00-\u9fff]+")
+CLAUSE = re.compile(r"[\u4e00-\u9fff]+")
 _QUOTED = re.compile(r"""[“"‘'「『]([\u4e00-\u9fff]{2,4})[”"’'」』]""")
 # These sound like much else, and make pairs such as 他的 and 她的 that nobody hears as a pun.
 _PARTICLE = re.compile("[的地得了他她它是不一在吗嘛么啊呀吧呢着个]")
@@ -50,7 +50,7 @@ def _respelt(word: str) -> bool:
 @lru_cache(maxsize=1)
 def has_altered_idiom(text: str) -> bool:
     known = _words_by_sound()
-    for clause in _CLAUSE.findall(text):
+    for clause in CLAUSE.findall(text):
         heard = clause.translate(_SYLLABLES)
         places = (at for at in range(len(clause) - _IDIOM + 1) if heard[at : at + _IDIOM] in known)
         if any(_respelt(clause[at : at + _IDIOM]) for at in places):
@@ -60,7 +60,7 @@ def has_altered_idiom(text: str) -> bool:
 
 def has_homophone(text: str) -> bool:
     """Two spellings of one two-syllable sound, a respelt idiom, or a respelt word in quotation marks."""
-    runs = [run for clause in _CLAUSE.findall(text) for run in _PARTICLE.split(clause)]
+    runs = [run for clause in CLAUSE.findall(text) for run in _PARTICLE.split(clause)]
     words = {word for run in runs for word in pairwise(run)}
     twice = len({heard for run in runs for heard in pairwise(run.translate(_SYLLABLES))}) < len(words)
     return twice or has_altered_idiom(text) or any(map(_respelt, _QUOTED.findall(text)))
@@ -72,5 +72,5 @@ def has_rhyme(text: str) -> bool:
         len(a) == len(b) >= _LEAST_CLAUSE
         and a[-1] != b[-1]
         and _sound(a[-1], pypinyin.Style.FINALS) == _sound(b[-1], pypinyin.Style.FINALS)
-        for a, b in pairwise(_CLAUSE.findall(text))
+        for a, b in pairwise(CLAUSE.findall(text))
     )

@@ -137,7 +137,7 @@ def laughter_time(
         gags=rows,
         notes=tuple(notes),
         signature=f"{origin}|scorer:{scorer.title}|values:{scorer.fingerprint}|draw-seed:{seed}",
-        inputs=tuple(filter(None, [path, scorer.taxonomy.path])),
+        inputs=tuple(filter(None, [path, scorer.taxonomy.path, *(run.files if run else ())])),
     )
 
 

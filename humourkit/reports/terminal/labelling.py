@@ -44,6 +44,10 @@ def run_view(result: RunResult) -> View:
     )
     if result.empty_rows:
         yield line(f"Left out {counted(result.empty_rows, 'row')} with no text.")
+    if result.unread_rows:
+        yield line(
+            f"Left out {counted(result.unread_rows, 'row')} with no Chinese, which the rules cannot read."
+        )
     speed = (
         f" in {result.seconds:,.1f} s ({result.asked / result.seconds:,.2f} a second)"
         if result.seconds
