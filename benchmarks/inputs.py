@@ -98,11 +98,12 @@ def prompt(language: str) -> str:
 
 
 def write_random_run(path: Path) -> None:
-    """Random answers for the corpus of the same name: three to a row, or one in a person's form."""
+    """Random answers for the corpus of the same name: three to each row, or as a person's, one to a tenth."""
     corpus, random = load(str(made(f"{path.stem}.csv")), Funniness), np.random.default_rng(len(path.suffix))
     samples, labeller = (1, "human") if path.suffix == ".person" else (3, "model")
     answers = (random_answers(len(corpus), random) for _ in range(samples))
-    write_run(path, corpus, *answers, labeller=labeller)
+    rows = range(len(corpus) if samples > 1 else max(100, len(corpus) // 10))
+    write_run(path, corpus, *answers, labeller=labeller, take=lambda _: rows)
 
 
 def write(path: Path) -> None:

@@ -13,7 +13,7 @@ SIZES = ("small", "usual", "large")
 INPUTS = {
     "chinese": ("recombined", 0.8, (100, 41_000, 411_000)),
     "oneliners": ("oneliners", 0.8, (100, 10_000, 100_000)),
-    "stories": ("stories", 0.8, (100, 4_100, 41_000)),
+    "stories": ("stories", 0.8, (100, 2_000, 20_000)),
     "mixed": ("mixed", 0.8, (100, 10_000, 100_000)),
     "template": ("template", 0.8, (100, 10_000, 100_000)),
     "low": ("recombined", 0.55, (100, 10_000, 100_000)),

@@ -5,11 +5,11 @@ import sys
 
 from benchmarks.timing import Timing, made, timed, typical
 
-# rensa's numbers are its gram size, bands and rows to a band. For rjokes they are the quickest to reach 0.99.
+# rensa's numbers are its gram size, bands and rows to a band. For rjokes, the quickest found to reach 0.99.
 PEERS = {
     "chinese": ["rensa 2 32 3", "cdist"],
     "recombined-411000": ["rensa 2 32 3"],
-    "rjokes": ["rensa 4 40 3", "cdist"],
+    "rjokes": ["rensa 4 42 3", "cdist"],
 }
 
 

@@ -1,5 +1,6 @@
 """One search in a new process. It prints its pairs, then its time, which includes loading compiled code."""
 
+import gc
 import json
 import sys
 import time
@@ -31,6 +32,7 @@ if __name__ == "__main__":
         json.loads(Path(path).read_bytes()),
         {"cdist": cdist, "rensa": with_rensa.pairs}.get(name, humourkit),
     )
+    gc.disable()  # As rensa's harness does, and our commands nearly do.
     if name == "again":
         search(texts)
     started = time.perf_counter()

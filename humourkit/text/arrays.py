@@ -25,14 +25,17 @@ def cores() -> int:
 
 def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
     """Map on every core, in any order. Only a few items are drawn ahead, so that memory stays bounded."""
-    with ThreadPoolExecutor(cores()) as pool:
-        running: set[Future[_Result]] = set()
+    pool = ThreadPoolExecutor(cores())
+    running: set[Future[_Result]] = set()
+    try:
         for item in items:
             running.add(pool.submit(work, item))
             if len(running) > 2 * cores():
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         yield from (future.result() for future in running)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def text_array(texts: Sequence[str] | Texts) -> Texts:

@@ -34,7 +34,9 @@ def jobs_for(join: Join, probes: Ints) -> Iterator[Job]:
     tiles = similar_runs(join.target_span, TILE_RATIO, TILE)
     for tile in reversed(list(tiles)):
         meeting = probes[np.searchsorted(last, tile.start, "right") : np.searchsorted(first, tile.stop)]
-        most = np.clip(share // (tile.stop - tile.start), _FEWEST_PROBES, _MOST_PROBES)
+        # Ctrl-C waits for the jobs that are running, so long texts go in smaller ones.
+        brief = _MOST_PROBES // (1 + int(join.target_span[tile.start]) // 100)
+        most = max(_FEWEST_PROBES, min(share // (tile.stop - tile.start), brief))
         for part in np.array_split(meeting, -(len(meeting) // -most)) if len(meeting) else ():
             yield Job(part, slice(max(tile.start, join.first[part[0]]), min(tile.stop, join.last[part[-1]])))
 
