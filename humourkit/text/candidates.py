@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from humourkit.text.arrays import Ints, Mask, Words
 
-WIDEST = 4096
+WIDEST = 2048
 
 
 class Candidates(NamedTuple):

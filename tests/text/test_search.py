@@ -44,7 +44,7 @@ def routes(draw):
         (subsequence, "FEWEST_TO_ALIGN", 1),
         (subsequence, "gram_size", tiling.gram_size if size is None else lambda *_: size),
         (compiling, "WARM_UP_SECONDS", draw(st.sampled_from([-1, np.inf]))),
-        (tiling, "TILE", draw(st.sampled_from([7, 4096]))),
+        (tiling, "TILE", draw(st.sampled_from([7, tiling.TILE]))),
         (tiling, "TILE_RATIO", draw(st.sampled_from([1.15, 9]))),
         (gram_filter, "BLOCK_WORDS", draw(st.sampled_from([12, 1 << 16]))),
         (gram_filter, "FEW_PAIRS", draw(st.sampled_from([0, 0, 500]))),
@@ -160,7 +160,7 @@ def unrelated(alphabet, count, length):
 
 @pytest.mark.parametrize("alphabet", [HAN[:300], string.ascii_lowercase], ids=["han", "latin"])
 def test_more_texts_than_a_tile_holds_equal_brute_force(either_way, alphabet):
-    texts = unrelated(alphabet, 4300, 30)
+    texts = unrelated(alphabet, tiling.TILE + 200, 30)
     assert_equal_to_brute_force(texts + [text[cut % 16 :] for cut, text in enumerate(texts[::9])])
 
 
