@@ -355,3 +355,5 @@ def test_a_file_that_lost_its_text_column_is_not_read_by_another_in_silence():
 def test_a_header_in_two_languages_is_not_a_joke():
     (part,) = load_parts(write_csv("a.csv", [("文本", "标签"), ("一个笑话", 1)], ("text", "label"))).parts
     assert (part.texts, "a second header" in part.notes[0]) == (("一个笑话",), True)
+    labelled = write_csv("b.csv", [("A first joke.", "humor", "joke")], ("text", "label", "form"))
+    assert load_parts(labelled).parts[0].texts == ("A first joke.",)

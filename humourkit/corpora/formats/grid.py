@@ -35,7 +35,8 @@ def table_from_grid(
         notes += [f"Skipped line {line}, above the header: {_shown(cells)}" for line, cells in records[:at]]
         if repeats := len(records) - at - 1 - len(body):
             notes.append(f"Skipped {counted(repeats, 'repeat')} of the header.")
-        if body and options.known_names(list(map(as_text, body[0][1]))) > 1:
+        second = [text for cell in (body[0][1] if body else ()) if (text := as_text(cell).strip())]
+        if options.known_names(second) == len(second) > 1:
             line, cells = body.pop(0)
             notes.append(f"Skipped line {line}, a second header: {_shown(cells)}")
     if body and len(names) > 1 and _is_footer(body[-1][1]):
