@@ -32,11 +32,17 @@ LABELS = {
     ),
     "formula": ("measure formula {run}", "laughter_time({run!r})"),
 }
+# With the default model, whose loading counts.
+MEASURES = {
+    "surprisal": ("measure surprisal {file}", "measure_surprisal(frame)"),
+    "frames": ("measure frames {file} --split clause", "measure_frames(load_jokes(frame, split='clause'))"),
+}
 _IMPORTS = """
 from humourkit.audit import dedupe, find_duplicates, find_overlap, run_audit, split_corpus
 from humourkit.guards import check_leakage
 from humourkit.labelling import *
 from humourkit.labelling.review import export_workbook, prepare_review
+from humourkit.measures import load_jokes, measure_frames, measure_surprisal
 from humourkit.measures.formula import laughter_time
 from humourkit.reports import write_html
 from humourkit.reports.page.labels import write_label_page

@@ -5,7 +5,7 @@ import shlex
 import sys
 from functools import partial
 
-from benchmarks.jobs import AUDITS, LABELS
+from benchmarks.jobs import AUDITS, LABELS, MEASURES
 from benchmarks.timing import HUMOURKIT, made, timed
 
 SIZES = ("small", "usual", "large")
@@ -18,12 +18,14 @@ INPUTS = {
     "template": ("template", 0.8, (100, 10_000, 100_000)),
     "low": ("recombined", 0.55, (100, 10_000, 100_000)),
     "labels": ("recombined", 0.8, (100, 21_000, 210_000)),
+    "measures": ("oneliners", 0.8, (100, 200, 2_000)),
 }
+JOBS = AUDITS | LABELS | MEASURES
 
 
 def measure(job: str, name: str, size: int, interfaces: list[str]) -> None:
     shape, threshold, sizes = INPUTS[name]
-    rows, (command, call) = sizes[size], (AUDITS | LABELS)[job]
+    rows, (command, call) = sizes[size], JOBS[job]
     paths = {
         "file": made(f"{shape}-{rows}.csv"),
         "other": made(f"{shape}-{max(100, rows // 10)}.csv"),
@@ -49,7 +51,7 @@ def measure(job: str, name: str, size: int, interfaces: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     choices = {
-        "jobs": [*AUDITS, *LABELS],
+        "jobs": [*JOBS],
         "inputs": [*INPUTS],
         "sizes": SIZES,
         "interfaces": ["command", "python"],
@@ -58,7 +60,8 @@ def main() -> None:
         parser.add_argument(f"--{option}", nargs="+", choices=names, default=names)
     asked = parser.parse_args()
     for name in asked.inputs:
-        for job in (job for job in asked.jobs if (job in LABELS) == (name == "labels")):
+        fitting = {"labels": LABELS, "measures": MEASURES}.get(name, AUDITS)
+        for job in (job for job in asked.jobs if job in fitting):
             for size in asked.sizes:
                 measure(job, name, SIZES.index(size), asked.interfaces)
 
