@@ -129,3 +129,9 @@ def test_sides_that_separate_perfectly_have_an_auc_with_no_interval():
 def test_two_items_are_too_few_to_resample():
     (found,) = agreement_among([np.array([[0, 0], [1, 2]])], [0, 1], 200, 0)
     assert (found.cohen_kappa.low, found.pairwise.low) == (None, pytest.approx(1 - 0.975**0.5))
+
+
+def test_a_few_large_families_come_in_small_blocks_of_the_same_draws():
+    blocks = list(resampled_weights(np.arange(50_000) % 20, 200, 0))
+    assert max(block.size for block in blocks) < 1_000_000
+    assert np.array_equal(np.vstack(blocks)[:, :20], next(resampled_weights(np.arange(20), 200, 0)))

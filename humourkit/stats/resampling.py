@@ -28,30 +28,35 @@ class Interval:
 def resampled_weights(groups: ArrayLike, resamples: int, seed: int) -> Iterator[Floats]:
     """How often each row is drawn, as blocks of resamples by rows. One seed gives the same draws."""
     names, group = np.unique(np.asarray(groups), return_inverse=True)
-    return (np.take(times, group, axis=1).astype(float) for times in _draws(len(names), resamples, seed))
+    for times in _draws(len(names), len(group), resamples, seed):
+        yield np.take(times, group, axis=1).astype(float)
 
 
 def resampled_sums(tallies: Any, groups: ArrayLike, resamples: int, seed: int) -> Iterator[Floats]:
     """Blocks of `resampled_weights @ tallies`, after one block that is the data as it is.
 
-    `tallies` are whole numbers, rows by columns, in a dense or a sparse array.
+    `tallies` are rows by columns, in a dense or a sparse array.
     """
     names, group = np.unique(np.asarray(groups), return_inverse=True)
     rows = np.arange(len(group))
     by_group = coo_array((np.ones(len(rows)), (group, rows)), (len(names), len(rows))).tocsr() @ tallies
-    for times in chain([np.ones((1, len(names)), np.uint8)], _draws(len(names), resamples, seed)):
+    as_it_is = np.ones((1, len(names)), np.uint8)
+    for times in chain([as_it_is], _draws(len(names), len(rows), resamples, seed)):
         yield times.astype(float) @ by_group
 
 
-def _draws(groups: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
+def _draws(groups: int, rows: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
     if resamples < 1 or seed < 0:
         raise InputError("--resamples must be at least 1, and --seed at least 0.")
-    return (_kept_draws if groups * resamples <= _CELLS_KEPT else _fresh_draws)(groups, resamples, seed)
+    # A block is later spread over the rows, which a few large groups can far outnumber.
+    block = max(1, _CELLS_AT_A_TIME // max(1, rows))
+    draw = _kept_draws if groups * resamples <= _CELLS_KEPT else _fresh_draws
+    return draw(groups, block, resamples, seed)
 
 
-def _fresh_draws(groups: int, resamples: int, seed: int) -> Iterator[NDArray[np.uint8]]:
+def _fresh_draws(groups: int, block: int, resamples: int, seed: int) -> Iterator[NDArray[np.uint8]]:
     """How often each group is drawn. The chance of 256 times is below 1 in 10^500."""
-    random, block = np.random.default_rng(seed), max(1, _CELLS_AT_A_TIME // max(1, groups))
+    random = np.random.default_rng(seed)
     for done in range(0, resamples, block):
         drawn = random.integers(max(1, groups), size=(min(block, resamples - done), groups))
         drawn += groups * np.arange(len(drawn))[:, None]
@@ -59,9 +64,9 @@ def _fresh_draws(groups: int, resamples: int, seed: int) -> Iterator[NDArray[np.
 
 
 @lru_cache(maxsize=2)
-def _kept_draws(groups: int, resamples: int, seed: int) -> list[NDArray[np.uint8]]:
+def _kept_draws(groups: int, block: int, resamples: int, seed: int) -> list[NDArray[np.uint8]]:
     """Each category of a run is resampled with the same draws, which are most of the cost."""
-    return list(_fresh_draws(groups, resamples, seed))
+    return list(_fresh_draws(groups, block, resamples, seed))
 
 
 def percentile_interval(value: float | None, resampled: ArrayLike) -> Interval:
