@@ -53,10 +53,10 @@ def timed(command: Sequence[object], *, inner: bool = False, first_run: bool = F
     return Timing(float(output.split()[-1]) if inner else seconds, megabytes, output)
 
 
-def typical(run: Callable[[], Timing], quick: float = 4, runs: int = 5) -> Timing:
-    """The median of several runs if they are quick, and otherwise one."""
+def typical(run: Callable[[], Timing]) -> Timing:
+    """The median of five runs if they take under 4 s, and otherwise one."""
     timings = [run()]
-    timings += [run() for _ in range(runs - 1) if timings[0].seconds < quick]
+    timings += [run() for _ in range(4) if timings[0].seconds < 4]
     return replace(timings[-1], seconds=statistics.median(timing.seconds for timing in timings))
 
 

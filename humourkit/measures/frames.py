@@ -7,6 +7,7 @@ import numpy as np
 
 from humourkit.audit import families_of
 from humourkit.corpora.loading import Corpora
+from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.measures.frame_design import INCONGRUOUS, LITERAL, Design, roles_of
 from humourkit.measures.frame_scores import FramedRow, score_frames
@@ -73,7 +74,7 @@ def measure_frames(
     design: Design | None = None,
     language: str | None = None,
     bos: bool = True,
-    resamples: int = 2000,
+    resamples: int = RESAMPLES,
     seed: int = 0,
     progress: bool = False,
 ) -> FramesResult:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.text.arrays import Ints, Mask
 
@@ -18,7 +19,7 @@ class Design:
     folds: int | None = FOLDS
     test: float | None = None
     """The share of rows to hold out once, instead of cross-validating."""
-    resamples: int = 2000
+    resamples: int = RESAMPLES
     seed: int = 0
 
     def __post_init__(self) -> None:

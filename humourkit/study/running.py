@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.corpora import Storage
+from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.labelling import Run
 from humourkit.labelling.records import as_run
@@ -53,7 +54,7 @@ def run_study(
     stability_with: Sequence[Run | Path | str] | Run | Path | str = (),
     folds: int | None = None,
     test: float | None = None,
-    resamples: int = 2000,
+    resamples: int = RESAMPLES,
     seed: int = 0,
     taxonomy: TaxonomySource = None,
     book: bool = False,

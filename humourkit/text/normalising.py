@@ -44,10 +44,9 @@ def normalise_all(texts: Sequence[str]) -> list[str]:
     if isinstance(texts, str):
         raise InputError("normalise_all takes a list of texts. For one text, use normalise.")
     texts = list(texts)
-    if not set(map(type, texts)) <= {str}:
-        for at, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise InputError(f"Item {at} is {text!r}, not a text. In pandas, use fillna('') first.")
+    for at, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise InputError(f"Item {at} is {text!r}, not a text. In pandas, use fillna('') first.")
     return [kept or text.strip() for kept, text in zip(letters_of(texts), texts, strict=True)]
 
 
