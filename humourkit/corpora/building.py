@@ -47,6 +47,10 @@ def build_corpus(
         name,
         judges=judges,
         notes=tuple(notes),
+        text_columns=roles.text,
+        label_column=roles.label,
+        id_column=roles.id,
+        skipped=table.skipped,
     )
     return corpus, roles
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from humourkit.corpora.kinds import LabelKind, misuse
-from humourkit.corpora.table import Table
+from humourkit.corpora.table import Skipped, Table
 from humourkit.errors import InputError, LabelKindError
 from humourkit.signature import digest
 from humourkit.text import normalise_all
@@ -67,6 +67,12 @@ class Corpus(Generic[Kind_co]):
     notes: tuple[str, ...] = ()
     splits: tuple["Corpus[Any]", ...] = field(default=())
     """The parts that were pooled to make this corpus."""
+    text_columns: tuple[str, ...] = ()
+    """The columns of `table` that the texts were read from."""
+    label_column: str | None = None
+    id_column: str | None = None
+    skipped: tuple[Skipped, ...] = ()
+    """What its file holds besides these rows."""
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -11,12 +11,23 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Skipped:
+    """A part of a file that holds text but gave no rows, such as another sheet or a title."""
+
+    place: str
+    """Where it is, as in `sheet 'notes'` or `line 1`."""
+    rows: tuple[tuple[str, ...], ...]
+    """All of its cells as text, so that the leak gate can still check them."""
+
+
+@dataclass(frozen=True)
 class Table:
     columns: Mapping[str, Sequence[Any]]
     notes: tuple[str, ...] = ()
     """What the reader skipped or assumed."""
     index: Any = field(default=None, compare=False)
     """A DataFrame's index, so that rows can be joined back to it."""
+    skipped: tuple[Skipped, ...] = ()
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
