@@ -1,15 +1,13 @@
 """`humourkit audit`."""
 
-import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from humourkit.cli.against import LeakageCommand
 from humourkit.cli.completing import corpus_names
+from humourkit.cli.leakage import LeakageCommand, leakage
 from humourkit.cli.options import (
     NAMING,
     AsJson,
@@ -22,11 +20,10 @@ from humourkit.cli.options import (
     with_shared_options,
 )
 from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
-from humourkit.defaults import LEAK_THRESHOLD, NEAR_THRESHOLD
+from humourkit.defaults import NEAR_THRESHOLD
 
 if TYPE_CHECKING:
     from humourkit.audit import DuplicatesResult
-    from humourkit.guards import LeakageResult
 
 app = typer.Typer(help="Find what is wrong with a corpus or a prompt, and repair it.", **APP_SETTINGS)
 
@@ -152,51 +149,7 @@ def overlap(
     show_result(result, overlap_view(result, shown), as_json, **vars(result.overlap))
 
 
-@app.command(cls=LeakageCommand)
-@with_shared_options
-def leakage(
-    reader: Reader,
-    prompts: Annotated[
-        list[Path] | None,
-        Argument(
-            metavar="PROMPT_FILE",
-            help="Files or folders. Default: the configured prompts, or else ours.",
-        ),
-    ] = None,
-    against: Annotated[
-        list[str] | None,
-        Option(
-            metavar="CORPUS",
-            autocompletion=corpus_names,
-            help="Repeatable. Default: the configured corpora, or else ccl2019 and chinesepun.",
-        ),
-    ] = None,
-    threshold: Annotated[float, Option(help="The least similarity of a leak.")] = LEAK_THRESHOLD,
-    as_json: AsJson = False,
-) -> None:
-    """Fail if a prompt quotes an evaluated row. It may be whole or in part, reworded or not."""
-    from humourkit.guards import DEFAULT_CORPORA, check_leakage, evaluated_corpora
-    from humourkit.settings import load_settings
-
-    settings = load_settings()
-    selection = None if against else evaluated_corpora(settings, reader.storage, reader.file_options())
-    selection = selection or reader.load(against or DEFAULT_CORPORA, labels=False, whole=bool(against))
-    result = check_leakage(prompts or settings.prompts, selection, threshold)
-    if not prompts and settings.prompts is None:
-        tell("No prompt file was named or configured, so this checked humourkit's own prompt.")
-    report_leakage(result, as_json)
-    if not result.passed:
-        raise typer.Exit(FOUND)
-
-
-def report_leakage(result: "LeakageResult", as_json: bool) -> None:
-    from humourkit.reports.annotations import github_annotations
-    from humourkit.reports.terminal.leakage import leakage_view
-
-    show_result(result, leakage_view(result), as_json)
-    if os.environ.get("GITHUB_ACTIONS") == "true":
-        for annotation in github_annotations(result):
-            print(annotation, file=sys.stderr if as_json else sys.stdout)
+app.command(cls=LeakageCommand)(leakage)
 
 
 @app.command()

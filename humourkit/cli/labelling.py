@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from humourkit.cli.auditing import report_leakage
 from humourkit.cli.completing import corpus_names
+from humourkit.cli.leakage import report_leakage
 from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, RunFolder, with_shared_options
 from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
 
