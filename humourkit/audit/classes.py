@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from humourkit.corpora import Corpus, LabelKind, Unspecified
-from humourkit.corpora.labels import as_number
+from humourkit.corpora.files import as_number
 from humourkit.stats import quantile_bins
 from humourkit.text.arrays import Floats, Ints
 

@@ -10,7 +10,7 @@ import numpy as np
 from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, MatchKind, match_kinds
 from humourkit.corpora import Missing, Row, Table, as_selection, pool
-from humourkit.corpora.formats import format_of
+from humourkit.corpora.files import format_of
 from humourkit.corpora.loading import Corpora
 from humourkit.corpora.writing import check_output, write_tables
 from humourkit.defaults import NEAR_THRESHOLD

@@ -85,7 +85,7 @@ class Outputs:
 
     def check(self, inputs: Sequence[Path]) -> None:
         """Before a model spends its time."""
-        from humourkit.corpora.formats import format_of
+        from humourkit.corpora.files import format_of
         from humourkit.corpora.writing import check_output
         from humourkit.reports.page.document import check_page_destination
 

@@ -1,8 +1,8 @@
 """Corpora with typed labels: public ones by name, and users' own files, frames and datasets."""
 
 from humourkit.corpora.catalogue import CatalogueEntry, catalogue
-from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.corpus import Corpus, Row, Source, fingerprint_of, pool, tasks_of
+from humourkit.corpora.files import FileOptions
 from humourkit.corpora.kinds import (
     KINDS,
     Category,

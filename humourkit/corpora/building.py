@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from humourkit.corpora.columns import FileOptions, Roles, find_roles
 from humourkit.corpora.corpus import Corpus
+from humourkit.corpora.files.columns import FileOptions, Roles, find_roles
+from humourkit.corpora.files.labels import as_number, read_labels
 from humourkit.corpora.kinds import LabelKind
-from humourkit.corpora.labels import as_number, read_labels
 from humourkit.corpora.table import Table, as_text, counted
 from humourkit.errors import InputError
 

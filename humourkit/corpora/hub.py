@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.corpus import Corpus
+from humourkit.corpora.files import FileOptions
 from humourkit.corpora.kinds import LabelKind
 from humourkit.corpora.own import parts_of_table, split_in, table_of_frame
 from humourkit.corpora.storage import Storage

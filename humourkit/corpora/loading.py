@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, overload
 
-from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.corpus import Corpus, Kind, pool
+from humourkit.corpora.files import FileOptions
 from humourkit.corpora.hub import load_from_hub
 from humourkit.corpora.kinds import LabelKind, kind_named, misuse
 from humourkit.corpora.manifest import PartSpec, part_specs, public_names

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.corpora.building import build_corpus
-from humourkit.corpora.columns import NO_COLUMN, FileOptions, Roles
 from humourkit.corpora.corpus import Corpus
-from humourkit.corpora.formats import read_table
+from humourkit.corpora.files import read_table
+from humourkit.corpora.files.columns import NO_COLUMN, FileOptions, Roles
 from humourkit.corpora.kinds import LabelKind, Unspecified, kind_named, misuse
 from humourkit.corpora.recognising import recognise
 from humourkit.corpora.table import Table, as_text, unique_names
@@ -72,7 +72,10 @@ def parts_of_table(table: Table, name: str, options: FileOptions) -> list[Corpus
     for index, cell in enumerate(table.columns[roles.split]):
         value = as_text(cell).strip() or "unassigned"
         rows.setdefault(spellings.setdefault(value.casefold(), value), []).append(index)
-    return [corpus.take(held, f"{name}/{value}", split_in(value)[0] or value) for value, held in rows.items()]
+    first, *others = (
+        corpus.take(held, f"{name}/{value}", split_in(value)[0] or value) for value, held in rows.items()
+    )
+    return [first, *(replace(part, skipped=()) for part in others)]
 
 
 def _column_notes(roles: Roles, options: FileOptions) -> list[str]:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from humourkit.corpora.building import build_corpus
-from humourkit.corpora.columns import FileOptions
 from humourkit.corpora.corpus import Corpus
+from humourkit.corpora.files import FileOptions
 from humourkit.corpora.kinds import LabelKind
 from humourkit.corpora.manifest import PartSpec
 from humourkit.corpora.readers import READERS

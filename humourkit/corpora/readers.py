@@ -10,9 +10,7 @@ from xml.etree import ElementTree
 
 from rapidfuzz import fuzz
 
-from humourkit.corpora.columns import FileOptions
-from humourkit.corpora.formats import read_table
-from humourkit.corpora.formats.content import decode, read_bytes
+from humourkit.corpora.files import FileOptions, decode, read_bytes, read_table
 from humourkit.corpora.table import Table
 
 _UTF8 = FileOptions(encoding="utf-8")

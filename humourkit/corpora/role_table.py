@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from humourkit.corpora.columns import FileOptions
-from humourkit.corpora.formats import read_table
-from humourkit.corpora.labels import as_number, read_labels
+from humourkit.corpora.files import FileOptions, read_table
+from humourkit.corpora.files.labels import as_number, read_labels
 from humourkit.corpora.own import table_of_frame
 from humourkit.corpora.table import Table, as_text, listed
 from humourkit.errors import InputError

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -18,6 +18,10 @@ class Skipped:
     """Where it is, as in `sheet 'notes'` or `line 1`."""
     rows: tuple[tuple[str, ...], ...]
     """All of its cells as text, so that the leak gate can still check them."""
+
+    @staticmethod
+    def of(place: str, rows: Iterable[Iterable[Any]]) -> "Skipped":
+        return Skipped(place, tuple(tuple(map(as_text, row)) for row in rows))
 
 
 @dataclass(frozen=True)
@@ -49,14 +53,13 @@ class Table:
 
     def take(self, rows: Sequence[int]) -> "Table":
         columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
-        return Table(columns, index=None if self.index is None else self.index.take(list(rows)))
+        index = None if self.index is None else self.index.take(list(rows))
+        return Table(columns, index=index, skipped=self.skipped)
 
     def with_columns(self, added: Mapping[str, Sequence[Any]]) -> "Table":
         """Add columns, renaming any that would replace one already here."""
         names = unique_names([*self.columns, *added])
-        return Table(
-            dict(zip(names, [*self.columns.values(), *added.values()], strict=True)), self.notes, self.index
-        )
+        return replace(self, columns=dict(zip(names, [*self.columns.values(), *added.values()], strict=True)))
 
     def to_pandas(self) -> "pandas.DataFrame":
         import pandas

@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from humourkit.corpora.formats import format_of
-from humourkit.corpora.formats.formulas import guarded
+from humourkit.corpora.files import format_of, guarded
 from humourkit.corpora.table import Table, as_text, counted
 from humourkit.errors import InputError
 from humourkit.outputs import check_destination, whole_file

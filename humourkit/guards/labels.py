@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from humourkit.corpora import Corpus, Funniness
-from humourkit.corpora.labels import as_number
+from humourkit.corpora.files import as_number
 from humourkit.errors import InputError
 
 

@@ -9,9 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from humourkit.corpora.formats import format_of
-from humourkit.corpora.formats.content import decode, read_bytes
-from humourkit.corpora.formats.records import json_values
+from humourkit.corpora.files import decode, format_of, json_values, read_bytes
 from humourkit.errors import InputError
 from humourkit.guards.fields import Passage, near_markup, without_markup
 from humourkit.prompts import Taxonomy, instructions_for

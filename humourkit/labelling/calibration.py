@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from humourkit.corpora.formats.content import decode, read_bytes
+from humourkit.corpora.files import decode, read_bytes
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM, Answer
 from humourkit.labelling.configuration import Configuration

@@ -11,7 +11,7 @@ import pandas
 import pytest
 
 from humourkit.corpora import FileOptions, Table, from_frame, load, load_parts, write_table
-from humourkit.corpora.formats import content
+from humourkit.corpora.files import content
 from humourkit.errors import InputError
 from tests.support.made_up import HOSTILE, TRADITIONAL, write_csv
 

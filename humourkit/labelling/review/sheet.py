@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from humourkit.corpora.formats import format_of
-from humourkit.corpora.formats.content import LARGEST_FILE, decode, read_bytes
-from humourkit.corpora.formats.workbooks import sheets_in
+from humourkit.corpora.files import format_of
+from humourkit.corpora.files.content import LARGEST_FILE, decode, read_bytes
+from humourkit.corpora.files.workbooks import sheets_in
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.labelling.review.columns import HEADINGS, role_of

@@ -1,12 +1,30 @@
 """Reading a user's file into a table, by its format."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from humourkit.corpora.columns import FileOptions
-from humourkit.corpora.formats import binary, delimited, records
-from humourkit.corpora.formats.content import decode, read_bytes
+from humourkit.corpora.files import binary, delimited, records
+from humourkit.corpora.files.columns import FileOptions
+from humourkit.corpora.files.content import LEGACY_ENCODINGS, decode, read_bytes
+from humourkit.corpora.files.formulas import guarded
+from humourkit.corpora.files.labels import as_number
+from humourkit.corpora.files.records import json_values
+from humourkit.corpora.files.workbooks import sheets_in
 from humourkit.corpora.table import Table
 from humourkit.errors import InputError
+
+__all__ = [
+    "LEGACY_ENCODINGS",
+    "FileOptions",
+    "as_number",
+    "decode",
+    "format_of",
+    "guarded",
+    "json_values",
+    "read_bytes",
+    "read_table",
+    "sheets_in",
+]
 
 _TEXT_READERS = {
     ".csv": delimited.read_delimited,
@@ -43,6 +61,6 @@ def read_table(path: Path, options: FileOptions) -> Table:
     table = _TEXT_READERS[suffix](text, options, str(path))
     if options.encoding or text.isascii() or encoding.startswith("utf"):
         return table
-    return Table(
-        table.columns, (f"Read as {encoding}. If the text looks wrong, pass --encoding.", *table.notes)
+    return replace(
+        table, notes=(f"Read as {encoding}. If the text looks wrong, pass --encoding.", *table.notes)
     )

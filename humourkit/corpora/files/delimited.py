@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from humourkit.corpora.columns import FileOptions
-from humourkit.corpora.formats.content import LARGEST_FILE
-from humourkit.corpora.formats.formulas import unguarded
-from humourkit.corpora.formats.grid import is_blank, table_from_grid
-from humourkit.corpora.formats.headers import Record, find_header
-from humourkit.corpora.table import Table, counted
+from humourkit.corpora.files.columns import FileOptions
+from humourkit.corpora.files.content import LARGEST_FILE
+from humourkit.corpora.files.formulas import unguarded
+from humourkit.corpora.files.grid import is_blank, table_from_grid
+from humourkit.corpora.files.headers import Record, find_header
+from humourkit.corpora.table import Skipped, Table, counted
 from humourkit.errors import InputError
 
 _SEPARATORS = "\t,;|"
@@ -43,7 +43,11 @@ def read_lines(text: str, options: FileOptions, where: str) -> Table:
     if 2 <= sum("\n" in block.strip() for block in text.split("\n\n")) >= blank / 2:
         notes.append("Each line was read as a joke. If blank lines separate the jokes, save them as a table.")
     if jokes and (options.header or (options.header is None and at == 0 and options.known_names(jokes[:1]))):
-        return Table({jokes[0].strip(): jokes[1:]}, (*notes, f"Took {jokes[0]!r} as the header."))
+        return Table(
+            {jokes[0].strip(): jokes[1:]},
+            (*notes, f"Took {jokes[0]!r} as the header."),
+            skipped=(Skipped.of("the header", [jokes[:1]]),),
+        )
     return Table({"text": jokes}, tuple(notes))
 
 

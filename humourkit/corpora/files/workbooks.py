@@ -4,7 +4,7 @@ import io
 import zipfile
 from typing import Any
 
-from humourkit.corpora.formats.content import check_size
+from humourkit.corpora.files.content import check_size
 from humourkit.corpora.table import listed
 from humourkit.errors import InputError
 

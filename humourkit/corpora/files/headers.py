@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from humourkit.corpora.columns import FileOptions, holds_classes
-from humourkit.corpora.labels import as_number
+from humourkit.corpora.files.columns import FileOptions, holds_classes
+from humourkit.corpora.files.labels import as_number
 from humourkit.corpora.table import as_text
 
 # A line number, and the cells that start on it.

@@ -21,4 +21,4 @@ def unguarded(table: Table) -> Table:
             columns[name] = [cell[1:] if i in marked else cell for i, cell in enumerate(cells)]
             count += len(marked)
     note = f"Removed the apostrophe that marks {counted(count, 'cell')} as text for spreadsheets."
-    return Table(columns, (*table.notes, note)) if count else table
+    return Table(columns, (*table.notes, note), skipped=table.skipped) if count else table

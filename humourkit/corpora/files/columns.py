@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from humourkit.corpora.labels import as_number
+from humourkit.corpora.files.labels import as_number
 from humourkit.corpora.table import Table, as_text, listed
 from humourkit.errors import InputError
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from humourkit.corpora.columns import FileOptions, holds_classes
-from humourkit.corpora.formats.headers import Record, find_header, starts_with_data
-from humourkit.corpora.labels import as_number
-from humourkit.corpora.table import Table, as_text, counted, unique_names
+from humourkit.corpora.files.columns import FileOptions, holds_classes
+from humourkit.corpora.files.headers import Record, find_header, starts_with_data
+from humourkit.corpora.files.labels import as_number
+from humourkit.corpora.table import Skipped, Table, as_text, counted, unique_names
 from humourkit.errors import InputError
 
 _FOOTERS = {"total", "grand total", "sum", "average", "合计", "总计", "合計", "總計", "平均", "```"}
@@ -48,7 +48,13 @@ def table_from_grid(
     table = dict(zip(unique_names(names[i] for i in used), (columns[i] for i in used), strict=True))
     if body is records and not (options.text_column or options.label_column):
         table = _named_by_content(table, notes)
-    return Table(table, tuple(notes))
+    kept = {line for line, _ in body}
+    skipped = (
+        Skipped.of(f"line {line}", [cells])
+        for line, cells in records
+        if line not in kept and not (known and cells == records[at][1])
+    )
+    return Table(table, tuple(notes), skipped=tuple(skipped))
 
 
 def _is_footer(cells: Sequence[Any]) -> bool:

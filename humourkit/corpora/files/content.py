@@ -10,7 +10,7 @@ from humourkit.errors import InputError
 
 LARGEST_FILE = 1 << 30
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii")
-_ENCODINGS_OF_EXCEL = ("gb18030", "big5", "cp1252", "cp932", "cp949")
+LEGACY_ENCODINGS = ("gb18030", "big5", "cp1252", "cp932", "cp949")
 
 
 def check_size(size: int, where: str) -> None:
@@ -42,7 +42,7 @@ def decode(content: bytes, encoding: str | None, where: str) -> tuple[str, str]:
         or chardet.detect(
             content,
             max_bytes=len(content) + 1,
-            include_encodings=_ENCODINGS + _ENCODINGS_OF_EXCEL,
+            include_encodings=_ENCODINGS + LEGACY_ENCODINGS,
             prefer_superset=True,
             compat_names=False,
         )["encoding"]

@@ -2,11 +2,12 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
-from humourkit.corpora.columns import FileOptions
-from humourkit.corpora.formats.grid import table_from_grid
-from humourkit.corpora.table import Table
+from humourkit.corpora.files.columns import FileOptions
+from humourkit.corpora.files.grid import table_from_grid
+from humourkit.corpora.table import Skipped, Table
 from humourkit.errors import InputError
 
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -37,16 +38,23 @@ def read_json(text: str, options: FileOptions, where: str) -> Table:
         if halves:
             values = json.loads(mended)
             notes.append(f"Read {halves:,} broken surrogate pairs as U+FFFD.")
-    records = _records_in(values[0], options, notes) if len(values) == 1 else values
+    skipped: list[Skipped] = []
+    records = _records_in(values[0], options, notes, skipped) if len(values) == 1 else values
     if records and all(isinstance(record, list) for record in records):
         return table_from_grid(list(enumerate(records, 1)), options, where)
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict | str):
             raise InputError(f"{where}, record {number}: expected an object or a string, not {record!r:.40}.")
     table = Table.from_records([{"text": r} if isinstance(r, str) else r for r in records], notes)
+    table = replace(table, skipped=tuple(skipped))
     asked = re.split("[+,]", f"{options.text_column},{options.label_column},{options.id_column}")
     paths = [name for name in asked if name not in table.columns and name.partition(".")[0] in table.columns]
     return table.with_columns({path: [_nested(record, path) for record in records] for path in paths})
+
+
+def _strings(value: Any) -> list[Any]:
+    items = value.values() if isinstance(value, dict) else value
+    return [s for item in items for s in _strings(item)] if isinstance(value, dict | list) else [value]
 
 
 def _nested(value: Any, path: str) -> Any:
@@ -55,7 +63,7 @@ def _nested(value: Any, path: str) -> Any:
     return value
 
 
-def _records_in(value: Any, options: FileOptions, notes: list[str]) -> list[Any]:
+def _records_in(value: Any, options: FileOptions, notes: list[str], skipped: list[Skipped]) -> list[Any]:
     if isinstance(value, list):
         return value
     if not isinstance(value, dict):
@@ -69,6 +77,7 @@ def _records_in(value: Any, options: FileOptions, notes: list[str]) -> list[Any]
     ):
         if ignored := [key for key in value if key not in groups]:
             notes.append(f"Read the records under {', '.join(groups)}, and not {', '.join(ignored)}.")
+        skipped += [Skipped.of(f"key {key!r}", [[text] for text in _strings(value[key])]) for key in ignored]
         if len(groups) == 1:
             return next(iter(groups.values()))
         return [{"group": key, **record} for key, group in groups.items() for record in group]
