@@ -2,10 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from humourkit.errors import InputError
+
+
+class MadeFromInputs(type(Path())):  # type: ignore[misc]
+    """An input that was made from other files, and can tell them wherever they now lie."""
+
+    def was_made_from(self, path: Path) -> bool:
+        raise NotImplementedError
 
 
 def check_destination(path: Path, *, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
@@ -14,10 +21,17 @@ def check_destination(path: Path, *, inputs: Iterable[Path] = (), overwrite: boo
         return
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
-    if any(source.exists() and path.samefile(source) for source in inputs):
+    if any(_stands_for(source, path) for source in inputs):
         raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another name.")
     if not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+
+
+def _stands_for(source: Path, path: Path) -> bool:
+    with suppress(OSError):
+        if path.samefile(source):
+            return True
+    return isinstance(source, MadeFromInputs) and path.is_file() and source.was_made_from(path)
 
 
 @contextmanager

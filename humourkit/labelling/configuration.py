@@ -58,7 +58,7 @@ class Configuration:
         ours, theirs = ({**asdict(side), **side.sampling} for side in (self, other))
         return [name for name in ours if name != "sampling" and ours[name] != theirs.get(name)]
 
-    def signature(self, corpus: str, taxonomy: str, calibration: str | None = None) -> str:
+    def signature(self, corpus: str, taxonomy: str, **more: object) -> str:
         return sign(
             corpus=corpus,
             taxonomy=taxonomy,
@@ -68,5 +68,5 @@ class Configuration:
             prompt=digest(self.prompt)[:12] if self.prompt else None,
             temperature=self.sampling.get("temperature"),
             seed=self.sampling.get("seed"),
-            calibration=calibration,
+            **more,
         )

@@ -50,8 +50,7 @@ def export_run(
 ) -> Export:
     """Write one record for each row and sample. A row without an answer has a status and no labels."""
     run, statuses = open_run(folder, calibration=calibration), Counter[str]()
-    inputs = [Path(calibration)] if isinstance(calibration, Path | str) else []
-    check_output(Path(out), inputs=[*inputs, *run.files], overwrite=overwrite)
+    check_output(Path(out), inputs=run.files, overwrite=overwrite)
 
     def rows() -> Iterator[list[Any]]:
         for record in run.records():

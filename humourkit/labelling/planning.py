@@ -15,6 +15,7 @@ from humourkit.labelling.configuration import Configuration
 from humourkit.models import Endpoint, Preset, Sampling, find_preset, locate
 from humourkit.prompts import Taxonomy, answer_schema, instructions_for, load_taxonomy, messages_for
 from humourkit.settings import Settings, load_settings
+from humourkit.signature import digest
 
 DEFAULT_CORPORA = ("ccl2019/task2", "chinesepun")
 SAMPLING_TEMPERATURE = 0.7
@@ -58,7 +59,14 @@ class Plan:
 
     @property
     def signature(self) -> str:
-        return self.configuration.signature(fingerprint_of(self.selection.parts), self.taxonomy.title)
+        return self.configuration.signature(
+            fingerprint_of(self.selection.parts), self.taxonomy.title, asked=self.identity
+        )
+
+    @property
+    def identity(self) -> str:
+        """A digest of what is asked: how, for which rows, and how many times."""
+        return digest(repr((self.configuration.identity, list(map(sorted, self.rows)), self.samples)))[:12]
 
     def preview(self) -> Preview:
         messages = messages_for(self.configuration.prompt, self.texts[min(self.texts)])

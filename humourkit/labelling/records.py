@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,8 +16,10 @@ from humourkit.labelling.calibration import Calibration, load_calibration
 from humourkit.labelling.columns import ROW_COLUMNS, answer_cells, answer_columns, row_cells
 from humourkit.labelling.configuration import Configuration
 from humourkit.labelling.consensus import consensus_of
+from humourkit.labelling.origins import files_of
 from humourkit.prompts import Taxonomy
 from humourkit.prompts.taxonomy import parse_taxonomy
+from humourkit.signature import digest
 
 if TYPE_CHECKING:
     import pandas
@@ -75,14 +78,25 @@ class Run:
     configuration: Configuration
     taxonomy: Taxonomy
     parts: tuple[RunPart, ...]
-    signature: str
     calibration: Calibration | None = None
+    calibration_file: Path | None = None
+
+    @cached_property
+    def signature(self) -> str:
+        """How the run was made, and a digest of the rows and answers that it holds."""
+        with store.reading(self.folder) as run:
+            held = run.contents_digest()
+        return self.configuration.signature(
+            joint_fingerprint([part.fingerprint for part in self.parts]),
+            self.taxonomy.title,
+            calibration=self.calibration.identity if self.calibration else None,
+            answers=digest(f"{self.configuration.identity} {self.taxonomy.toml} {held}")[:12],
+        )
 
     @property
     def files(self) -> list[Path]:
-        """Where its corpora may lie. A part is named by a path, from here or from above the run's folder."""
-        names = {name for part in self.parts for name in (Path(part.name), Path(part.name).parent)}
-        return [folder / name for folder in (Path(), *self.folder.resolve().parents) for name in names]
+        """The `inputs` of whatever is written from this run: its database, and all that it was made from."""
+        return [*filter(None, [self.calibration_file]), *files_of(self.folder)]
 
     def rows(self) -> Iterator[LabelledRow]:
         for (row, kind), records in groupby(self.records(), lambda record: (record.row, record.label_kind)):
@@ -135,14 +149,14 @@ def open_run(folder: Path | str, *, calibration: Calibration | Path | str | None
         configuration = Configuration(**run.meta("configuration"))
         taxonomy = parse_taxonomy(run.meta("taxonomy"), folder / store.FILE)
         parts = tuple(RunPart(*part) for part in run.database.execute("SELECT * FROM parts ORDER BY rowid"))
+    file = Path(calibration).resolve() if isinstance(calibration, Path | str) else None
     if isinstance(calibration, Path | str):
         calibration = load_calibration(calibration)
     if calibration:
         calibration.check_fits(configuration, taxonomy)
-    corpus = joint_fingerprint([part.fingerprint for part in parts])
-    signature = configuration.signature(corpus, taxonomy.title, calibration.identity if calibration else None)
-    return Run(folder, configuration, taxonomy, parts, signature, calibration)
+    return Run(folder, configuration, taxonomy, parts, calibration, file)
 
 
 def as_run(run: Run | Path | str) -> Run:
-    return run if isinstance(run, Run) else open_run(run)
+    # A copy is signed afresh, since answers may have arrived after the run was opened.
+    return replace(run) if isinstance(run, Run) else open_run(run)

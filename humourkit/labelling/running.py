@@ -12,6 +12,7 @@ from humourkit.labelling.asking import Asking, Progress
 from humourkit.labelling.configuration import Labeller
 from humourkit.labelling.health import Health, label_health
 from humourkit.labelling.planning import Plan
+from humourkit.labelling.records import open_run
 from humourkit.models import Engine
 
 
@@ -102,6 +103,9 @@ def _result(asking: Asking) -> RunResult:
             labelled += answered.issuperset(keys)
             failures += [Failure(part.row(index), key[1], reasons[key]) for key in keys if key in reasons]
     asked = tally["done"] + tally["failed"]
+    run = open_run(plan.folder)
+    # The counts are of this plan's rows, which may be only some of those in the folder.
+    whole = asking.run.size() == plan.samples * sum(map(len, plan.rows))
     return RunResult(
         folder=plan.folder,
         model=plan.configuration.model,
@@ -121,7 +125,7 @@ def _result(asking: Asking) -> RunResult:
         prompt_tokens=tally["prompt"],
         completion_tokens=tally["completion"],
         cache_hit_rate=tally["cached"] / tally["cacheable"] if tally["cacheable"] else None,
-        health=label_health(plan.folder),
+        health=label_health(run),
         missing=plan.selection.missing,
-        signature=plan.signature,
+        signature=run.signature if whole else f"{run.signature}|asked:{plan.identity}",
     )

@@ -3,9 +3,11 @@
 Answers are keyed by text and sample, not by row, so a corpus can grow or be reordered.
 """
 
+import hashlib
 import json
+import os
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -18,7 +20,7 @@ from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.configuration import Configuration
 from humourkit.models import Reply
-from humourkit.prompts import Taxonomy
+from humourkit.prompts.taxonomy import RECONSTRUCTION, Taxonomy
 from humourkit.signature import digest
 
 FORMAT = 2
@@ -46,6 +48,15 @@ CREATE TABLE failures (
 );
 """
 
+# All that a result can be computed from. Paths, times and a failure's wording are not part of it.
+_CONTENTS = (
+    "SELECT fingerprint, size, label_kind, samples, split, "
+    "min(rowid) OVER (PARTITION BY task) FROM parts ORDER BY rowid",
+    "SELECT fingerprint, number, id FROM parts JOIN rows ON part = name ORDER BY parts.rowid, number",
+    "SELECT hash, sample, answer FROM answers ORDER BY hash, sample",
+    "SELECT hash, sample FROM failures ORDER BY hash, sample",
+)
+
 # A text's hash, and a sample number from 1.
 Key = tuple[str, int]
 
@@ -61,12 +72,45 @@ class Store:
     def meta(self, key: str) -> Any:
         return json.loads(self.database.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()[0])
 
+    def contents_digest(self) -> str:
+        """Changes with any row, answer or failure, and not with the order in which they came."""
+        whole = hashlib.sha256()
+        for query in _CONTENTS:
+            for values in self.database.execute(query):
+                whole.update(("\x1f".join(map(str, values)) + "\x1e").encode())
+        return whole.hexdigest()
+
+    def origins(self) -> list[dict[str, Any]]:
+        """The `places`, `bytes` and `sha256` of each file that the run was made from, where it says."""
+        found = self.database.execute("SELECT value FROM meta WHERE key GLOB 'origin *'")
+        return [json.loads(value) for (value,) in found]
+
+    def add_origins(self, files: Iterable[Path]) -> None:
+        """A file's place is kept from the root and from the run's folder, since either may move."""
+        for file in (file.resolve() for file in files if file.is_file()):
+            places = [str(file)]
+            with suppress(ValueError):  # On Windows, no path leads from one drive to another.
+                places.append(Path(os.path.relpath(file, self.folder.resolve())).as_posix())
+            with file.open("rb") as opened:
+                sha256 = hashlib.file_digest(opened, "sha256").hexdigest()
+            origin = json.dumps({"places": places, "bytes": file.stat().st_size, "sha256": sha256})
+            with self.database as database:
+                database.execute(
+                    "INSERT OR IGNORE INTO meta VALUES (?, ?)", [f"origin {digest(origin)}", origin]
+                )
+
     def check_configuration(self, configuration: Configuration) -> None:
         if changed := configuration.differences(Configuration(**self.meta("configuration"))):
             raise InputError(
                 f"{self.folder} holds answers made with another {' and '.join(changed)}, and runs are never "
                 "mixed. Choose another --out, or leave it out to get a folder for each configuration."
             )
+
+    def size(self) -> int:
+        """The number of records: one for each row and sample."""
+        return int(
+            self.database.execute("SELECT total(samples) FROM parts JOIN rows ON part = name").fetchone()[0]
+        )
 
     def answered(self) -> set[Key]:
         return set(self.database.execute("SELECT hash, sample FROM answers"))
@@ -84,6 +128,7 @@ class Store:
 
         `keep` names this run's parts, which stay apart however alike they are.
         """
+        self.add_origins(part.files)
         with self.database as database:
             # One file may be named by several paths.
             for (name,) in database.execute(
@@ -169,6 +214,8 @@ def writing(folder: Path, configuration: Configuration, taxonomy: Taxonomy) -> I
         store.check_configuration(configuration)
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         try:
+            if taxonomy.path != RECONSTRUCTION and taxonomy.path.name != FILE:
+                store.add_origins([taxonomy.path])
             yield store
         finally:
             # At rest a run is one file, which can be copied, or read from a read-only disk.
@@ -193,9 +240,12 @@ def _connected(folder: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(folder / FILE, timeout=60, check_same_thread=False)) as database:
             yield database
     except sqlite3.Error as error:
-        raise InputError(
-            f"Cannot use {folder / FILE}: {error}. If the disk is full, make room and run it again."
-        ) from None
+        # SQLite reports a full disk or a quota in any of these ways.
+        full = getattr(error, "sqlite_errorname", "").startswith(
+            ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
+        )
+        remedy = " If the disk is full, make room and run it again." if full else ""
+        raise InputError(f"Cannot use {folder / FILE}: {error}.{remedy}") from None
 
 
 def _check_format(database: sqlite3.Connection, folder: Path) -> None:
