@@ -3,8 +3,7 @@
 They steer a gate, so a key that is misspelt or misplaced is an error, never a quiet default.
 """
 
-import glob
-import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,8 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.errors import InputError
+from humourkit.patterns import matching_paths as matching_paths
 
 _KEYS = ("prompts", "evaluated", "models")
+_DEEPEST = 50
+# Parsing a dotted key takes memory by the square of its length.
+_KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{1000}}", re.MULTILINE)
+
 _FILE_OPTIONS = ("text_column", "id_column", "sheet", "encoding", "header")
 
 
@@ -36,14 +41,24 @@ def read_toml_text(path: Path) -> str:
     """The text of a file that is known to parse as TOML."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        tomllib.loads(text)
+        too_deep = _DEEP_KEY.search(text) or _depth_of(tomllib.loads(text)) > _DEEPEST
+    except RecursionError:
+        too_deep = True
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if too_deep:
+        raise InputError(f"{path} is nested too deeply: its tables and lists may go {_DEEPEST} levels down.")
     return text
+
+
+def _depth_of(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth_of, value.values() if isinstance(value, dict) else value), default=0)
 
 
 def load_settings(start: Path | None = None) -> Settings:
@@ -74,6 +89,8 @@ def _tables(start: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
             if path.is_file():
                 table = tomllib.loads(read_toml_text(path))
                 tools = table.pop("tool", {})
+                if not (isinstance(tools, dict) and isinstance(tools.get("humourkit", {}), dict)):
+                    raise InputError(f"{path}: the settings must be a table, headed [tool.humourkit].")
                 if misspelt := get_close_matches("humourkit", tools.keys() - {"humourkit"}, 1, 0.85):
                     raise InputError(f"{path}: write [tool.humourkit], not [tool.{misspelt[0]}].")
                 nested = tools.get("humourkit", {})
@@ -88,7 +105,8 @@ def _models(models: Any, path: Path) -> dict[str, Any]:
     if not (isinstance(models, dict) and all(isinstance(model, dict) for model in models.values())):
         raise InputError(f"{path}: each model must be a table, such as [models.my-model].")
     for name, model in models.items():
-        if stray := [key for key in _KEYS if key in model or key in model.get("env", ())]:
+        env = model["env"] if isinstance(model.get("env"), dict) else {}
+        if stray := [key for key in _KEYS if key in model or key in env]:
             raise InputError(f"{path}: {stray[0]} is inside [models.{name}]. Move it above that heading.")
     return models
 
@@ -111,13 +129,5 @@ def _evaluated(entry: Any, path: Path) -> list[Evaluated]:
             f"{path}: each evaluated corpus must be a name in quotes, "
             f"or a table of name and any of {', '.join(_FILE_OPTIONS)}."
         )
-    files = [str(file) for file in matching_paths(name, path.parent) if file.is_file()]
+    files = [str(file) for file in matching_paths(name, path.parent) if not file.is_dir()]
     return [Evaluated(each, options) for each in files or [name]]
-
-
-def matching_paths(pattern: str, folder: Path) -> list[Path]:
-    if folder.is_relative_to(Path.cwd()):  # Messages then name files as the user would.
-        folder = folder.relative_to(Path.cwd())
-    if os.path.exists(folder / pattern):  # noqa: PTH110 (Path.exists raises when it is given a long text.)
-        return [folder / pattern]
-    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207

@@ -3,48 +3,31 @@
 They import what they need when they run, so that `--help` stays quick.
 """
 
-from typing import Annotated
+import sys
+from functools import partial
 
-import typer
-
-from humourkit import __version__
-from humourkit.cli import auditing, formula, labelling, measuring, reviewing, studying, trusting
-from humourkit.cli.running import APP_SETTINGS, run_app
-
-app = typer.Typer(help="Audit and annotate humour corpora. Try: humourkit audit report demo", **APP_SETTINGS)
-app.add_typer(auditing.app, name="audit")
-app.add_typer(labelling.app, name="label")
-labelling.app.add_typer(trusting.app)
-labelling.app.add_typer(reviewing.app)
-labelling.app.add_typer(studying.app)
-measure = typer.Typer(help="Measure surprisal, frames, puns and theoretical laughter time.", **APP_SETTINGS)
-measure.add_typer(measuring.app)
-measure.add_typer(formula.app)
-app.add_typer(measure, name="measure")
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"humourkit {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+from humourkit.cli.failures import exit_code_of, run_as_program
 
 
 def main(arguments: list[str] | None = None) -> None:
-    run_app(app, "humourkit", arguments)
+    """Run a command and exit with its code. By default the arguments are the program's own."""
+    if arguments is None:
+        run_as_program(partial(_run, "humourkit", sys.argv[1:]))
+    else:
+        sys.exit(exit_code_of(partial(_run, "humourkit", arguments)))
 
 
 def audit() -> None:
-    run_app(auditing.app, "audit")
+    run_as_program(partial(_run, "audit", sys.argv[1:]))
 
 
 def label() -> None:
-    run_app(labelling.app, "label")
+    run_as_program(partial(_run, "label", sys.argv[1:]))
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    # Imported here, so that a failure to load is explained like any other.
+    from humourkit.cli import auditing, commands, labelling
+    from humourkit.cli.running import run_app
+
+    run_app({"humourkit": commands.app, "audit": auditing.app, "label": labelling.app}[name], name, arguments)

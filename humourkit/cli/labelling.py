@@ -2,17 +2,19 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from humourkit.cli.completing import corpus_names
+from humourkit.cli.failures import INTERRUPTED
 from humourkit.cli.leakage import report_leakage
 from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, RunFolder, with_shared_options
 from humourkit.cli.running import APP_SETTINGS, FOUND, show, show_result, tell
+from humourkit.errors import InputError
 
 if TYPE_CHECKING:
     from humourkit.labelling import Progress
@@ -22,7 +24,6 @@ app = typer.Typer(help="Label how jokes work, and ask how far to trust the label
 TaxonomyFile = Annotated[
     str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
 ]
-INTERRUPTED = 130
 
 
 @app.command()
@@ -114,30 +115,28 @@ def run(
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
-    from tqdm import tqdm
-
+    from humourkit.progress import progress_bar
     from humourkit.reports.label_wording import early_warnings
 
-    bars: list[tqdm[Any]] = []
+    bar = None
     warned: set[str] = set()
 
     def advance(progress: "Progress") -> None:
-        if not bars:  # Made late, so that a server's start-up does not count towards the rate.
-            interval = 0.2 if sys.stderr.isatty() else 10
-            bars.append(tqdm(total=progress.total, unit="answer", mininterval=interval, smoothing=0.02))
+        nonlocal bar
+        if bar is None:  # Made late, so that a server's start-up does not count towards the rate.
+            bar = stack.enter_context(progress_bar("Labelling", progress.total, "answer"))
         if progress.failed:
-            bars[0].set_postfix_str(f"{progress.failed:,} failed", refresh=False)
-        bars[0].update(progress.done + progress.failed - bars[0].n)
+            bar.set_postfix_str(f"{progress.failed:,} failed", refresh=False)
+        bar.update(progress.done + progress.failed - bar.n)
         for name, warning in (early_warnings(progress.health) if progress.health else {}).items():
             if name not in warned:
                 warned.add(name)
-                tqdm.write(f"Early warning, after {progress.done:,} answers: {warning}", sys.stderr)
+                bar.write(f"Early warning, after {progress.done:,} answers: {warning}", sys.stderr)
 
-    try:
+    with ExitStack() as stack:
         yield advance
-    finally:
-        for bar in bars:
-            bar.close()
+    if bar is not None and not sys.stderr.isatty():
+        tell(str(bar))  # A log of a run always says how far it got.
 
 
 @app.command()
@@ -187,17 +186,21 @@ def show_taxonomy(
     as_json: AsJson = False,
 ) -> None:
     """Show the categories, or write a file to edit. Says which of their fields are attested."""
-    from humourkit.outputs import check_destination
+    from humourkit.outputs import check_destination, whole_file
     from humourkit.prompts import BOOK_TEMPLATE, load_taxonomy
     from humourkit.reports.terminal.labelling import taxonomy_view
     from humourkit.signature import digest, sign
 
     loaded = load_taxonomy(taxonomy)
-    for out, source in ((template, BOOK_TEMPLATE), (copy, loaded.path)):
-        if out:
-            check_destination(out, inputs=[source], overwrite=overwrite)
-            out.write_bytes(source.read_bytes())
-            tell(f"Wrote {out}")
+    wanted = [(out, source) for out, source in ((template, BOOK_TEMPLATE), (copy, loaded.path)) if out]
+    if template and copy and template.resolve() == copy.resolve():
+        raise InputError("--template and --copy name one file. Give each its own.")
+    for out, _ in wanted:
+        check_destination(out, inputs=[BOOK_TEMPLATE, loaded.path], overwrite=overwrite)
+    for out, source in wanted:
+        with whole_file(out) as scratch:
+            scratch.write_bytes(source.read_bytes())
+        tell(f"Wrote {out}")
     if as_json or not (template or copy):
         signature = sign(taxonomy=loaded.title, file=digest(loaded.toml)[:12])
         show_result(loaded, taxonomy_view(loaded), as_json, signature=signature)

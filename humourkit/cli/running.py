@@ -1,4 +1,4 @@
-"""Printing, and turning errors into exit codes: 1 for a finding, 2 for anything that could not run."""
+"""Starting a command, and printing what it returns."""
 
 import atexit
 import gc
@@ -6,15 +6,13 @@ import io
 import logging
 import os
 import sys
-import traceback
 from collections.abc import Iterable
 from typing import Any
 
 import typer
 
-from humourkit.errors import HumourkitError
+from humourkit.cli.failures import FOUND as FOUND
 
-FOUND, COULD_NOT_RUN = 1, 2
 APP_SETTINGS: dict[str, Any] = {
     "no_args_is_help": True,
     "rich_markup_mode": None,
@@ -23,7 +21,7 @@ APP_SETTINGS: dict[str, Any] = {
 }
 
 
-def run_app(app: typer.Typer, name: str, arguments: list[str] | None = None) -> None:
+def run_app(app: typer.Typer, name: str, arguments: list[str]) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # On Windows a pipe gets the local code page, and most of those would turn Chinese into escapes.
@@ -36,21 +34,8 @@ def run_app(app: typer.Typer, name: str, arguments: list[str] | None = None) -> 
     log = logging.getLogger("humourkit")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
-    try:
-        app(arguments, prog_name=name)
-    except HumourkitError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror or error))
-    except Exception:
-        # Python's own exit code would be 1, which here means that a gate ran and found something.
-        traceback.print_exc()
-        _fail("This is a fault in humourkit. Please report it, with the lines above.")
-
-
-def _fail(message: str) -> None:
-    tell(f"Error: {message}")
-    sys.exit(COULD_NOT_RUN)
+    # Given the arguments, Typer leaves them as typed. On Windows it would expand any text with a star in it.
+    app(arguments, prog_name=name)
 
 
 def tell(*messages: str) -> None:

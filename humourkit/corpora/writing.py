@@ -2,18 +2,20 @@
 
 import csv
 import gzip
+import io
 import json
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from humourkit.corpora.files import format_of, guarded
+from humourkit.corpora.files import FileOptions, format_of, guarded, read_table
 from humourkit.corpora.table import Table, as_text, counted
 from humourkit.errors import InputError
-from humourkit.outputs import check_destination, whole_file
+from humourkit.outputs import check_destination, pieces_folder, whole_file
 
 Rows = Iterable[Sequence[Any]]
 _EXCEL_ROWS, _EXCEL_CELL = 1_048_575, 32_767
@@ -29,6 +31,8 @@ def write_table(
 
 def write_tables(tables: Mapping[Path, Table]) -> list[str]:
     """Write files that belong together: all of them, or none. The destinations are not checked."""
+    if len(set(map(os.path.realpath, tables))) < len(tables):
+        raise InputError(f"Links make one file of two among {', '.join(map(str, tables))}. Remove the link.")
     notes = []
     with ExitStack() as pending:
         for path, table in tables.items():
@@ -78,7 +82,7 @@ def _delimited(separator: str, names: Sequence[str], rows: Rows, path: Path) -> 
         writer.writerows(map(cells, rows))
     note = (
         f"{counted(marked, 'cell')} would run as a spreadsheet formula, and so got a leading apostrophe. "
-        "humourkit removes it on reading; JSONL, Parquet and xlsx need none."
+        "It is part of the text for whatever reads this file. JSONL, Parquet and xlsx keep text exactly."
     )
     return [note] if marked else []
 
@@ -104,26 +108,40 @@ def _json(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
 
 
 def _lines(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    if len(names) > 1:
+        raise InputError("A .txt file holds one column, so it would lose data. Use .jsonl or .csv.")
+    texts = [as_text(cell) for (cell,) in rows]
     with _opened(path) as file:
-        for row in rows:
-            if len(row) > 1 or "\n" in as_text(row[0]):
-                raise InputError("A .txt file holds one line of text a row, which would lose data. Use .csv.")
-            file.write(as_text(row[0]) + "\n")
+        file.writelines(text + "\n" for text in texts)
+    if texts and path.is_file() and not _reads_back(path, texts):
+        raise InputError(
+            "A .txt file of these rows would not be read back as the same rows: one is blank, has several "
+            "lines, or looks like a header or a table. Use .jsonl or .csv."
+        )
     return []
+
+
+def _reads_back(path: Path, texts: list[str]) -> bool:
+    try:
+        return [list(column) for column in read_table(path, FileOptions()).columns.values()] == [texts]
+    except InputError:
+        return False
 
 
 def _parquet(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
     import pyarrow.parquet
 
     columns = list(zip(*rows, strict=True)) or [()] * len(names)
-    pyarrow.parquet.write_table(Table(dict(zip(names, columns, strict=True))).to_arrow(), path)
+    with path.open("wb") as file:  # Given a path, pyarrow would delete it on failure, even a device's.
+        pyarrow.parquet.write_table(Table(dict(zip(names, columns, strict=True))).to_arrow(), file)
     return []
 
 
 def _xlsx(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
     import xlsxwriter
 
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    packed = io.BytesIO()  # A zip file that fails half way fails again when it is collected.
+    with xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": pieces_folder(path)}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(names):
@@ -142,6 +160,7 @@ def _xlsx(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
                     sheet.write_number(number, column, cell)
                 elif text:
                     sheet.write_string(number, column, text)
+    path.write_bytes(packed.getbuffer())
     return []
 
 

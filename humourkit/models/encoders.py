@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from humourkit.errors import ModelError
+from humourkit.errors import ModelError, is_out_of_memory
 from humourkit.models.loading import check_local_extra, load_errors_explained, pretrained
 
 _BATCH, _LONGEST_WORD, _WINDOW = 128, 32, 32
@@ -59,7 +59,9 @@ def is_masked(name: str) -> bool:
     check_local_extra()
     try:
         config = pretrained("AutoConfig", name)
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        if is_out_of_memory(error):
+            raise
         return False
     return any(kind.endswith("ForMaskedLM") for kind in config.architectures or ())
 

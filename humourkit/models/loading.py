@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from humourkit.errors import ModelError
+from humourkit.errors import ModelError, is_out_of_memory
 
 
 def is_installed(*packages: str) -> bool:
@@ -40,5 +40,7 @@ def load_errors_explained(name: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, RuntimeError) as error:
+        if is_out_of_memory(error):
+            raise MemoryError from error
         first_line = str(error).strip().partition("\n")[0]
         raise ModelError(f"Cannot load the model {name}: {first_line}") from None

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from humourkit.errors import InputError, ModelError
+from humourkit.errors import InputError, ModelError, is_out_of_memory
 from humourkit.models.causal import CausalModel, load_causal
 from humourkit.models.prefix_trees import Tree, batches, trees
 from humourkit.models.scoring import Bits, Query, Scorer
@@ -72,7 +72,9 @@ class LocalScorer(Scorer):
             raise ModelError(f"{self.name} is not a causal model: it reads ahead. Choose one such as GPT-2.")
         try:
             beside = [self._score(list(trees([other, probe], width)))[probe] for other in others]
-        except (RuntimeError, ValueError, TypeError, IndexError, AssertionError):
+        except (RuntimeError, ValueError, TypeError, IndexError, AssertionError) as error:
+            if is_out_of_memory(error):
+                raise
             return False
         return np.allclose(beside[0], beside[1], rtol=0, atol=1e-4) and np.allclose(
             beside[0], alone, rtol=0, atol=slack

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 import openai
 
-from humourkit.errors import ModelError
+from humourkit.errors import ModelError, is_out_of_memory
 from humourkit.models.completion import read_completion
 from humourkit.models.engine import Reply, Request, RequestError
 from humourkit.models.keys import KEY_VARIABLE, without_key
@@ -34,6 +34,12 @@ def _client(kind: type[_Client], base_url: str, **options: Any) -> _Client:
             os.environ.update(hidden)
 
 
+def _raise_if_ours(error: openai.APIConnectionError) -> None:
+    """The client blames the connection for any error, even this process's lack of memory."""
+    if is_out_of_memory(error):
+        raise MemoryError from error
+
+
 def direct_client(base_url: str, **options: Any) -> openai.OpenAI:
     return _client(openai.OpenAI, base_url, http_client=openai.DefaultHttpxClient(**_DIRECT), **options)
 
@@ -43,7 +49,8 @@ def served_models(base_url: str, timeout: float = 10) -> list[str] | None:
     with direct_client(base_url, timeout=timeout, max_retries=0) as client:
         try:
             return [str(model["id"]) for model in json.loads(client.get("/models", cast_to=bytes))["data"]]
-        except openai.APIConnectionError:
+        except openai.APIConnectionError as error:
+            _raise_if_ours(error)
             return None
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             raise ModelError(f"The server at {base_url} refused us. Put its key in {KEY_VARIABLE}.") from None
@@ -79,7 +86,8 @@ class ServerEngine:
             content = await self._client.post(self._url, cast_to=bytes, content=msgspec.json.encode(body))
         except openai.APITimeoutError:
             raise RequestError("the request timed out") from None
-        except openai.APIConnectionError:
+        except openai.APIConnectionError as error:
+            _raise_if_ours(error)
             raise RequestError("the server could not be reached") from None
         except openai.APIStatusError as error:
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body

@@ -1,6 +1,7 @@
 """A taxonomy of mechanisms and language bonuses, read from a TOML file."""
 
 import json
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -86,7 +87,7 @@ def load_taxonomy(path: Taxonomy | Path | str | None = None) -> Taxonomy:
         return path
     if path == "book" and not Path(path).exists():
         raise BookValuesError
-    path = RECONSTRUCTION if path is None or path == "reconstruction" else Path(path)
+    path = RECONSTRUCTION if path is None or path == "reconstruction" else Path(os.path.expanduser(path))  # noqa: PTH111
     return parse_taxonomy(read_toml_text(path), path)
 
 
