@@ -20,7 +20,7 @@ _DEEPEST = 50
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{1000}}", re.MULTILINE)
 
-_FILE_OPTIONS = ("text_column", "id_column", "sheet", "encoding", "header")
+_FILE_OPTIONS = ("text_column", "id_column", "sheet", "encoding", "header", "layout", "skip_rows")
 
 
 @dataclass(frozen=True)

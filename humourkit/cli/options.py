@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from itertools import chain
@@ -42,7 +41,10 @@ Seed = Annotated[int, Option(help="Seeds the resampling, and any split.")]
 class Reader:
     """The options of every command that reads corpora."""
 
-    text_column: Annotated[str | None, Option(help="A file's text column. A+B joins two.")] = None
+    text_column: Annotated[
+        str | None,
+        Option(help="A file's text column. A+B joins two, and A,B takes the first that a row fills."),
+    ] = None
     label_column: Annotated[str | None, Option(help="A file's label column, or none.")] = None
     label_kind: Annotated[str | None, Option(help="What a file's labels measure, such as funniness.")] = None
     id_column: Annotated[str | None, Option(help="A file's id column, or none.")] = None
@@ -54,6 +56,12 @@ class Reader:
         bool | None,
         Option("--header/--no-header", help="Whether a file has one. Default: detected.", show_default=False),
     ] = None
+    layout: Annotated[
+        str | None, Option(help="How a .txt file holds its jokes: lines, paragraphs, table or json.")
+    ] = None
+    skip_rows: Annotated[
+        str | None, Option(help="Which of a file's rows are not data, as in 2 or 1-3,last, or none.")
+    ] = None
     data_dir: DataDir = None
     offline: Offline = False
 
@@ -61,7 +69,7 @@ class Reader:
     def storage(self) -> "Storage":
         from humourkit.corpora import Storage
 
-        return Storage(self.data_dir, self.offline, progress=sys.stderr.isatty())
+        return Storage(self.data_dir, self.offline, progress=True)
 
     def load(
         self, names: Sequence[str], *, labels: bool = True, whole: bool = False, beside: Sequence[str] = ()

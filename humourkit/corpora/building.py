@@ -1,33 +1,37 @@
 """From a table to a corpus."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from humourkit.corpora.corpus import Corpus
-from humourkit.corpora.files.columns import FileOptions, Roles, find_roles
-from humourkit.corpora.files.labels import as_number, read_labels
+from humourkit.corpora.files import FileOptions, as_number
+from humourkit.corpora.files.cells import is_prose, strings_in
+from humourkit.corpora.files.columns import Roles, find_roles, suggestion
+from humourkit.corpora.files.labels import read_labels
+from humourkit.corpora.files.names import ENDINGS, OPENINGS, TEXT, has_name
 from humourkit.corpora.kinds import LabelKind
-from humourkit.corpora.table import Table, as_text, counted
+from humourkit.corpora.table import Skipped, Table, as_text, counted, listed
 from humourkit.errors import InputError
 
 LONGEST_ROW = 100_000
 
 
 def build_corpus(
-    table: Table, name: str, kind: LabelKind, options: FileOptions
+    table: Table, name: str, kind: LabelKind, options: FileOptions, *, public: bool = False
 ) -> tuple[Corpus[LabelKind], Roles]:
+    """A `public` corpus's files are pinned, so its blank rows and its labels are taken as they are."""
     if not len(table):
         raise InputError(f"{name} has no rows.")
     roles = find_roles(table, options, name)
-    pieces = [_texts(table.columns[column], column, name) for column in roles.text]
-    texts = (
-        pieces[0] if len(pieces) == 1 else ["\n".join(filter(None, row)) for row in zip(*pieces, strict=True)]
-    )
+    texts, text_columns = _texts_by_row(table, roles.text, name)
+    if not public:
+        table = _checked_for_blanks(table, texts, roles, options, name)
     _check_lengths(texts, name)
     notes = list(table.notes)
     judges = _judges(table, roles.judges, name) if roles.judges else None
     if roles.label is not None:
-        labels, label_notes = read_labels(table.columns[roles.label])
+        labels, label_notes = read_labels(table.columns[roles.label], sets=not public)
         notes += label_notes
     elif judges:
         labels, _ = read_labels(
@@ -47,12 +51,67 @@ def build_corpus(
         name,
         judges=judges,
         notes=tuple(notes),
-        text_columns=roles.text,
+        text_columns=text_columns,
         label_column=roles.label,
         id_column=roles.id,
         skipped=table.skipped,
     )
     return corpus, roles
+
+
+def _texts_by_row(
+    table: Table, choices: Sequence[Sequence[str]], name: str
+) -> tuple[list[str], tuple[str, ...]]:
+    """Each row's text, from the first choice of columns that has any, and the columns that were used."""
+    texts: list[str] = []
+    used: list[str] = []
+    for choice in choices:
+        blank = [at for at, text in enumerate(texts) if not text.strip()]
+        if texts and not blank:
+            break
+        pieces = [_texts(table.columns[column], column, name) for column in choice]
+        joined = (
+            pieces[0]
+            if len(pieces) == 1
+            else ["\n".join(filter(None, row)) for row in zip(*pieces, strict=True)]
+        )
+        filled = [at for at in blank if joined[at].strip()]
+        used += choice if filled or not texts else ()
+        texts = texts or joined
+        for at in filled:
+            texts[at] = joined[at]
+    return texts, tuple(dict.fromkeys(used))
+
+
+def _checked_for_blanks(
+    table: Table, texts: Sequence[str], roles: Roles, options: FileOptions, name: str
+) -> Table:
+    """Stop if rows with no text may have it in another column. Past --text-column, a few count as skipped."""
+    blank = [at for at, text in enumerate(texts) if not text.strip()]
+    elsewhere: dict[str, list[int]] = {}
+    for column in (
+        (*roles.unused, *(column for column in table.columns if not column.strip())) if blank else ()
+    ):
+        is_text = str.strip if has_name(column, " ".join([*TEXT, OPENINGS, ENDINGS])) else is_prose
+        if rows := [at for at in blank if any(map(is_text, strings_in(table.columns[column][at])))]:
+            elsewhere[column] = rows
+    chosen, mostly = list(map("+".join, roles.text)), 2 * len(blank) > len(texts)
+    problem = f"{name}: {','.join(chosen)!r} is blank in {len(blank):,} of {counted(len(texts), 'row')}"
+    if not elsewhere:
+        if mostly and not options.text_column:
+            raise InputError(f"{problem}. If it holds the text all the same, name it with --text-column.")
+        return table
+    stranded = sorted({at for rows in elsewhere.values() for at in rows})
+    if mostly or not options.text_column:
+        raise InputError(
+            f"{problem}, and row {stranded[0] + 1} has text elsewhere: see {listed(elsewhere)}. "
+            f"To take whichever each row has, pass --text-column {suggestion([*chosen, *elsewhere])}."
+            + ("" if mostly else f" To leave them blank, pass --text-column {chosen[0]}.")
+        )
+    cells = ([text for c in elsewhere for text in strings_in(table.columns[c][at])] for at in stranded)
+    note = f"Did not read {listed(elsewhere)} in {counted(len(stranded), 'row')} whose text is blank."
+    unread = Skipped.of(f"{listed(elsewhere)} in rows with no text", cells)
+    return replace(table, notes=(*table.notes, note), skipped=(*table.skipped, unread))
 
 
 def _texts(cells: Sequence[Any], column: str, name: str) -> list[str]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from humourkit.corpora.corpus import Corpus
 from humourkit.corpora.files import FileOptions
 from humourkit.corpora.kinds import LabelKind
-from humourkit.corpora.own import parts_of_table, split_in, table_of_frame
+from humourkit.corpora.own import parts_of_table, split_in
 from humourkit.corpora.storage import Storage
+from humourkit.corpora.table import table_of_frame
 from humourkit.errors import CorpusUnavailableError, InputError
 
 

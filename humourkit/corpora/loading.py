@@ -12,9 +12,10 @@ from humourkit.corpora.files import FileOptions
 from humourkit.corpora.hub import load_from_hub
 from humourkit.corpora.kinds import LabelKind, kind_named, misuse
 from humourkit.corpora.manifest import PartSpec, part_specs, public_names
-from humourkit.corpora.own import load_file, parts_of_table, table_of_frame
+from humourkit.corpora.own import load_file, parts_of_table
 from humourkit.corpora.public import load_public
 from humourkit.corpora.storage import Storage
+from humourkit.corpora.table import table_of_frame
 from humourkit.errors import CorpusUnavailableError, InputError, LabelKindError
 from humourkit.settings import matching_paths
 
@@ -137,9 +138,7 @@ def from_frame(
     frame: Any, label_kind: type[LabelKind] | str | None = None, *, name: str = "data", **options: Any
 ) -> Corpus[LabelKind]:
     """A corpus from a pandas DataFrame or a `datasets.Dataset`."""
-    return pool(
-        parts_of_table(table_of_frame(frame), name, _options(label_kind, {"header": True, **options}))
-    )
+    return pool(parts_of_table(table_of_frame(frame), name, _options(label_kind, options)))
 
 
 def _options(kind: type[LabelKind] | str | None, fields: dict[str, Any]) -> FileOptions:

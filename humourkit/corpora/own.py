@@ -1,17 +1,19 @@
 """Loading a user's own data: a file, a DataFrame or a Hugging Face dataset."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from humourkit.corpora.building import build_corpus
 from humourkit.corpora.corpus import Corpus
 from humourkit.corpora.files import read_table
-from humourkit.corpora.files.columns import NO_COLUMN, FileOptions, Roles
+from humourkit.corpora.files.columns import Roles
+from humourkit.corpora.files.names import TEXT, has_name
+from humourkit.corpora.files.options import NONE, FileOptions
 from humourkit.corpora.kinds import LabelKind, Unspecified, kind_named, misuse
 from humourkit.corpora.recognising import recognise
-from humourkit.corpora.table import Table, as_text, unique_names
+from humourkit.corpora.table import Table, as_text
 from humourkit.errors import InputError, LabelKindError
 
 _SPLITS = {
@@ -41,27 +43,11 @@ def load_file(path: Path, options: FileOptions) -> list[Corpus[LabelKind]]:
     return [replace(part, files=(path,)) for part in parts]
 
 
-def table_of_frame(frame: Any) -> Table:
-    """The columns of a pandas DataFrame or a `datasets.Dataset`."""
-    if hasattr(frame, "features") and hasattr(frame, "to_dict") and not hasattr(frame, "iloc"):
-        columns = frame.with_format(None)[:]
-        for name, feature in frame.features.items():
-            if names := getattr(feature, "names", None):  # In a ClassLabel, -1 marks a hidden label.
-                columns[name] = [None if code is None or code < 0 else names[code] for code in columns[name]]
-        return Table(columns)
-    if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
-        raise InputError(f"Expected a pandas DataFrame or a datasets.Dataset, not {type(frame).__name__}.")
-    if frame.index.name is not None and frame.index.name not in frame.columns:
-        frame = frame.reset_index()  # A named index is data, such as ids, which a file must keep.
-    cells = (column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items())
-    return Table(dict(zip(unique_names(map(str, frame.columns)), cells, strict=True)), index=frame.index)
-
-
 def parts_of_table(table: Table, name: str, options: FileOptions) -> list[Corpus[LabelKind]]:
     declared = kind_named(options.label_kind or Unspecified.name)
     corpus, roles = build_corpus(table, name, declared(), options)
     corpus = _with_true_kind(replace(corpus, notes=(*corpus.notes, *_column_notes(roles, options))))
-    if options.label_kind and not any(corpus.labels) and options.label_column != NO_COLUMN:
+    if options.label_kind and not any(corpus.labels) and options.label_column != NONE:
         raise InputError(
             f"{name} has no labels to be {declared.name}. Name their column with --label-column."
         )
@@ -75,23 +61,21 @@ def parts_of_table(table: Table, name: str, options: FileOptions) -> list[Corpus
     first, *others = (
         corpus.take(held, f"{name}/{value}", split_in(value)[0] or value) for value, held in rows.items()
     )
-    return [first, *(replace(part, skipped=()) for part in others)]
+    return [first, *(replace(part, skipped=(), table=replace(part.table, skipped=())) for part in others)]
 
 
-def _column_notes(roles: Roles, options: FileOptions) -> list[str]:
+def _column_notes(roles: Roles, options: FileOptions) -> Iterator[str]:
     """Say which columns were chosen wherever there were others to choose."""
-    if not roles.unused:
-        guessed = not (options.text_column or options.known_names(roles.text))
-        return [f"No column is named like a text, so it was taken from {roles.text[0]!r}."] if guessed else []
-    others = ", ".join(map(repr, roles.unused[:12]))
+    text, others = ",".join(map("+".join, roles.text)), ", ".join(map(repr, roles.unused[:12]))
+    if not (options.text_column or has_name(text, TEXT[0])):
+        yield f"No column is named text, so it was taken from {text!r}."
+    if not others or (options.text_column and options.label_column):
+        return
     if roles.label is None and options.label_column is None and options.labels_needed and not roles.judges:
-        return [
-            f"No column is named like a label. To audit labels, choose one of {others} with --label-column."
-        ]
-    if options.text_column and options.label_column:
-        return []
-    label = "" if roles.label is None else f" and labels from {roles.label!r}"
-    return [f"Took text from {'+'.join(roles.text)!r}{label}, and not from {others}."]
+        yield f"No column is named like a label. To audit labels, choose one of {others} with --label-column."
+    else:
+        label = "" if roles.label is None else f" and labels from {roles.label!r}"
+        yield f"Took text from {text!r}{label}. Other columns: {others}."
 
 
 def _with_true_kind(corpus: Corpus[LabelKind]) -> Corpus[LabelKind]:

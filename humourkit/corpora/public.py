@@ -14,7 +14,9 @@ from humourkit.errors import InputError
 
 def load_public(spec: PartSpec, storage: Storage) -> Corpus[LabelKind]:
     paths = tuple(storage.fetch(file) for file in spec.files)
-    corpus, _ = build_corpus(READERS[spec.reader](*paths), spec.name, spec.kind, FileOptions(**spec.columns))
+    corpus, _ = build_corpus(
+        READERS[spec.reader](*paths), spec.name, spec.kind, FileOptions(**spec.columns), public=True
+    )
     if spec.rows is not None and len(corpus) != spec.rows:
         raise InputError(f"{spec.name} should have {spec.rows:,} rows, but {paths[0]} gives {len(corpus):,}.")
     return replace(corpus, task=spec.task, split=spec.split, source=spec.source, files=paths)

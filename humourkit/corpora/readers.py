@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 from humourkit.corpora.files import FileOptions, decode, read_bytes, read_table
 from humourkit.corpora.table import Table
 
-_UTF8 = FileOptions(encoding="utf-8")
+_UTF8 = FileOptions(encoding="utf-8", skip_rows="none")
 
 
 def _lines(path: Path) -> list[str]:

@@ -7,6 +7,7 @@ can be recovered from that.
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,13 +33,18 @@ def recognise(corpus: Corpus[LabelKind]) -> PartSpec | None:
         return None
     checksums = _checksums([corpus.normalised[index] for index in labelled])
     for name, spec in specs.items():
-        known = np.load(DATA / name)
+        known = _known(name)
         nearest = known[np.searchsorted(known, checksums).clip(max=len(known) - 1)]
         found = np.flatnonzero(nearest >> 1 == checksums >> 1).tolist()
         meetings = Counter((str(nearest[at] & 1), corpus.labels[labelled[at]]) for at in found)
         if _same_labels(meetings, len(labelled)):
             return spec
     return None
+
+
+@cache
+def _known(name: str) -> NDArray[np.uint32]:
+    return np.asarray(np.load(DATA / name), np.uint32)
 
 
 def _checksums(normalised: Sequence[str]) -> NDArray[np.uint32]:

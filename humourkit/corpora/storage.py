@@ -69,8 +69,11 @@ class Storage:
     def _download(self, file: PinnedFile) -> Path:
         import pooch
 
+        from humourkit.progress import progress_bar
+
         def checked(url: str, scratch: str, _: Any) -> None:
-            pooch.HTTPDownloader(progressbar=self.progress, timeout=30)(url, scratch, None)
+            with progress_bar("Downloading", None, "B", shown=self.progress) as bar:
+                pooch.HTTPDownloader(progressbar=bar, timeout=30)(url, scratch, None)
             if not is_pinned(Path(scratch), file):
                 raise CorpusUnavailableError(f"the download from {url} does not match its pinned hash")
 

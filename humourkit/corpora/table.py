@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from humourkit.errors import InputError
+
 if TYPE_CHECKING:
     import pandas
 
@@ -32,6 +34,8 @@ class Table:
     index: Any = field(default=None, compare=False)
     """A DataFrame's index, so that rows can be joined back to it."""
     skipped: tuple[Skipped, ...] = ()
+    header_assumed: bool = False
+    """Whether the names may instead be a first row of data."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -76,6 +80,22 @@ class Table:
                 return pyarrow.array([None if value is None else as_text(value) for value in values])
 
         return pyarrow.table({name: column(values) for name, values in self.columns.items()})
+
+
+def table_of_frame(frame: Any) -> Table:
+    """The columns of a pandas DataFrame or a `datasets.Dataset`."""
+    if hasattr(frame, "features") and hasattr(frame, "to_dict") and not hasattr(frame, "iloc"):
+        columns = frame.with_format(None)[:]
+        for name, feature in frame.features.items():
+            if names := getattr(feature, "names", None):  # In a ClassLabel, -1 marks a hidden label.
+                columns[name] = [None if code is None or code < 0 else names[code] for code in columns[name]]
+        return Table(columns)
+    if not hasattr(frame, "iloc") or not hasattr(frame, "columns"):
+        raise InputError(f"Expected a pandas DataFrame or a datasets.Dataset, not {type(frame).__name__}.")
+    if frame.index.name is not None and frame.index.name not in frame.columns:
+        frame = frame.reset_index()  # A named index is data, such as ids, which a file must keep.
+    cells = (column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items())
+    return Table(dict(zip(unique_names(map(str, frame.columns)), cells, strict=True)), index=frame.index)
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

@@ -19,7 +19,8 @@ from humourkit.corpora import (
     load_parts,
 )
 from humourkit.corpora.loading import Corpora, identity_of, is_public
-from humourkit.corpora.own import parts_of_table, table_of_frame
+from humourkit.corpora.own import parts_of_table
+from humourkit.corpora.table import table_of_frame
 from humourkit.errors import InputError
 from humourkit.measures.punchlines import check_split, joined, punchline_start
 from humourkit.measures.rows import Sheet
@@ -28,9 +29,9 @@ from humourkit.measures.texts import as_read, language_of
 _USUAL_PAIRS = (
     ("setup", "punchline"),
     ("setup", "punch"),
+    ("setup", "delivery"),
     ("铺垫", "包袱"),
     ("铺垫", "笑点"),
-    ("鋪墊", "包袱"),
 )
 Pairs = Sequence[tuple[str, str]]
 _EXAMPLES = Path(__file__).parent / "data"
@@ -97,7 +98,9 @@ def load_jokes(
     setups = sheet.cells([setup for setup, _ in pairs], setup_column, "--setup-column")
     endings = sheet.cells([ending for _, ending in pairs], punchline_column, "--punchline-column")
     items = (
-        _split(row, split) if setup is None or ending is None else _of_cells(row, setup, ending)
+        _split(row, split)
+        if setup is None or ending is None or not (setup + ending).strip()
+        else _of_cells(row, setup, ending)
         for row, setup, ending in zip(sheet.rows(), setups, endings, strict=True)
     )
     return Jokes(sheet, tuple(items), split)
@@ -154,10 +157,10 @@ def _selection(
     def read(item: Any, options: FileOptions) -> Selection:
         if isinstance(item, str | Path):
             return load_parts(item, options=options, storage=storage)
-        return Selection(tuple(parts_of_table(table_of_frame(item), "data", replace(options, header=True))))
+        return Selection(tuple(parts_of_table(table_of_frame(item), "data", options)))
 
     def read_own(item: Any) -> Selection:
-        if not pairs:
+        if options.text_column and not required:
             return read(item, options)
         try:
             return read(item, replace(options, text_column=",".join(map("+".join, pairs))))

@@ -1,23 +1,19 @@
 """The rows that a measure scores, and the table that joins its scores back to them."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
 from humourkit.corpora import Corpus, LabelKind, Missing, Row, Selection, Table, fingerprint_of
 from humourkit.corpora.drawing import drawn_rows
+from humourkit.corpora.files.names import column_named
 from humourkit.corpora.table import as_text, listed
 from humourkit.errors import InputError
+from humourkit.progress import progress_bar
 from humourkit.signature import digest, sign
-from humourkit.text import normalise
 
 _BLOCK = 128
-# The loader lists the columns that it left, but a measure reads more of them.
-_UNREAD_COLUMNS = re.compile(", and not from .*")
 Item = TypeVar("Item")
 
 
@@ -74,7 +70,9 @@ class Sheet:
 
     def cells(self, usual: Sequence[str], wanted: str | None = None, option: str = "") -> list[str | None]:
         """A column as text, or None in a part that lacks it. One that was asked for must be in some part."""
-        names = [_column_of(part, [wanted] if wanted else usual) for part, _ in self.places]
+        names = [
+            column_named(part.table.columns, *([wanted] if wanted else usual)) for part, _ in self.places
+        ]
         if wanted and not any(names):
             first = self.selection.parts[0]
             offered = listed(first.table.columns)
@@ -121,25 +119,16 @@ class Sheet:
             "rows": len(rows) - len(unscored),
             "unscored": tuple(unscored[at] for at in sorted(unscored)),
             "missing": self.selection.missing,
-            "notes": (*(_UNREAD_COLUMNS.sub(".", note) for note in self.selection.notes), *notes),
+            "notes": (*self.selection.notes, *notes),
             "table": replace(Table.from_records(keyed).with_columns({"unscored": why_not}), index=index),
             "title": ", ".join(part.name for part in parts),
             "files": self.selection.files,
         }
 
 
-def _column_of(part: Corpus[LabelKind], names: Sequence[str]) -> str | None:
-    """The first of these that the part has, whatever its case and punctuation."""
-    columns = part.table.columns
-    plain = {normalise(name): name for name in reversed(list(columns))}
-    return next(
-        filter(None, (name if name in columns else plain.get(normalise(name)) for name in names)), None
-    )
-
-
 def in_blocks(items: Sequence[Item], progress: bool) -> Iterator[Sequence[Item]]:
     """Only one block's tokens are held at a time."""
-    with tqdm(total=len(items), unit="row", disable=not progress, leave=False) as bar:
+    with progress_bar("Scoring", len(items), "row", shown=progress) as bar:
         for start in range(0, len(items), _BLOCK):
             yield items[start : start + _BLOCK]
             bar.update(len(items[start : start + _BLOCK]))

@@ -7,19 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.corpora import Row
-from humourkit.corpora.role_table import RoleTable, parse_numbers
+from humourkit.corpora.files.cells import plain_numbers
+from humourkit.corpora.files.formulas import unguarded
+from humourkit.corpora.files.role_table import RoleTable
 from humourkit.corpora.table import counted, listed, unique_names
 from humourkit.errors import InputError
 from humourkit.text import normalise
 
 _ROLES = {
-    "score": "score 分数 得分 分數",
-    "text": "text joke 文本 笑话 笑話",
-    "id": "id 编号 編號",
+    "score": "score 分数 得分",
+    "text": "text joke 文本 笑话",
+    "id": "id 编号",
     "row": "row",
     "part": "part",
     # The grade itself, and other numbers that are nobody's score.
-    "other": "label corpus_label grade 标签 標籤 sample index unnamed0",
+    "other": "label corpus_label grade 标签 sample index unnamed0",
 }
 _MOST_UNASKED = 4
 # A row of the run, by its part and number.
@@ -44,7 +46,7 @@ def read_scores(
     sheet: str | None,
 ) -> Scores:
     """`sources` are files or DataFrames. `wanted` names their score columns, or is empty for the default."""
-    tables = [RoleTable(source, _ROLES | {"wanted": " ".join(wanted)}, encoding, sheet) for source in sources]
+    tables = [RoleTable(source, _ROLES, encoding, sheet, wanted) for source in sources]
     offered = [name for table in tables for name in table.table.columns]
     if absent := [name for name in wanted if name not in offered]:
         there = f"The columns are {listed(offered)}." if tables else "Name their file with --scores."
@@ -75,7 +77,7 @@ def _score_columns(table: RoleTable) -> list[str]:
     numeric = []
     for name in table.table.columns:
         cells = list(filter(None, table.texts(name)))
-        if name and name not in taken and 2 * parse_numbers(cells).count(None) < len(cells):
+        if name and name not in taken and 2 * plain_numbers(cells).count(None) < len(cells):
             numeric.append(name)
     if not 0 < len(numeric) <= _MOST_UNASKED:
         raise InputError(
@@ -87,11 +89,11 @@ def _score_columns(table: RoleTable) -> list[str]:
 
 def _join(table: RoleTable, values: Sequence[object], rows: Sequence[Row]) -> tuple[str, dict[Place, int]]:
     """Each row's place in the table, by the key that matches most rows and gives none a wrong score."""
-    texts = table.cells("text")
+    texts = _keys_in(table, "text", [row.text.strip() for row in rows])
     theirs = texts and list(map(normalise, texts))
     ours = theirs and [normalise(row.text) for row in rows]
     joins, faults = [], []
-    for key, table_keys, row_keys in _keys(table, rows, theirs, ours):
+    for key, table_keys, row_keys in _keys(table, rows, texts, theirs, ours):
         first: dict[object, int] = {}
         # A key may repeat only for one text with one score.
         clashes = {k for at, k in enumerate(table_keys) if values[first.setdefault(k, at)] != values[at]}
@@ -115,12 +117,16 @@ def _join(table: RoleTable, values: Sequence[object], rows: Sequence[Row]) -> tu
 
 
 def _keys(
-    table: RoleTable, rows: Sequence[Row], theirs: Sequence[str] | None, ours: Sequence[str] | None
+    table: RoleTable,
+    rows: Sequence[Row],
+    texts: Sequence[str] | None,
+    theirs: Sequence[str] | None,
+    ours: Sequence[str] | None,
 ) -> Iterator[tuple[str, Sequence[object], Sequence[object]]]:
     """Each key that the table offers, with its value for the table's rows and for the run's."""
-    parts = table.cells("part")
+    parts = _keys_in(table, "part", [row.part for row in rows])
     for role, own in (("id", [row.id for row in rows]), ("row", [str(row.number) for row in rows])):
-        cells = table.cells(role)
+        cells = _keys_in(table, role, own)
         # Rows counted from 0 would each take the next row's score.
         if cells is None or ("0" in cells and "0" not in own and (role == "row" or "1" in own)):
             continue
@@ -131,9 +137,17 @@ def _keys(
                 yield f"part and {role}", named, [(name(r.part), k) for r, k in zip(rows, own, strict=True)]
         else:
             yield role, cells, own
-    if theirs and ours:
-        yield "text", table.cells("text") or (), [row.text.strip() for row in rows]
+    if texts and theirs and ours:
+        yield "text", texts, [row.text.strip() for row in rows]
         yield "normalised text", theirs, ours
+
+
+def _keys_in(table: RoleTable, role: str, own: Sequence[str]) -> list[str] | None:
+    """A column as typed or, if more of the run's keys are then found, without a spreadsheet's apostrophes."""
+    if (cells := table.cells(role)) is None:
+        return None
+    bare, known = [unguarded(cell).strip() for cell in cells], set(own)
+    return max(cells, bare, key=lambda keys: len(known.intersection(keys)))
 
 
 def _file_name(part: str) -> str:

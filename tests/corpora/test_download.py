@@ -65,7 +65,7 @@ def test_a_file_is_downloaded_once_from_its_pinned_commit(host, capsys):
     assert load("toy/train", storage=Storage(progress=True)).texts == load("toy/train").texts == TEXTS
     assert host.paths == ["/owner/toy/abc123/data/train.csv"]
     assert cached() == ["cache/toy/data/train.csv"]
-    assert "100%" in capsys.readouterr().err
+    assert "\r" not in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["toy/train", "toy/test"])

@@ -11,7 +11,7 @@ import pandas
 import pytest
 
 from humourkit.corpora import FileOptions, Table, from_frame, load, load_parts, write_table
-from humourkit.corpora.files import content
+from humourkit.corpora.files import content, guarded
 from humourkit.errors import InputError
 from tests.support.made_up import HOSTILE, TRADITIONAL, write_csv
 
@@ -85,7 +85,7 @@ def test_every_form_gives_the_clean_result(form):
 def test_what_is_written_reads_back(suffix):
     texts = (*TEXTS, *HOSTILE, "-1", "'=already marked", "@home", "007")
     write_table(Table({"text": texts, "label": ["1"] * len(texts)}), f"out.{suffix}")
-    assert load(f"out.{suffix}").texts == texts
+    assert load(f"out.{suffix}").texts == (tuple(map(guarded, texts)) if "sv" in suffix else texts)
 
 
 def test_no_cell_is_a_formula():
@@ -210,6 +210,8 @@ def test_error_cells_in_a_workbook_are_named():
         ([{"data": {"words": "a"}}, {"data": {"words": "b"}}], {"text_column": "data.words"}),
         ({"j1": "a", "j2": "b"}, {}),
         ({"puns": ["a"], "stories": ["b"]}, {}),
+        ({"version": 2, "jokes": ["a", "b"]}, {}),
+        ({"text": ["a", "b"], "label": [1, 0]}, {}),
         ([{"words": "a"}, {"words": "b"}], {"text_column": "other,words"}),
     ],
 )

@@ -1,72 +1,68 @@
 """Workbooks and Parquet."""
 
+import io
+import zipfile
 from typing import Any
 
-from humourkit.corpora.files.columns import FileOptions
 from humourkit.corpora.files.content import check_size
-from humourkit.corpora.files.grid import is_blank, table_from_grid
-from humourkit.corpora.files.headers import Record, find_header
-from humourkit.corpora.files.workbooks import sheets_in
-from humourkit.corpora.table import Skipped, Table, counted, listed
+from humourkit.corpora.files.grid import Grid
+from humourkit.corpora.table import Table, listed, unique_names
 from humourkit.errors import InputError
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
-def read_parquet(content: bytes, options: FileOptions, where: str) -> Table:
+
+class ErrorCell(str):
+    """A cell that shows an error, as the spreadsheet spells it."""
+
+
+def read_parquet(content: bytes, where: str) -> Table:
     import pyarrow
     import pyarrow.parquet
 
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
         check_size(sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups)), where)
-        return Table(file.read().to_pydict())
+        table = file.read()
+        return Table(table.rename_columns(unique_names(table.column_names)).to_pydict())
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{where} is not a readable Parquet file: {error}") from None
 
 
-def read_workbook(content: bytes, options: FileOptions, where: str) -> Table:
-    sheets = {name: _records(rows) for name, rows in sheets_in(content, None, where).items()}
-    filled = {
-        name: rows
-        for name, all_rows in sheets.items()
-        if (rows := [r for r in all_rows if not is_blank(r[1])])
-    }
-    choices = [name for name, rows in filled.items() if find_header(rows, options)[1]] or list(filled)
-    if options.sheet is not None:
-        choices = list(sheets_in(content, options.sheet, where))
-    if len(choices) > 1:
-        raise InputError(f"{where}: choose one of the sheets {listed(choices)} with --sheet.")
-    table = table_from_grid(sheets[choices[0]] if choices else [], options, where)
-    notes = (
-        [f"Read only the sheet {choices[0]!r}, of {listed(filled)}."]
-        if len(filled) > 1 and not options.sheet
-        else []
-    )
-    if broken := [
-        line for line, cells in filled[choices[0]] if any(isinstance(cell, _Error) for cell in cells)
-    ]:
-        notes.append(
-            f"On {counted(len(broken), 'row')}, from row {broken[0]}, a cell holds an error such as #NAME?. "
-            "If it is a joke that starts with =, + or -, type an apostrophe before it."
-        )
-    others = (
-        Skipped.of(f"sheet {name!r}", (c for _, c in rows))
-        for name, rows in filled.items()
-        if name != choices[0]
-    )
-    return Table(table.columns, (*notes, *table.notes), skipped=(*table.skipped, *others))
+def sheets_in(content: bytes, wanted: str | None, where: str) -> dict[str, list[list[Any]]]:
+    """Every sheet's rows, or only the wanted one's. They start from cell A1, and errors stay as errors."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()), where)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        check_sheet(wanted, book.sheet_names, where)
+        return {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
+            for name in ([wanted] if wanted else book.sheet_names)
+        }
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{where} is not a readable workbook: {error}") from None
 
 
-class _Error(str):
-    """A cell that shows an error, as the spreadsheet spells it."""
+def check_sheet(wanted: str | None, names: list[str], where: str) -> None:
+    if wanted is not None and wanted not in names:
+        raise InputError(f"{where} has no sheet {wanted!r}. It has {listed(names)}.")
 
 
-def _records(rows: list[list[Any]]) -> list[Record]:
+def grids_in(content: bytes, wanted: str | None, where: str) -> dict[str, Grid]:
     from python_calamine import CellError
 
     def plain(cell: Any) -> Any:
         if isinstance(cell, CellError):
-            return _Error(cell)
+            return ErrorCell(cell)
         # A workbook holds every number as a float.
         return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
-    return [(line, list(map(plain, row))) for line, row in enumerate(rows, 1)]
+    return {
+        name: Grid([(number, tuple(map(plain, row))) for number, row in enumerate(rows, 1)])
+        for name, rows in sheets_in(content, wanted, where).items()
+    }

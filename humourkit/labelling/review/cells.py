@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from humourkit.corpora.files.formulas import unguarded
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM, Answer
 from humourkit.labelling.review import ledger
@@ -40,13 +41,18 @@ def bad_cell(cell: Cell, problem: str) -> BadCell:
     return BadCell(cell.row, cell.column, cell.heading, problem)
 
 
+def _compared(text: str) -> str:
+    """A spreadsheet may add a leading apostrophe or take one away."""
+    return normalise(unguarded(text.strip()))
+
+
 class LineReader:
     """Turns lines into answers, and gathers every bad cell instead of stopping at the first."""
 
     def __init__(self, queue: Sequence[ledger.Showing], taxonomy: Taxonomy) -> None:
         self._taxonomy, self._vocabulary = taxonomy, Vocabulary(taxonomy)
         self._by_code = {showing.code: showing for showing in queue}
-        self._texts = {normalise(showing.text) for showing in queue}
+        self._texts = {_compared(showing.text) for showing in queue}
         self.answers: dict[Key, tuple[Answer, Cell]] = {}
         self.met: set[Key] = set()
         self.problems: list[BadCell] = []
@@ -66,7 +72,7 @@ class LineReader:
             self.problems.append(bad_cell(code, problem))
             return
         # Saving can mangle a joke, but only a sort of some columns puts another joke in its place.
-        if self._texts & {normalise(cell.text) for cell in line["text"]} - {normalise(showing.text)}:
+        if self._texts & {_compared(cell.text) for cell in line["text"]} - {_compared(showing.text)}:
             problem = "this is the code of another joke. Were only some of the columns sorted?"
             self.problems.append(bad_cell(code, problem))
         first, where = self.answers.setdefault(showing.key, (answer, primary))

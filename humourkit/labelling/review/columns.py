@@ -6,6 +6,8 @@ Workbooks come back months later, so a heading or a word that was ever written m
 import re
 from collections.abc import Sequence
 
+from humourkit.corpora.files.formulas import unguarded
+from humourkit.corpora.files.names import Headings
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM
 from humourkit.prompts import Category, Taxonomy
@@ -29,16 +31,12 @@ _UNSURE = {
     **dict.fromkeys(["no", "否", "n", "false", "0", "-", ""], False),
 }
 _SEPARATORS = re.compile(r"[,，、;；/|+\n]")
-_ROLES = {normalise(name): role for role, names in HEADINGS.items() for name in (role, *names.values())}
-
-
-def role_of(heading: str) -> str | None:
-    """Which column a heading names, whatever its case, script or number."""
-    return _ROLES.get(normalise(heading).rstrip("0123456789"))
+KNOWN_HEADINGS = Headings({role: (role, *names.values()) for role, names in HEADINGS.items()}, numbered=True)
+role_of = KNOWN_HEADINGS.role
 
 
 def is_unsure(cell: str) -> bool:
-    if (unsure := _UNSURE.get(normalise(cell))) is None:
+    if (unsure := _UNSURE.get(normalise(unguarded(cell)))) is None:
         raise InputError(f"{cell[:40]!r} is not yes or no")
     return unsure
 

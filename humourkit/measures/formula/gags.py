@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from humourkit.corpora.role_table import RoleTable
+from humourkit.corpora.files.formulas import unguarded
+from humourkit.corpora.files.role_table import RoleTable
 from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run
@@ -13,11 +14,11 @@ from humourkit.prompts import Category, Taxonomy
 from humourkit.text import normalise
 
 _ROLES = {
-    "text": "gag text joke line 包袱 文本 笑话 台词 内容 笑話 台詞 內容",
-    "id": "id 编号 序号 編號 序號",
-    "unit": "unit routine piece part 单元 节目 作品 單元 節目",
-    "mechanism": "mechanism mechanisms primary further 机理 搞笑机理 主要机理 機理 搞笑機理",
-    "bonus": "bonus bonuses language_bonus 加分 语言加分 語言加分",
+    "text": "gag text joke line 包袱 文本 笑话 台词 内容",
+    "id": "id 编号 序号",
+    "unit": "unit routine piece part 单元 节目 作品",
+    "mechanism": "mechanism mechanisms primary further 机理 搞笑机理 主要机理",
+    "bonus": "bonus bonuses language_bonus 加分 语言加分",
     "G": "g g(s) g(秒)",
     "y": "y",
     # These two come from `label export`.
@@ -118,7 +119,7 @@ def _labels(sheet: RoleTable, role: str, categories: Sequence[Category], title: 
     columns = [sheet.texts(column) for column in sheet.columns(role)]
     found: list[tuple[str, ...]] = []
     for at in range(len(sheet.table)):
-        names = [name for cells in columns for name in _names_in(cells[at], known)]
+        names = [name for cells in columns for name in _names_in(unguarded(cells[at]), known)]
         if unknown := [name for name in names if normalise(name) not in known]:
             raise InputError(
                 f"{sheet.name}, row {at + 1}: {unknown[0][:40]!r} is not a {role} of {title}. "

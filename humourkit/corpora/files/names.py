@@ -1,0 +1,66 @@
+"""The one column matcher. A name is known whatever its case, script, spacing and punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from humourkit.corpora.files.options import FileOptions
+from humourkit.text.normalising import simplified
+
+# Each role's usual names. A later set counts only when no column has a name from an earlier one.
+TEXT = (
+    "text joke texts jokes joketext content sentence body tweet headline "
+    "文本 笑话 内容 句子 段子 正文 文字 笑话内容",
+    "tweettext fulltext utterance",
+)
+LABEL = (
+    "label 标签",
+    "labels grade rating score class category target funniness humor humour humorlevel humourlevel level "
+    "ishumor 等级 类别 评分 分数 幽默等级",
+)
+ID = ("id 编号", "jokeid idx uid 序号")
+OPENINGS = "setup title question 铺垫 标题 问题"
+ENDINGS = "punchline punch delivery answer body content selftext 包袱 笑点 答案 正文 内容"
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """The form in which names are compared."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return simplified("".join(filter(str.isalnum, folded))) or folded.strip()
+
+
+def column_named(columns: Iterable[str], *names: str) -> str | None:
+    """The column for the first of these names that exactly one column has."""
+    columns = list(columns)
+    found = ([name] if name in columns else [c for c in columns if plain(c) == plain(name)] for name in names)
+    return next((matches[0] for matches in found if len(matches) == 1), None)
+
+
+def has_name(column: str, names: str) -> bool:
+    """Whether a column has one of these names, which spaces part. The second of two alike ends in `_2`."""
+    return plain(column.removesuffix("_2")) in names.split()
+
+
+class Headings:
+    """Which role each heading names. With `numbered`, `Bonus 2` names what `bonus` does."""
+
+    def __init__(self, roles: Mapping[str, Iterable[str]], *, numbered: bool = False) -> None:
+        self._roles = {plain(name): role for role, names in roles.items() for name in names if name}
+        self._digits = "0123456789" if numbered else ""
+
+    def role(self, heading: str) -> str | None:
+        name = plain(heading) if len(heading) < 200 else ""
+        return self._roles.get(name) or self._roles.get(name.rstrip(self._digits))
+
+
+def corpus_headings(options: FileOptions) -> Headings:
+    """The usual names of a corpus's columns, and those that were asked for."""
+    usual = {"ending": [ENDINGS], "opening": [OPENINGS], "text": TEXT, "label": LABEL, "id": ID}
+    roles = {role: " ".join(tiers).split() for role, tiers in usual.items()}
+    for role in ("split", "id", "label", "text"):
+        given = getattr(options, f"{role}_column") or ""
+        asked = (name for name in (given, *re.split("[+,]", given)) if name != "none" and not name.isdigit())
+        roles[role] = [*roles.get(role, ()), *asked]
+    return Headings(roles)
