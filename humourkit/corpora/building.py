@@ -98,7 +98,8 @@ def _checked_for_blanks(
     chosen, mostly = list(map("+".join, roles.text)), 2 * len(blank) > len(texts)
     problem = f"{name}: {','.join(chosen)!r} is blank in {len(blank):,} of {counted(len(texts), 'row')}"
     if not elsewhere:
-        if mostly and not options.text_column:
+        # In a file this is a sign of damage. A DataFrame with no other column is plain to its owner.
+        if mostly and not options.text_column and (table.index is None or roles.unused):
             raise InputError(f"{problem}. If it holds the text all the same, name it with --text-column.")
         return table
     stranded = sorted({at for rows in elsewhere.values() for at in rows})

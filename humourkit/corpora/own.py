@@ -74,8 +74,8 @@ def _column_notes(roles: Roles, options: FileOptions) -> Iterator[str]:
     if roles.label is None and options.label_column is None and options.labels_needed and not roles.judges:
         yield f"No column is named like a label. To audit labels, choose one of {others} with --label-column."
     else:
-        label = "" if roles.label is None else f" and labels from {roles.label!r}"
-        yield f"Took text from {text!r}{label}. Other columns: {others}."
+        label = "" if roles.label is None else f" The labels are from {roles.label!r}."
+        yield f"Took the text from {text!r}, and not from {others}.{label}"
 
 
 def _with_true_kind(corpus: Corpus[LabelKind]) -> Corpus[LabelKind]:
