@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from humourkit.corpora.building import build_corpus
 from humourkit.corpora.corpus import Corpus
@@ -34,19 +35,19 @@ def split_in(name: str) -> tuple[str | None, str]:
 
 def load_file(path: Path, options: FileOptions) -> list[Corpus[LabelKind]]:
     """Files whose paths differ only as train, dev and test are splits of one task."""
-    parts = parts_of_table(read_table(path, options), str(path), options)
-    stem = Path(path.name.removesuffix(".gz")).stem
+    stem, fields = Path(path.name.removesuffix(".gz")).stem, {}
     (in_name, name), (in_folder, folder) = split_in(stem), split_in(path.parent.name)
     if options.split_column is None and (in_name or in_folder):
         task = path.with_name(name) if in_name else path.parent.with_name(folder) / stem
-        parts = [replace(parts[0], task=str(task), split=in_name or in_folder)]
-    return [replace(part, files=(path,)) for part in parts]
+        fields = {"task": str(task), "split": in_name or in_folder}
+    return parts_of_table(read_table(path, options), str(path), options, files=(path,), **fields)
 
 
-def parts_of_table(table: Table, name: str, options: FileOptions) -> list[Corpus[LabelKind]]:
+def parts_of_table(table: Table, name: str, options: FileOptions, **fields: Any) -> list[Corpus[LabelKind]]:
+    """`fields` of the corpus are set here, since a later copy would have to normalise its texts again."""
     declared = kind_named(options.label_kind or Unspecified.name)
     corpus, roles = build_corpus(table, name, declared(), options)
-    corpus = _with_true_kind(replace(corpus, notes=(*corpus.notes, *_column_notes(roles, options))))
+    corpus = _with_true_kind(replace(corpus, notes=(*corpus.notes, *_column_notes(roles, options)), **fields))
     if options.label_kind and not any(corpus.labels) and options.label_column != NONE:
         raise InputError(
             f"{name} has no labels to be {declared.name}. Name their column with --label-column."

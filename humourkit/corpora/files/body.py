@@ -86,8 +86,8 @@ def table_of(grid: Grid, headings: Headings, options: FileOptions, where: str) -
         account.notes.append(f"Skipped {counted(blank, 'blank row')}.")
     if not (records := account.unskipped(records)):
         raise InputError(f"{where} has no rows.")
-    opening = [texts_of(cells) for _, cells in records[:OPENING]]
-    at, named = Grid(records).header(headings)
+    filled = Grid(records)
+    opening, (at, named) = list(filled.opening.values()), filled.header(headings)
     if options.header is False or (options.header is None and not named and starts_with_data(opening[at:])):
         widths = list(map(len, opening))
         names = [str(number + 1) for number in range(max(widths, key=widths.count))]
@@ -132,14 +132,14 @@ def _fits(record: Record, names: list[str], below: list[list[str]]) -> bool:
 
 def _is_second_header(names: list[str], body: list[Record], headings: Headings) -> bool | None:
     """Whether the first row gives units, or the names in another language. None if it may."""
-    first, *rest = (texts_of(cells) for _, cells in body[:OPENING])
+    first = texts_of(body[0][1])
     roles = [headings.role(name) for name in names]
     if all(roles) and roles == list(map(headings.role, first)) and first[0].isascii() != names[0].isascii():
         return True
     among_numbers = all(as_number(cell) is None for cell in first) and any(
         role != "text"
         and not (is_missing(cell) or _QUANTITY.fullmatch(cell))
-        and len(column := filled_in(rest, at)) > 1
+        and len(column := filled_in([texts_of(cells) for _, cells in body[1:OPENING]], at)) > 1
         and holds_numbers(column)
         for at, (role, cell) in enumerate(zip(roles, first, strict=False))
     )

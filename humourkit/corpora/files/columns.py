@@ -81,7 +81,7 @@ def _text_column(table: Table, free: Sequence[str], where: str) -> str:
     samples = {name: sample_of(table.columns[name]) for name in free}
 
     def share(name: str, test: Callable[[str], object]) -> float:
-        cells = samples[name][:100]
+        cells = samples[name][:: 1 + len(samples[name]) // 20]
         return sum(bool(test(cell)) for cell in cells) / max(len(cells), 1)
 
     # A column named joke may well say whether the row is one, and one named tweet may hold its id.

@@ -13,37 +13,41 @@ from humourkit.corpora.files.names import Headings
 from humourkit.errors import InputError
 
 # With one column there is no separator, so a character that text never holds stands in.
-ONE_COLUMN = "\x1f"
+_ONE_COLUMN = "\x1f"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
 
-def opening_of(text: str, headings: Headings) -> Grid:
-    """The first rows, under the separator that shows most known names, or else splits most evenly."""
+def opening_of(text: str, headings: Headings) -> Grid | None:
+    """The first rows, under the separator that shows most known names, or else splits most evenly.
+
+    None if the text has one column.
+    """
 
     def merit(grid: Grid) -> tuple[int, bool, float]:
         at, named = grid.header(headings)
-        widths = Counter(len(cells) for _, cells in grid.records[at:] if cells) or Counter([0])
-        width = len(grid.records[at][1]) if named else widths.most_common(1)[0][0]
+        widths = Counter(len(cells) for place, cells in grid.opening.items() if place >= at) or Counter([0])
+        width = len(grid.opening[at]) if named else widths.most_common(1)[0][0]
         evenness = widths[width] / widths.total()
         return len(named), width > 1 and (bool(named) or evenness > 0.8), evenness
 
     csv.field_size_limit(LARGEST_FILE)
     start, hint = text[: 1 << 16], _EXCEL_HINT.match(text)
     separators = [hint[1]] if hint else [each for each in "\t,;|" if each in start]
-    grids = [Grid(list(islice(_parsed(start, each), OPENING)), each) for each in (*separators, ONE_COLUMN)]
-    (_, splits, _), best = max(((merit(grid), grid) for grid in grids), key=lambda pair: pair[0])
-    return grids[0] if hint else best if splits else grids[-1]
+    grids = [Grid(list(islice(_parsed(start, each), OPENING)), each) for each in separators]
+    merits = list(map(merit, grids))
+    return grids[merits.index(max(merits))] if grids and (hint or max(merits)[1]) else None
 
 
 def grid_of(text: str, headings: Headings, where: str) -> Grid:
     """Every row of a delimited file."""
     opening = opening_of(text, headings)
-    separator, header = opening.separator, opening.records[opening.header(headings)[0]][1] if text else []
+    separator = opening.separator if opening else _ONE_COLUMN
+    header = opening.records[opening.header(headings)[0]][1] if opening else []
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() - 1 :]
     padded = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     quoted: list[Record] = []
-    may_be_unquoted = separator in ("\t", ONE_COLUMN) and '"' in text
+    may_be_unquoted = separator in ("\t", _ONE_COLUMN) and '"' in text
     try:
         quoted += _parsed(text, separator, strict=True, skipinitialspace=padded)
     except csv.Error as error:

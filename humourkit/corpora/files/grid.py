@@ -1,7 +1,9 @@
 """Rows of cells, and which of them is the header."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from humourkit.corpora.files.cells import as_number, could_be_name, holds_classes
@@ -24,39 +26,39 @@ class Grid:
     records: Sequence[Record]
     separator: str = ""
 
-    def opening(self) -> Iterator[tuple[int, list[str]]]:
-        """The first rows that are not blank, as text, each with its place in `records`."""
-        filled = ((at, cells) for at, (_, cells) in enumerate(self.records) if not is_blank(cells))
-        return ((at, texts_of(cells)) for (at, cells), _ in zip(filled, range(OPENING), strict=False))
+    @cached_property
+    def opening(self) -> dict[int, list[str]]:
+        """The first rows that are not blank, as text, by their places in `records`."""
+        rows = ((at, texts_of(cells)) for at, (_, cells) in enumerate(self.records))
+        return dict(islice((row for row in rows if any(row[1])), OPENING))
 
     def header(self, headings: Headings) -> tuple[int, set[str]]:
         """The place of the first row that names a column, and the roles that it names.
 
         A later row wins only over a title. If no row names one, it is the first below any titles.
         """
-        opening = list(self.opening())
-        rows = [cells for _, cells in opening]
-        fills = [sum(map(bool, cells)) for cells in rows]
-        best, named = 0, set[str]()
+        rows = list(self.opening.values())
+        fills = [len(cells) - cells.count("") for cells in rows]
+        best, named, widest = 0, set[str](), 0
         for at, cells in enumerate(rows[:_HEADER_WITHIN]):
-            wider, tidy = fills[at] > max(fills[:at], default=0), all(map(could_be_name, cells))
-            if not (wider or (tidy and (not named or at == best + 1))):
+            wider, widest = fills[at] > widest, max(widest, fills[at])
+            if not ((wider or not named or at == best + 1) and any(map(headings.role, cells))):
                 continue
-            roles = _roles(cells, rows[at + 1 :], headings)
+            roles, tidy = _roles(cells, rows[at + 1 :], headings), all(map(could_be_name, cells))
             if named:
                 wins = tidy and len(roles) + wider > len(named) and (wider or len(roles) == fills[at])
             else:
-                wins = wider or len(roles) > 1
+                wins = wider or (tidy and len(roles) > 1)
             if roles and wins:
                 best, named = at, roles
-        if not named and 2 * sum(fill > 1 for fill in fills) > len(fills):
+        if not named and 2 * (len(fills) - fills.count(1)) > len(fills):
             best = next(at for at, fill in enumerate(fills) if fill > 1)
             best = 0 if starts_with_data(rows[best:]) else best
-        return (opening[best][0] if opening else 0), named
+        return [*self.opening, 0][best], named
 
 
 def texts_of(cells: Sequence[Any]) -> list[str]:
-    return [as_text(cell).strip() for cell in cells]
+    return [(cell if type(cell) is str else as_text(cell)).strip() for cell in cells]
 
 
 def filled_in(rows: Sequence[Sequence[str]], at: int) -> list[str]:
@@ -66,7 +68,8 @@ def filled_in(rows: Sequence[Sequence[str]], at: int) -> list[str]:
 def _roles(cells: list[str], below: list[list[str]], headings: Headings) -> set[str]:
     """The roles that a row names, unless its known words are a row's classes, as in `…,tweet,humor`."""
     known = {at: role for at, cell in enumerate(cells) if (role := headings.role(cell))}
-    columns = {at: filled_in([row for row in below if row != cells], at) for at in known}
+    below = [row for row in below if row != cells]
+    columns = {at: filled_in(below, at) for at in known}
     short = [at for at, column in columns.items() if column and max(map(len, column)) <= 16]
     recurring = sum(cells[at] in columns[at] for at in short)
     unlike_names = any(not could_be_name(cell) for at, cell in enumerate(cells) if at not in known)

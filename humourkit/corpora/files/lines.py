@@ -12,15 +12,16 @@ from humourkit.corpora.files.options import FileOptions
 from humourkit.corpora.table import Skipped, Table, counted
 from humourkit.errors import InputError
 
-_BREAK = re.compile(r"\s*(%|[-*=_]{3,})?\s*")
+_BREAK = re.compile(r"|%|[-*=_]{3,}")
 _SPEAKER = re.compile(r"[:：] *\t")
 
 
 def is_table(text: str, headings: Headings) -> bool:
     """Whether it has a header, or tabs and a column of numbers or classes, as Excel's text files do."""
-    grid = opening_of(text, headings)
+    if not (grid := opening_of(text, headings)):
+        return False
     at, named = grid.header(headings)
-    rows = [cells for place, cells in grid.opening() if place >= at]
+    rows = [cells for place, cells in grid.opening.items() if place >= at]
     if len(named) > 1:
         return True
     if not rows or sum(len(cells) > 1 for cells in rows) <= 0.9 * len(rows):

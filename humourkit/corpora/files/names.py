@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from humourkit.corpora.files.options import FileOptions
+from humourkit.corpora.files.options import NONE, FileOptions
 from humourkit.text.normalising import simplified
 
 # Each role's usual names. A later set counts only when no column has a name from an earlier one.
@@ -48,19 +48,26 @@ class Headings:
 
     def __init__(self, roles: Mapping[str, Iterable[str]], *, numbered: bool = False) -> None:
         self._roles = {plain(name): role for role, names in roles.items() for name in names if name}
+        self._longest = 2 * max(map(len, self._roles), default=0) + 10
         self._digits = "0123456789" if numbered else ""
 
     def role(self, heading: str) -> str | None:
-        name = plain(heading) if len(heading) < 200 else ""
+        name = plain(heading) if len(heading) <= self._longest else ""
         return self._roles.get(name) or self._roles.get(name.rstrip(self._digits))
 
 
 def corpus_headings(options: FileOptions) -> Headings:
     """The usual names of a corpus's columns, and those that were asked for."""
-    usual = {"ending": [ENDINGS], "opening": [OPENINGS], "text": TEXT, "label": LABEL, "id": ID}
+    return _corpus_headings(
+        options.split_column, options.id_column, options.label_column, options.text_column
+    )
+
+
+@lru_cache(maxsize=8)
+def _corpus_headings(*asked: str | None) -> Headings:
+    usual = {"ending": [ENDINGS], "opening": [OPENINGS], "split": [], "id": ID, "label": LABEL, "text": TEXT}
     roles = {role: " ".join(tiers).split() for role, tiers in usual.items()}
-    for role in ("split", "id", "label", "text"):
-        given = getattr(options, f"{role}_column") or ""
-        asked = (name for name in (given, *re.split("[+,]", given)) if name != "none" and not name.isdigit())
-        roles[role] = [*roles.get(role, ()), *asked]
+    for role, given in zip(("split", "id", "label", "text"), asked, strict=True):
+        names = (given, *re.split("[+,]", given)) if given else ()
+        roles[role] += [name for name in names if name != NONE and not name.isdigit()]
     return Headings(roles)

@@ -85,7 +85,7 @@ def _read_text_file(path: Path, headings: Headings, options: FileOptions) -> Tab
 
 def _read_workbook(grids: dict[str, Grid], headings: Headings, options: FileOptions, where: str) -> Table:
     check_sheet(options.sheet, list(grids), where)
-    filled = {name: rows for name, grid in grids.items() if (rows := [row for _, row in grid.opening()])}
+    filled = {name: rows for name, grid in grids.items() if (rows := list(grid.opening.values()))}
     headed = [name for name in filled if grids[name].header(headings)[1]]
     choices = [name for name in filled if name in headed or not headed or starts_with_data(filled[name])]
     if len(choices) > 1 and options.sheet is None:

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from humourkit.corpora.files.body import table_of
@@ -15,6 +16,7 @@ from humourkit.corpora.table import Skipped, Table, listed
 from humourkit.errors import InputError
 
 DEEPEST = 100
+_CONTAINERS = {dict, list}
 _SPACE = re.compile(r"[\s\ufeff]*")
 _RECORD = re.compile(r"""\s*(\[\s*)?\{\s*("[^"\n]*"|'[^'\n]*')\s*:|\s*\[[\s\[]*"(\\.|[^"\\])*"\s*,""")
 # As in {"jokes": […], "non_jokes": […]}, which are two classes and not two columns.
@@ -25,8 +27,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def looks_like_json(text: str) -> bool:
     """Whether a text file starts as JSON records do, or most of its first lines do."""
-    lines = text[: 1 << 16].strip().split("\n")[:20]
-    return bool(_RECORD.match(text)) or 2 * sum(bool(_RECORD.match(line)) for line in lines) > len(lines)
+    lines = text[: 1 << 16].strip().split("\n", 20)[:20]
+    return bool(_RECORD.match(text)) or 2 * sum(
+        line.startswith("{") and bool(_RECORD.match(line)) for line in lines
+    ) > len(lines)
 
 
 def json_values(text: str, where: str) -> list[Any]:
@@ -48,10 +52,12 @@ def json_values(text: str, where: str) -> list[Any]:
 def read_json(text: str, headings: Headings, options: FileOptions, where: str) -> Table:
     """The records in any of the usual layouts. Keys that hold none are in the table's `skipped`."""
     values, notes = json_values(text, where), []
-    level: list[Any] = values
+    level = values if text.count("[") + text.count("{") > len(values) else []  # Flat records need no walk.
     for _ in range(DEEPEST):
-        inner = (item for value in level if type(value) in (dict, list) for item in _items(value))
-        level = [item for item in inner if type(item) in (dict, list)]
+        inner = (
+            value.values() if type(value) is dict else value for value in level if type(value) in _CONTAINERS
+        )
+        level = [item for item in chain.from_iterable(inner) if type(item) in _CONTAINERS]
     if level:
         raise InputError(f"{where} holds JSON that is nested too deeply. The limit is {DEEPEST} levels.")
     if _ESCAPED_SURROGATE.search(text):
@@ -88,10 +94,6 @@ def read_json(text: str, headings: Headings, options: FileOptions, where: str) -
     return replace(
         table, notes=(*notes, *table.notes), skipped=(*table.skipped, *(s for s in others if s.rows))
     )
-
-
-def _items(value: Any) -> Any:
-    return value.values() if isinstance(value, dict) else value
 
 
 def _are_records(items: list[Any]) -> bool:
