@@ -33,13 +33,15 @@ def review(
     reader: Reader,
     annotator: Annotated[str, Option(metavar="NAME", help="Who is labelling. Each name has its own run.")],
     names: OptionalCorpora = None,
-    sample: Annotated[int | None, Option(help="How many jokes. Default: 300, or as many as before.")] = None,
+    sample: Annotated[
+        int | None, Option(help="How many jokes. Default: as many as before, or else 300, or every dispute.")
+    ] = None,
     repeats: Annotated[int | None, Option(help="How many come round again. Default: one in twenty.")] = None,
     seed: Annotated[int, Option(help="Seeds the sample. Give every annotator the same one.")] = 0,
     taxonomy: TaxonomyFile = None,
     adjudicate: Annotated[
         list[Path] | None,
-        Option(metavar="RUN...", help="Settle the rows on which these runs disagree most. Not blind."),
+        Option(metavar="RUN...", help="Settle the rows on which these runs disagree. Not blind."),
     ] = None,
     out: Annotated[Path | None, Option(help="The run's folder. Default: one under runs/.")] = None,
     workbook: Annotated[
@@ -90,7 +92,7 @@ def review(
 
 def _serve(prepared: "Review", port: int | None, language: str | None, launch: bool, as_json: bool) -> None:
     from humourkit.labelling.review import open_review, serving
-    from humourkit.reports.terminal.review import progress_view, serving_view
+    from humourkit.reports.terminal.review import closing_view, serving_view
 
     with suppress(KeyboardInterrupt), serving(prepared.folder, port=port, language=language) as url:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as tidily as on Ctrl-C.
@@ -100,7 +102,7 @@ def _serve(prepared: "Review", port: int | None, language: str | None, launch: b
             typer.launch(url)
         while True:
             time.sleep(1)
-    show(progress_view(open_review(prepared.folder)), aside=True)
+    show(closing_view(open_review(prepared.folder)), aside=True)
 
 
 @app.command("import")

@@ -1,7 +1,7 @@
 """Reading a run: one record for each row and sample."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -14,7 +14,7 @@ from humourkit.labelling import store
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.calibration import Calibration, load_calibration
 from humourkit.labelling.columns import ROW_COLUMNS, answer_cells, answer_columns, row_cells
-from humourkit.labelling.configuration import Configuration
+from humourkit.labelling.configuration import Configuration, Labeller
 from humourkit.labelling.consensus import consensus_of
 from humourkit.labelling.origins import files_of
 from humourkit.prompts import Taxonomy
@@ -35,6 +35,7 @@ LEFT JOIN answers ON answers.hash = rows.hash AND answers.sample = numbers.sampl
 LEFT JOIN failures ON failures.hash = rows.hash AND failures.sample = numbers.sample
 ORDER BY parts.rowid, number, numbers.sample
 """
+_RULINGS = "SELECT hash, sample, answer FROM answers"
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,16 @@ class Run:
     parts: tuple[RunPart, ...]
     calibration: Calibration | None = None
     calibration_file: Path | None = None
+    beside: tuple["Run", ...] = ()
+    """The runs that it is read with. An adjudication looks among them first for those that it compared."""
 
     @cached_property
     def signature(self) -> str:
         """How the run was made, and a digest of the rows and answers that it holds."""
         with store.reading(self.folder) as run:
             held = run.contents_digest()
+            if (standing := self._standing_rulings(run)) is not None:
+                held += json.dumps({text: turn for text, turn in standing.items() if turn}, sort_keys=True)
         return self.configuration.signature(
             joint_fingerprint([part.fingerprint for part in self.parts]),
             self.taxonomy.title,
@@ -105,7 +110,11 @@ class Run:
             yield LabelledRow(row, kind, answers, consensus_of(counted, self.taxonomy) if answers else None)
 
     def records(self) -> Iterator[Record]:
+        """An adjudication gives only the rows still disputed, and only rulings on their current answers."""
         with store.reading(self.folder) as run:
+            if (standing := self._standing_rulings(run)) is not None:
+                yield from self._rulings(run, standing)
+                return
             for *row, kind, sample, stored, reason in run.database.execute(_RECORDS):
                 # A person sees only a few rows twice, so the others' second samples are not pending.
                 if sample > 1 and not stored and self.configuration.by_person:
@@ -134,6 +143,20 @@ class Run:
 
         return pandas.DataFrame(list(map(self.cells, self.records())), columns=self.columns())
 
+    def _standing_rulings(self, run: store.Store) -> dict[str, int | None] | None:
+        if self.configuration.labeller != Labeller.ADJUDICATOR or not run.has_table("review_queue"):
+            return None
+        from humourkit.labelling.review.rulings import standing_rulings  # It opens runs in turn.
+
+        return standing_rulings(self)
+
+    def _rulings(self, run: store.Store, standing: dict[str, int | None]) -> Iterator[Record]:
+        rulings = {(name, turn): stored for name, turn, stored in run.database.execute(_RULINGS)}
+        for *cells, kind, _, _, _ in run.database.execute(_RECORDS):
+            if (row := Row(*cells)).text in standing:
+                stored = rulings.get((store.text_hash(row.text), standing[row.text]))
+                yield Record(row, kind, 1, self._answer(stored) if stored else None, None)
+
     def _answer(self, stored: str) -> Answer:
         fields = json.loads(stored)
         answer = Answer(
@@ -155,6 +178,11 @@ def open_run(folder: Path | str, *, calibration: Calibration | Path | str | None
     if calibration:
         calibration.check_fits(configuration, taxonomy)
     return Run(folder, configuration, taxonomy, parts, calibration, file)
+
+
+def read_together(runs: Sequence[Run]) -> list[Run]:
+    """The same runs, with each adjudication among them held against the others."""
+    return [replace(run, beside=tuple(other for other in runs if other is not run)) for run in runs]
 
 
 def as_run(run: Run | Path | str) -> Run:

@@ -69,8 +69,17 @@ class Store:
     def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
         self.database, self.folder = database, folder
 
-    def meta(self, key: str) -> Any:
-        return json.loads(self.database.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()[0])
+    def meta(self, key: str, default: Any = None) -> Any:
+        found = self.database.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+        return json.loads(found[0]) if found else default
+
+    def set_meta(self, key: str, value: Any) -> None:
+        if self.meta(key) != value:
+            with self.database as database:
+                database.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, json.dumps(value)])
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
 
     def contents_digest(self) -> str:
         """Changes with any row, answer or failure, and not with the order in which they came."""

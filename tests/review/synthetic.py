@@ -5,9 +5,10 @@ from pathlib import Path
 from humourkit.corpora import as_selection
 from humourkit.labelling import Answer, open_run, store
 from humourkit.labelling.configuration import Configuration
-from humourkit.labelling.review import ledger
+from humourkit.labelling.review import ledger, prepare_review
 from humourkit.models import Reply
 from humourkit.prompts import load_taxonomy
+from tests.support.made_up import write_csv
 
 TAXONOMY = load_taxonomy()
 MECHANISMS = [mechanism.id for mechanism in TAXONOMY.mechanisms]
@@ -53,3 +54,30 @@ def revisions(folder):
     with store.reading(Path(folder)) as run:
         query = "SELECT json_extract(answer, '$.primary'), source FROM review_revisions ORDER BY rowid"
         return run.database.execute(query).fetchall()
+
+
+def say(folder, primaries, **more):
+    """Store or correct a person's answers, by text."""
+    run = open_run(folder)
+    with ledger.writing(run.folder, run.configuration, run.taxonomy) as book:
+        turns = {showing.text: showing for showing in book.showings()}
+        book.save([(turns[text], answer(name, **more)) for text, name in primaries.items()], "synthetic")
+
+
+def two_annotators(texts, disputed, folders=("runs/a", "runs/b")):
+    """Both say irony, but the second says fallacy of the `disputed` texts."""
+    corpus = write_csv("jokes.csv", [(text, "") for text in texts])
+    for name, folder in zip("ab", folders, strict=True):
+        prepare_review(corpus, f"synthetic-{name}", repeats=0, out=folder)
+        say(folder, {text: "fallacy" if name == "b" and text in disputed else "irony" for text in texts})
+    return [Path(folder) for folder in folders]
+
+
+def asked(folder):
+    """By text, the primary mechanisms that an adjudicator is shown."""
+    with ledger.reading(Path(folder)) as book:
+        return {s.text: [given["primary"] for given in s.others.values()] for s in book.showings()}
+
+
+def rulings_in(folder):
+    return {row.row.text: row.answer and row.answer.primary for row in open_run(folder).rows()}

@@ -2,76 +2,16 @@
 
 import csv
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 from humourkit.labelling.review import prepare_adjudication, prepare_review, serving
 from tests.review.synthetic import MECHANISMS, TAXONOMY, answer, answers_in, model_run, queue, revisions
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.processes import free_port, start
 
-PATIENCE_MS = 60_000
 BONUS_W = TAXONOMY.bonuses[1].id
-
-
-class Tab:
-    def __init__(self, page):
-        self.page = page
-
-    def keys(self, keys, then=None):
-        for key in keys.split():
-            self.page.keyboard.press(key)
-        return self.at(then) if then else self
-
-    def at(self, position):
-        return self.shows("#position", str(position))
-
-    def shows(self, where, text):
-        expect(self.page.locator(where).filter(visible=True).first).to_contain_text(text, timeout=PATIENCE_MS)
-        return self
-
-    def chosen(self):
-        return self.page.eval_on_selector_all(
-            "input:checked", "inputs => inputs.map(input => `${input.name}:${input.value}`)"
-        )
-
-    def ime_key(self, code, key="Process"):
-        """A key as an input method passes it on."""
-        event = {"type": "rawKeyDown", "key": key, "code": code, "windowsVirtualKeyCode": 229}
-        self.page.context.new_cdp_session(self.page).send("Input.dispatchKeyEvent", event)
-
-
-@pytest.fixture
-def visit(browser):
-    troubles, requests, addresses = [], [], []
-    with ExitStack() as stack:
-
-        def open_tab(url, position=1, **options):
-            page = stack.enter_context(browser.new_context(**{"locale": "en-GB", **options})).new_page()
-            page.on("pageerror", lambda error: troubles.append(error))
-            page.on("request", lambda request: requests.append(request.url))
-            page.on("dialog", lambda dialog: dialog.accept())
-            addresses.append(url)
-            page.goto(url)
-            return Tab(page).at(position)
-
-        yield open_tab
-    assert troubles == []
-    assert [url for url in requests if not url.startswith(tuple(addresses))] == []
-
-
-@pytest.fixture
-def folder():
-    return prepare_review("demo/test", "synthetic", sample=4, repeats=0).folder
-
-
-@pytest.fixture
-def url(folder):
-    with serving(folder, port=0) as address:
-        yield address
 
 
 @pytest.fixture
@@ -178,18 +118,6 @@ def test_a_reload_keeps_what_was_chosen_and_a_second_tab_overwrites_nothing(visi
     assert [primary for primary, _ in revisions(folder)] == ["irony", "fallacy", "misdirection"]
 
 
-def test_the_page_waits_for_the_save_and_takes_no_keys_meanwhile(visit, folder, url):
-    tab, held = visit(url), []
-    tab.page.route("**/api/answers/*", lambda route: held.append(route))
-    tab.keys("3 Enter 5 Enter ArrowRight")
-    while not held:
-        tab.page.wait_for_timeout(10)
-    assert (tab.page.text_content("#position"), answers_in(folder)) == ("Joke 1", {})
-    held[0].continue_()
-    assert tab.at(2).chosen() == []
-    assert (len(held), answers_in(folder)) == (1, {1: answer("fallacy")})
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_a_killed_server_loses_nothing_and_the_open_tab_carries_on(visit, command):
     port = free_port()
@@ -209,7 +137,9 @@ def test_a_killed_server_loses_nothing_and_the_open_tab_carries_on(visit, comman
     assert answers_in("mine") == {1: answer("fallacy"), 2: answer("irony")}
     visit(address, position=3)
     server.terminate()
-    assert "has answered 2 of 5" in server.communicate(timeout=60)[1]
+    closing = server.communicate(timeout=60)[1]
+    assert "has answered 2 of 5" in closing
+    assert "humourkit label export mine --out synthetic-labels.csv" in closing
     assert (server.returncode, list(Path("mine").glob("*-wal"))) == (0, [])
 
 

@@ -11,9 +11,11 @@ import jsonschema
 from werkzeug.exceptions import HTTPException
 
 from humourkit.errors import InputError
-from humourkit.labelling.configuration import Labeller
+from humourkit.labelling.answers import Answer
+from humourkit.labelling.review.commands import labels_command
+from humourkit.labelling.review.disputes import Follower
 from humourkit.labelling.review.form import LONGEST_NOTE, answer_from, fields_of
-from humourkit.labelling.review.ledger import Ledger, Showing
+from humourkit.labelling.review.ledger import Ledger, Showing, positions_of
 from humourkit.labelling.review.wording import PAGE
 from humourkit.prompts import Category
 
@@ -56,15 +58,20 @@ def create_app(
         }
     )
 
+    follower = Follower(book)
+
     @contextmanager
     def this_review() -> Iterator[None]:
         if flask.request.headers.get("X-Review") != identity:
             flask.abort(410, "This address now serves another review.")
         with lock:
+            follower.catch_up()
             yield
 
     def screen(showing: Showing | None) -> Json:
-        return {"total": book.total(), "answered": book.answered(), "joke": showing and _joke(showing)}
+        asked = book.showings()
+        answered = sum(each.answer is not None for each in asked)
+        return {"total": len(asked), "answered": answered, "joke": showing and _joke(showing, book)}
 
     @app.get("/")
     def page() -> flask.Response:
@@ -77,12 +84,25 @@ def create_app(
     @app.get("/api/resume")
     def resume() -> Json:
         with this_review():
-            return screen(book.open_after(book.last_answered()))
+            # A dispute that is asked again lies among those that are answered.
+            answered = [showing.position for showing in book.showings() if showing.answer and book.blind]
+            return screen(book.open_after(max(answered, default=0)))
 
     @app.get(f"/api/at/{_POSITION}")
     def at(position: int) -> Json:
         with this_review():
             return screen(book.at(position))
+
+    @app.get(f"/api/before/{_POSITION}")
+    def before(position: int) -> Json:
+        with this_review():
+            return screen(book.before(position) or book.at(position))
+
+    @app.get("/api/ending")
+    def ending() -> Json:
+        # Apart from the rest, since a folder's name may tell where the jokes come from.
+        with this_review():
+            return {"command": labels_command(book), "beyondSample": follower.catch_up().beyond_sample}
 
     @app.get(f"/api/open-after/{_POSITION}")
     def open_after(position: int) -> Json:
@@ -100,13 +120,26 @@ def create_app(
         except InputError as error:
             flask.abort(400, str(error))
         with this_review():
-            showing = book.coded(code) or flask.abort(404, "This review has no such joke.")
+            if not (showing := book.coded(code)):
+                return overtaken(code, answer), 409
             # An equal answer is a retry after a lost reply, and is no conflict.
             if answer != showing.answer:
                 if sent["revision"] != showing.revision:
                     return screen(showing), 409
                 book.save([(showing, answer)], "page")
             return screen(book.open_after(showing.position)), 200
+
+    def overtaken(code: str, ruling: Answer) -> Json:
+        """The ruling is on answers that have changed. It is kept, and counts only if they change back."""
+        turns = book.turns()
+        turn = next((each for each in turns if each.code == code), None)
+        if turn is None:
+            flask.abort(404, "This review has no such joke.")
+        if not turn.answer:
+            book.save([(turn, ruling)], "page")
+        position = positions_of(turns)[turn.text]
+        current = book.at(position)
+        return screen(current if current and current.position == position else book.open_after(position))
 
     return app
 
@@ -125,7 +158,7 @@ def _with_headers(response: flask.Response) -> flask.Response:
     return response
 
 
-def _joke(showing: Showing) -> Json:
+def _joke(showing: Showing, book: Ledger) -> Json:
     return {
         "position": showing.position,
         "code": showing.code,
@@ -133,6 +166,8 @@ def _joke(showing: Showing) -> Json:
         "answer": showing.answer and fields_of(showing.answer),
         "revision": showing.revision,
         "others": [{"source": source, **answer} for source, answer in showing.others.items()],
+        # Only a dispute is ever asked again, and a blind repeat must look like any other joke.
+        **({} if book.blind else {"askedAgain": showing.key[1] > 1 and not showing.answer}),
     }
 
 
@@ -143,7 +178,7 @@ def _about(book: Ledger) -> Json:
     taxonomy = book.taxonomy
     return {
         "annotator": book.configuration.model,
-        "blind": book.configuration.labeller == Labeller.HUMAN,
+        "blind": book.blind,
         "taxonomy": taxonomy.title,
         "reconstruction": taxonomy.origin == "reconstruction",
         "mechanisms": list(map(shown, taxonomy.mechanisms)),

@@ -36,8 +36,8 @@ def serving(folder: Path | str, *, port: int | None = None, language: str | None
     check_language(language)
     folder, lock = Path(folder), threading.Lock()
     with ledger.reading(folder) as stored:
-        configuration, taxonomy, first = stored.configuration, stored.taxonomy, stored.at(1)
-    identity = digest(f"{configuration.labelled_by} {first and first.code}")[:16]
+        configuration, taxonomy, turns = stored.configuration, stored.taxonomy, stored.turns()
+    identity = digest(f"{configuration.labelled_by} {turns[0].code if turns else None}")[:16]
     with ledger.writing(folder, configuration, taxonomy) as book, _listening(port) as listener:
         port = listener.getsockname()[1]
         app = create_app(book, lock, identity, language)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from humourkit.corpora import Missing
-from humourkit.labelling.configuration import Labeller
 from humourkit.labelling.records import open_run
 from humourkit.labelling.review import ledger
+from humourkit.labelling.review.commands import labels_command
+from humourkit.labelling.review.disputes import Backlog, backlog_of
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,14 @@ class Review:
     answered: int
     remaining: int
     signature: str
+    labels_command: str
+    """The command that writes the labels: a person's own or, after adjudication, the final ones."""
+    asked_again: int = 0
+    """The remaining disputes that had a ruling, on answers that have since changed."""
+    dropped: int = 0
+    """The rulings on rows that are not disputed any more."""
+    beyond_sample: int = 0
+    """The disputes that `sample` leaves out."""
     covering_limit: int | None = None
     """The `--limit` at which a model's run with the same seed covers these rows, if the corpus is at hand."""
     notes: tuple[str, ...] = ()
@@ -28,19 +37,29 @@ class Review:
 
 
 def open_review(folder: Path | str) -> Review:
+    """Where the review in `folder` stands. An adjudication is held against its sources' current answers."""
     run = open_run(folder)
     with ledger.reading(run.folder) as book:
-        showings = book.showings()
-    repeats = sum(showing.key[1] > 1 for showing in showings)
+        standing = None if book.blind else book.standing()
+        backlog = backlog_of(book, standing) if standing else Backlog()
+        showings, command = book.showings(), labels_command(book)
+        ruled = {turn.text for turn in book.turns() if turn.answer} if standing else set()
+    lapsed = ruled - {showing.text for showing in showings if showing.answer}
+    dropped = len(lapsed - standing.disputes.keys()) if standing else 0
+    total, rows = len(showings) + len(backlog.due), len({each.text for each in showings}) + len(backlog.due)
     answered = sum(showing.answer is not None for showing in showings)
     return Review(
         folder=run.folder,
         annotator=run.configuration.model,
-        blind=run.configuration.labeller == Labeller.HUMAN,
+        blind=book.blind,
         taxonomy=run.taxonomy.title,
-        rows=len(showings) - repeats,
-        repeats=repeats,
+        rows=rows,
+        repeats=total - rows,
         answered=answered,
-        remaining=len(showings) - answered,
-        signature=f"{run.signature}|sample:{len(showings) - repeats}|repeats:{repeats}",
+        remaining=total - answered,
+        signature=f"{run.signature}|sample:{rows}|repeats:{total - rows}",
+        labels_command=command,
+        asked_again=len(lapsed) - dropped,
+        dropped=dropped,
+        beyond_sample=backlog.beyond_sample,
     )

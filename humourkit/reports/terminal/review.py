@@ -28,16 +28,32 @@ def imported_view(result: Imported) -> View:
         f"{result.unchanged:,} already stored, {counted(result.blank, 'row')} left blank.",
         "bold",
     )
-    yield from progress_view(result.review)
+    yield from closing_view(result.review)
     yield from signed(result.signature)
 
 
-def progress_view(review: Review) -> View:
+def closing_view(review: Review) -> View:
+    """Where a review stands when its annotator stops, and the command that writes the labels."""
+    yield from _progress(review)
+    yield ""
+    whose = f"{review.annotator}'s labels" if review.blind else "the final labels"
+    yield line(f"To write {whose}{' as they stand' if review.remaining else ''}:")
+    yield Unbroken(f"  {review.labels_command}", "bold")
+
+
+def _progress(review: Review) -> View:
     total = review.answered + review.remaining
     yield line(
         f"{review.annotator} has answered {review.answered:,} of {total:,}, "
         f"under the taxonomy {review.taxonomy}."
     )
+    if review.asked_again:
+        yield line(f"Asked again, since the answers have changed: {counted(review.asked_again, 'ruling')}.")
+    if review.dropped:
+        yield line(f"Dropped, since the runs have come to agree: {counted(review.dropped, 'ruling')}.")
+    if review.beyond_sample:
+        beyond, whole = counted(review.beyond_sample, "more dispute"), review.rows + review.beyond_sample
+        yield line(f"The sample leaves out {beyond}. --sample {whole} takes them all.", "yellow")
     if not review.blind:
         yield line("These labels are not blind, and never count towards accuracy.", "yellow")
     yield Unbroken(f"Stored in {review.folder}")
@@ -54,4 +70,4 @@ def _sample(review: Review) -> View:
     )
     if review.covering_limit:
         yield line(f"`label run --limit {review.covering_limit}` covers them, with the same corpus and seed.")
-    yield from progress_view(review)
+    yield from _progress(review)

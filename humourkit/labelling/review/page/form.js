@@ -5,6 +5,9 @@ import { BONUS_KEYS, MECHANISM_KEYS, NONE_KEY } from "./keys.js";
 export const NONE = "none";
 export const BLANK = { primary: null, further: [], bonuses: [], unsure: false, note: "" };
 export const form = document.getElementById("answer");
+export const note = form.elements.note;
+// Further mechanisms that the primary one rules out for the moment. They come back when it changes.
+let setAside = [];
 const inputs = (name) => [...form.querySelectorAll(`input[name=${name}]`)];
 
 export function buildForm(review) {
@@ -19,7 +22,7 @@ export function buildForm(review) {
   }
   form.querySelector("#bonuses").hidden = !review.bonuses.length;
   form.elements.unsure.dataset.key = "U";
-  form.elements.note.maxLength = review.longestNote;
+  note.maxLength = review.longestNote;
 }
 
 function addOption(group, name, category, key = "") {
@@ -47,26 +50,36 @@ export function inputFor(key, shifted) {
   return (shifted && keyed(`Shift+${key}`)) || keyed(key);
 }
 
-export function readForm() {
-  const checked = (name) => inputs(name).filter((input) => input.checked).map((input) => input.value);
-  const primary = checked("primary")[0] ?? null;
+const checked = (name) => inputs(name).filter((input) => input.checked).map((input) => input.value);
+const ruledOut = (primary, name) => primary === NONE || primary === name;
+
+// All that was chosen, with what is set aside.
+export function readChoices() {
+  const further = [...checked("further"), ...setAside];
   return {
-    primary,
-    further: primary === NONE ? [] : checked("further").filter((name) => name !== primary),
+    primary: checked("primary")[0] ?? null,
+    further: inputs("further").map((input) => input.value).filter((name) => further.includes(name)),
     bonuses: checked("bonuses"),
     unsure: form.elements.unsure.checked,
-    note: form.elements.note.value,
+    note: note.value,
   };
 }
 
-export function writeForm(answer) {
+export function answerOf(choices) {
+  return { ...choices, further: choices.further.filter((name) => !ruledOut(choices.primary, name)) };
+}
+
+export function writeForm(choices) {
+  const answer = answerOf(choices);
+  setAside = choices.further.filter((name) => !answer.further.includes(name));
   for (const name of ["primary", "further", "bonuses"]) {
     for (const input of inputs(name)) input.checked = [answer[name]].flat().includes(input.value);
   }
-  for (const input of inputs("further")) input.disabled = [NONE, input.value].includes(answer.primary);
+  for (const input of inputs("further")) input.disabled = ruledOut(answer.primary, input.value);
   form.elements.unsure.checked = answer.unsure;
   // Setting it needlessly would break off an input method's composition.
-  if (form.elements.note.value !== answer.note) form.elements.note.value = answer.note;
+  if (note.value !== answer.note) note.value = answer.note;
 }
 
-export const differ = (a, b) => Object.keys(BLANK).some((name) => String(a[name]) !== String(b[name]));
+// The server trims a note, so space round one is no change.
+export const differ = (a, b) => Object.keys(BLANK).some((name) => `${a[name]}`.trim() !== `${b[name]}`.trim());

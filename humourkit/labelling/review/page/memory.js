@@ -1,18 +1,44 @@
-// What this tab remembers across a reload: unsaved choices, and the language. It works without, too.
+// What the browser remembers when a tab is reloaded or closed: unsaved choices, and the language.
 
-export function recall(name) {
-  try {
-    return JSON.parse(sessionStorage.getItem(name));
-  } catch {
-    return null;
+export class Memory {
+  // This tab's own copy, for when storage is turned off or full, or another tab has cleared it.
+  #own = new Map();
+  #prefix;
+
+  constructor(prefix) {
+    this.#prefix = `humourkit ${prefix} `;
+  }
+
+  recall(name) {
+    return this.#own.get(name) ?? stored((all) => JSON.parse(all.getItem(this.#prefix + name))) ?? null;
+  }
+
+  remember(name, value) {
+    this.#own.set(name, value);
+    stored((all) => all.setItem(this.#prefix + name, JSON.stringify(value)));
+  }
+
+  forget(name) {
+    this.#own.delete(name);
+    stored((all) => all.removeItem(this.#prefix + name));
+  }
+
+  entries() {
+    const keys = (stored(Object.keys) ?? []).filter((key) => key.startsWith(this.#prefix));
+    const names = new Set([...this.#own.keys(), ...keys.map((key) => key.slice(this.#prefix.length))]);
+    return [...names].map((name) => [name, this.recall(name)]).filter(([, value]) => value);
+  }
+
+  // Before the tab goes, in case another tab has written over what it holds.
+  flush() {
+    this.#own.forEach((value, name) => this.remember(name, value));
   }
 }
 
-export function remember(name, value) {
+function stored(use) {
   try {
-    if (value === null) sessionStorage.removeItem(name);
-    else sessionStorage.setItem(name, JSON.stringify(value));
+    return use(localStorage);
   } catch {
-    // Storage is turned off or full.
+    return null;
   }
 }

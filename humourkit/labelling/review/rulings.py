@@ -1,0 +1,150 @@
+"""Which of an adjudicator's rulings stand.
+
+A turn in the queue is a joke together with the answers that were shown for it, and never changes. When those
+answers do, the joke gets another turn. A ruling counts only while its turn shows the current answers, so
+whatever reads an adjudication asks here, and nothing has to be deleted.
+"""
+
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from humourkit.errors import InputError
+from humourkit.labelling import store
+from humourkit.labelling.records import Run
+from humourkit.labelling.review.sources import (
+    Others,
+    answers_of,
+    find_source,
+    side_by_side,
+    source_of,
+    stamp_of,
+    still_to_see_blind,
+)
+
+SOURCES, SCOPE, LAST_KNOWN = "adjudication sources", "adjudication scope", "adjudication standing"
+# Two adjudications may each compare the other.
+_being_checked: ContextVar[frozenset[Path]] = ContextVar("being_checked", default=frozenset())
+
+
+def gist_of(others: Others) -> str:
+    """What a ruling rests on. A reworded note is no reason to ask again."""
+    return json.dumps({name: {**given, "note": ""} for name, given in others.items()}, sort_keys=True)
+
+
+def is_disputed(others: Others) -> bool:
+    labels = {(given["primary"], *given["further"], *given["bonuses"]) for given in others.values()}
+    return len(labels) > 1
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An adjudication, held against its sources as they are at one moment."""
+
+    sources: Mapping[str, Run]
+    missing: tuple[str, ...]
+    """The sources that cannot be found. Their answers are taken to be those last seen."""
+    disputes: Mapping[str, Others]
+    """By text, the current answers wherever they differ."""
+    turns: Mapping[str, int]
+    """By text, the `sample` of the turn that shows just those answers, if there is one."""
+    held_back: set[str]
+
+
+class Watcher:
+    """Follows an adjudication's sources, and reads one again only when it has changed."""
+
+    def __init__(self, adjudication: Run) -> None:
+        self._run = adjudication
+        self._read: dict[str, tuple[Hashable, dict[str, Others]]] = {}
+        self._last: Standing | None = None
+
+    def forget(self) -> None:
+        """Call this when the adjudication's own queue has changed."""
+        self._last = None
+
+    def standing(self) -> Standing:
+        """The same object as last time, if no source has changed."""
+        with suppress(InputError, OSError):  # A source that has gone is looked for afresh.
+            if self._last and all(
+                stamp_of(run) == self._read[name][0] for name, run in self._last.sources.items()
+            ):
+                return self._last
+        token = _being_checked.set(_being_checked.get() | {self._run.folder.resolve()})
+        try:
+            self._last = self._compare()
+        finally:
+            _being_checked.reset(token)
+        return self._last
+
+    def _compare(self) -> Standing:
+        shown: dict[str, dict[int, Others]] = defaultdict(dict)
+        with store.reading(self._run.folder) as run:
+            stored, last_known = run.meta(SOURCES, {}), run.meta(LAST_KNOWN)
+            query = "SELECT text, sample, others FROM review_queue JOIN texts USING (hash) ORDER BY position"
+            for text, sample, others in run.database.execute(query):
+                shown[text][sample] = json.loads(others)
+        wanted = self._sources(stored, shown)
+        sources = {name: run for name, run in wanted.items() if run}
+        missing = tuple(sorted(wanted.keys() - sources.keys()))
+        for name, source in sources.items():
+            stamp = stamp_of(source)
+            if name not in self._read or self._read[name][0] != stamp:
+                self._read[name] = stamp, answers_of(name, source, alone=len(wanted) == 1)
+
+        remembered = {}
+        for text, turns in shown.items() if missing else ():
+            sample = max(turns) if last_known is None else last_known.get(store.text_hash(text))
+            others = turns.get(sample, {})
+            remembered[text] = {name: others[name] for name in others if source_of(name, wanted) in missing}
+        current = side_by_side([remembered, *(self._read[name][1] for name in sources)])
+        disputes = {text: others for text, others in current.items() if is_disputed(others)}
+        standing = {
+            text: sample
+            for text in shown.keys() & disputes.keys()
+            for sample, others in shown[text].items()
+            if gist_of(others) == gist_of(disputes[text])
+        }
+        held_back = still_to_see_blind(sources.values(), self._run.configuration.model)
+        return Standing(sources, missing, disputes, standing, held_back)
+
+    def _sources(
+        self, stored: Mapping[str, Any], shown: Mapping[str, Mapping[int, Others]]
+    ) -> dict[str, Run | None]:
+        hashes: dict[str, set[str]] = defaultdict(set)
+        for text, turns in shown.items():
+            for name in {name for others in turns.values() for name in others}:
+                hashes[source_of(name, stored)].add(store.text_hash(text))
+        # An adjudication that does not say where its sources are still has their names.
+        found = {n: find_source(self._run, n, stored.get(n, {}), hashes[n]) for n in sorted(stored or hashes)}
+        return {
+            name: run if run and run.folder.resolve() not in _being_checked.get() else None
+            for name, run in found.items()
+        }
+
+
+def standing_rulings(adjudication: Run) -> dict[str, int | None]:
+    """By text, the `sample` of the turn whose ruling counts. None for a dispute that has no such turn yet.
+
+    A text on which the sources have come to agree is left out.
+    """
+    standing = Watcher(adjudication).standing()
+    if standing.missing and not _being_checked.get():
+        _warn_once(
+            f"Cannot find the run of {' or '.join(standing.missing)}, so the rulings in "
+            f"{adjudication.folder} are held against its answers as last seen. Put it next to that folder.",
+            adjudication.folder.resolve(),
+        )
+    return {text: standing.turns.get(text) for text in standing.disputes}
+
+
+@cache
+def _warn_once(message: str, _folder: Path) -> None:
+    logging.getLogger("humourkit").warning(message)
