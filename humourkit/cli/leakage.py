@@ -2,7 +2,7 @@
 
 import os
 import sys
-from pathlib import Path
+from itertools import takewhile
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,23 +18,21 @@ from humourkit.errors import InputError
 if TYPE_CHECKING:
     from humourkit.guards import LeakageResult
 
-_TABLES = {".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".gz"}
-
 
 class LeakageCommand(TyperCommand):
+    """`--against a.csv b.csv` would make the second corpus a prompt, and the gate would then pass."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        words = [part for word in args for part in (word.split("=", 1) if word.startswith("--") else [word])]
-        for option, corpus, following in zip(words, words[1:], words[2:], strict=False):
-            suffix = Path(following).suffix.lower()
-            alike = suffix in _TABLES or (suffix and suffix == Path(corpus).suffix.lower())
-            if (
-                option == "--against"
-                and alike
-                and not following.startswith("-")
-                and not ctx.resilient_parsing
-            ):
+        options = [option for option in self.get_params(ctx) if option.param_type_name == "option"]
+        with_value = {name for option in options if not getattr(option, "is_flag", 0) for name in option.opts}
+        words, after_against = takewhile("--".__ne__, args), False
+        for word in words:
+            after_against |= word.partition("=")[0] == "--against"
+            if word in with_value:
+                next(words, None)
+            elif after_against and not word.startswith("-") and not ctx.resilient_parsing:
                 raise InputError(
-                    f"Is {following} a corpus or a prompt? Repeat --against for each corpus, or put a "
+                    f"Is {word} a corpus or a prompt? Repeat --against for each corpus, or put a "
                     "pattern in quotes: --against 'data/*.csv'. Name a prompt before --against."
                 )
         return super().parse_args(ctx, args)
@@ -44,10 +42,10 @@ class LeakageCommand(TyperCommand):
 def leakage(
     reader: Reader,
     prompts: Annotated[
-        list[Path] | None,
+        list[str] | None,  # As paths, patterns would arrive expanded, with no account of what was left out.
         Argument(
             metavar="PROMPT_FILE",
-            help="Files or folders. Default: the configured prompts, or else ours.",
+            help="Files, folders or patterns, before --against. Default: the configured ones, or ours.",
         ),
     ] = None,
     against: Annotated[
@@ -63,11 +61,15 @@ def leakage(
 ) -> None:
     """Fail if a prompt quotes an evaluated row. It may be whole or in part, reworded or not."""
     from humourkit.guards import DEFAULT_CORPORA, check_leakage, evaluated_corpora
+    from humourkit.guards.evaluated import load_whole
     from humourkit.settings import load_settings
 
     settings = load_settings()
-    selection = None if against else evaluated_corpora(settings, reader.storage, reader.file_options())
-    selection = selection or reader.load(against or DEFAULT_CORPORA, labels=False, whole=bool(against))
+    if against:
+        selection = load_whole(against, reader.file_options(), reader.storage)
+    else:
+        configured = evaluated_corpora(settings, reader.storage, reader.file_options())
+        selection = configured or reader.load(DEFAULT_CORPORA, labels=False)
     result = check_leakage(prompts or settings.prompts, selection, threshold)
     if not prompts and settings.prompts is None:
         tell("No prompt file was named or configured, so this checked humourkit's own prompt.")

@@ -1,13 +1,12 @@
 """What may be done with a label, and whether a prompt gives away an evaluated row."""
 
+from humourkit.guards.evaluated import DEFAULT_CORPORA, evaluated_corpora
 from humourkit.guards.labels import funniness_grades
 from humourkit.guards.leakage import (
-    DEFAULT_CORPORA,
     Leak,
     LeakageResult,
     LeakError,
     check_leakage,
-    evaluated_corpora,
 )
 from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
 

@@ -1,33 +1,25 @@
 """The prompt-leak check: does anything that a model will see give away a row that it is judged on?"""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from humourkit.corpora import (
-    Corpus,
-    FileOptions,
-    LabelKind,
-    Missing,
-    Row,
-    Selection,
-    Storage,
-    as_selection,
-    fingerprint_of,
-    load_parts,
-)
-from humourkit.corpora.loading import Corpora, is_public
+from humourkit.corpora import Corpus, LabelKind, Missing, Row, fingerprint_of
+from humourkit.corpora.loading import Corpora
+from humourkit.corpora.table import counted
 from humourkit.defaults import LEAK_THRESHOLD
 from humourkit.errors import HumourkitError, InputError
-from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
-from humourkit.guards.quotations import Quotation, find_quotations
+from humourkit.guards.evaluated import blank_rows, other_spellings, selected, skipped_rows
+from humourkit.guards.paths import Files, Unchecked
+from humourkit.guards.prompt_files import Prompt, prompts_of, read_files
+from humourkit.guards.quotations import Quotation, Search
 from humourkit.prompts import load_taxonomy
-from humourkit.settings import Settings
 from humourkit.signature import digest, sign
-from humourkit.text import check_threshold, normaliser_name
+from humourkit.text import check_threshold, normalise_all, normaliser_name
 
-DEFAULT_CORPORA = ("ccl2019", "chinesepun")
-_KIND_ORDER = {"whole": 0, "buried": 0, "excerpt": 1}
+MOST_LEAKS = 10_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +34,21 @@ class Leak:
 
 
 @dataclass(frozen=True)
+class Counts:
+    """What the gate checked, and what it skipped because it cannot hide a leak."""
+
+    files: int
+    lines: int
+    """The lines of the prompts that are not blank. They hold every record and cell."""
+    files_skipped: int
+    rows: int
+    rows_skipped: int
+    """Rows that are blank, or ASCII punctuation alone."""
+    other_rows: int
+    """Rows that the corpora's files hold besides, in other sheets, titles and so on. These were checked."""
+
+
+@dataclass(frozen=True)
 class LeakageResult:
     leaks: tuple[Leak, ...]
     prompts: tuple[str, ...]
@@ -50,6 +57,8 @@ class LeakageResult:
     missing: tuple[Missing, ...]
     notes: tuple[str, ...]
     signature: str
+    checked: Counts
+    skipped: tuple[Unchecked, ...]
 
     @property
     def passed(self) -> bool:
@@ -70,74 +79,123 @@ def check_leakage(
     against: Corpora | None = None,
     threshold: float = LEAK_THRESHOLD,
 ) -> LeakageResult:
-    """Check prompt files (by default, our own) against every row of some corpora.
+    """Check prompts, files, folders or patterns (by default, our own) against every row of some corpora.
 
-    It raises, and never passes, when something cannot be read or there is nothing to check.
+    The result lists the leaks, and counts what was checked and skipped. It raises, and never passes, when
+    something cannot be read or there is nothing to check.
     """
     check_threshold(threshold)
-    read = _as_prompts(prompts)
-    readings = [(prompt, reading) for prompt in read for reading in prompt.readings]
-    if not any(passage.strip() for _, reading in readings for _, passage in reading):
-        raise InputError(
-            "There is no prompt text to check" + "".join(f": {p.name} is empty" for p in read[:1]) + "."
-        )
-    selection = as_selection(DEFAULT_CORPORA) if against is None else as_selection(against, whole=True)
-    for part in selection.parts:
-        if not any(part.normalised):
-            raise InputError(f"{part.name} has no text to check against.")
-    texts = list(dict.fromkeys(text for part in selection.parts for text in part.normalised))
-    # One finding for each row and file: the whole row over an excerpt, then the closest.
-    best: dict[str, dict[str, Quotation]] = {}
-    quotations = find_quotations(texts, [reading for _, reading in readings], threshold)
-    for found in sorted(quotations, key=lambda q: (_KIND_ORDER[q.kind], -q.similarity, q.reading, -q.line)):
-        best.setdefault(texts[found.text], {}).setdefault(readings[found.reading][0].name, found)
-    leaks = [
-        Leak(file, found.line, part.row(index), found.similarity, found.kind, found.passage)
-        for part in selection.parts
-        for index, text in enumerate(part.normalised)
-        if text in best
-        for file, found in best[text].items()
-    ]
-    order = {prompt.name: place for place, prompt in enumerate(read)}
+    read, skipped = _as_prompts(prompts)
+    selection = selected(against)
+    parts = [_Sought(part) for part in selection.parts]
+    more = [text for part in parts for _, text in part.more]
+    search = Search((text for part in selection.parts for text in part.normalised), more, threshold)
+    best = _best(search.quotations([prompt.readings for prompt in read]))
+    found = list(islice((pair for part in parts for pair in part.quoted(best)), MOST_LEAKS))
+    found.sort(key=lambda pair: (pair[1].prompt, pair[1].line, -pair[1].similarity))
+    notes = [*selection.notes, *_encoding_notes(read)]
+    if len(found) == MOST_LEAKS or sum(map(len, best.values())) >= MOST_LEAKS:
+        notes.append(f"The search stopped at {MOST_LEAKS:,} matches. There may be more.")
+    rows, unsought = sum(map(len, selection.parts)), sum(part.unsought for part in parts)
     return LeakageResult(
-        leaks=tuple(sorted(leaks, key=lambda leak: (order[leak.file], leak.line, -leak.similarity))),
-        prompts=tuple(order),
+        leaks=tuple(
+            Leak(read[q.prompt].name, q.line, row, q.similarity, q.kind, q.passage) for row, q in found
+        ),
+        prompts=tuple(prompt.name for prompt in read),
         parts=tuple(part.name for part in selection.parts),
-        rows=sum(map(len, selection.parts)),
+        rows=rows,
         missing=selection.missing,
-        notes=selection.notes,
+        notes=tuple(notes),
         signature=sign(
             corpus=fingerprint_of(selection.parts),
+            beside=digest("\n".join(sorted(more)))[:12] if more else None,
             normaliser=normaliser_name(),
             threshold=threshold,
-            prompt=digest(repr([reading for _, reading in readings]))[:12],
+            prompt=digest(" ".join(digest(ascii(prompt.readings)) for prompt in read))[:12],
         ),
+        checked=Counts(
+            files=len(read),
+            lines=sum(prompt.lines for prompt in read),
+            files_skipped=len(skipped),
+            rows=rows - unsought,
+            rows_skipped=unsought,
+            other_rows=sum(part.other_rows for part in parts),
+        ),
+        skipped=tuple(skipped),
     )
 
 
-def evaluated_corpora(
-    settings: Settings, storage: Storage | None = None, options: FileOptions | None = None
-) -> Selection | None:
-    """The corpora that the settings say are evaluated, every part of which must load.
+class _Sought:
+    """One part's rows, and the further normalised texts that would give one of them away."""
 
-    `options` apply to the files among them, where the settings do not say otherwise.
-    """
-    if settings.evaluated is None:
-        return None
-    parts: dict[str, Corpus[LabelKind]] = {}
-    for entry in settings.evaluated:
-        given = options if options and not is_public(entry.name) else FileOptions()
-        merged = replace(given, **entry.options, labels_needed=False)
-        parts |= {
-            part.name: part
-            for part in load_parts(entry.name, options=merged, storage=storage, whole=True).parts
-        }
-    return Selection(tuple(parts.values()))
+    def __init__(self, part: Corpus[LabelKind]) -> None:
+        if not any(part.normalised):
+            raise InputError(f"{part.name} has no text to check against.")
+        self._part, blank = part, blank_rows(part)
+        beside = [(replace(part.row(index), text=texts[0]), texts) for index, texts in blank.items()]
+        known = {texts[0] for texts in blank.values()}  # The reader lists some of these as skipped.
+        beside += [(row, texts) for row, texts in skipped_rows(part) if texts[0] not in known]
+        rows = [row for row, texts in beside for _ in texts]
+        cells = [text for _, texts in beside for text in texts]
+        more = [*enumerate(cells, len(part)), *other_spellings(part, [*part.texts, *cells])]
+        self.more = [
+            (part.row(at) if at < len(part) else rows[at - len(part)], text)
+            for (at, _), text in zip(more, normalise_all([text for _, text in more]), strict=True)
+        ]
+        bare = sum(text.isascii() and not text[:1].isalnum() for text in part.normalised)
+        self.unsought, self.other_rows = bare - len(blank), len(beside) - len(blank)
+
+    def quoted(self, best: dict[str, dict[int, Quotation]]) -> Iterator[tuple[Row, Quotation]]:
+        """Each row that is given away, once for each prompt."""
+        texts: dict[Row, list[str]] = defaultdict(list)
+        for index, text in enumerate(self._part.normalised):
+            if text in best:
+                texts[self._part.row(index)].append(text)
+        for row, text in self.more:
+            if text in best:
+                texts[row].append(text)
+        for row, spellings in texts.items():
+            ranked = sorted((found for text in spellings for found in best[text].values()), key=_rank)
+            yield from ((row, found) for found in {q.prompt: q for q in reversed(ranked)}.values())
 
 
-def _as_prompts(prompts: Iterable[Prompt | Path | str] | Prompt | Path | str | None) -> list[Prompt]:
+def _rank(found: Quotation) -> tuple[bool, float]:
+    """The whole row goes before an excerpt, and then the closest."""
+    return found.kind == "excerpt", -found.similarity
+
+
+def _best(quotations: Iterable[Quotation]) -> dict[str, dict[int, Quotation]]:
+    """One finding for each text and prompt."""
+    best: dict[str, dict[int, Quotation]] = {}
+    count = 0
+    for found in quotations:
+        places = best.setdefault(found.text, {})
+        count += found.prompt not in places
+        places[found.prompt] = min(places.get(found.prompt, found), found, key=_rank)
+        if count == MOST_LEAKS:
+            break
+    return best
+
+
+def _as_prompts(
+    prompts: Iterable[Prompt | Path | str] | Prompt | Path | str | None,
+) -> tuple[list[Prompt], list[Unchecked]]:
     if prompts is None:
-        return prompts_of(load_taxonomy())
+        return prompts_of(load_taxonomy()), []
     given = [prompts] if isinstance(prompts, Prompt | Path | str) else list(prompts)
-    ready = [prompt for prompt in given if isinstance(prompt, Prompt)]
-    return ready + read_prompts(path for path in given if not isinstance(path, Prompt))
+    files = Files((path for path in given if not isinstance(path, Prompt)), "prompt file")
+    read = [prompt for prompt in given if isinstance(prompt, Prompt)] + read_files(files.found)
+    empty = [Unchecked(prompt.name, "empty") for prompt in read if not prompt.readings]
+    if len(empty) == len(read):
+        which = "".join(f": {prompt.name} is empty" for prompt in read[:1])
+        raise InputError(f"There is no prompt text to check{which}.")
+    return [prompt for prompt in read if prompt.readings], [*dict.fromkeys(files.unchecked), *empty]
+
+
+def _encoding_notes(prompts: Sequence[Prompt]) -> list[str]:
+    legacy = [prompt for prompt in prompts if prompt.encodings and not prompt.encodings[0].startswith("utf")]
+    if not legacy:
+        return []
+    first, *others = legacy
+    more = f" The same goes for {counted(len(others), 'other file')}." if others else ""
+    return [f"{first.name} is not Unicode, so it was checked as each of {', '.join(first.encodings)}.{more}"]

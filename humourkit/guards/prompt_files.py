@@ -1,18 +1,25 @@
 """Reading a prompt file as a model would come to see it, while keeping track of lines."""
 
-import html
+import gzip
+import io
 import json
-import os
 import re
 import tomllib
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-from humourkit.corpora.files import decode, format_of, json_values, read_bytes
+from humourkit.corpora.files import format_of, json_values
 from humourkit.errors import InputError
-from humourkit.guards.fields import Passage, near_markup, without_markup
+from humourkit.guards.encodings import texts_in
+from humourkit.guards.escapes import unescaped
+from humourkit.guards.fields import Reading, readings_of
+from humourkit.guards.paths import Files
 from humourkit.prompts import Taxonomy, instructions_for
+
+MOST_BYTES = 32 << 20
 
 # A string in a structured file: its line, its value, and whether it is a key.
 _String = tuple[int, str, bool]
@@ -21,53 +28,44 @@ _JSON_STRING = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?', re.DOTALL)
 _TOML_STRING = re.compile(
     r"""#[^\n]*|("{3}(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*')([ \t]*=)?""", re.DOTALL
 )
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]")
-_NOT_TEXT = {".pdf", ".rtf"}
+# These two need no parser, because what they miss is still in the file's lines.
+_CODE_STRING = re.compile(
+    r"""(?<![^\W\dfbru])((?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`\n]*`))(:)?"""
+)
+_CSV_CELL = re.compile(r"""\ *("(?:[^"]|"")*+"|[^,\n]+)""")
+_CODE = (
+    ".py .js .mjs .cjs .jsx .ts .tsx .sh .bash .zsh .ps1 .r .rb .go .rs .java .kt .c .cpp .cs .php .lua .sql"
+)
 
 
 @dataclass(frozen=True)
 class Prompt:
     name: str
-    readings: tuple[tuple[Passage, ...], ...]
-    """The file's own lines first, then other ways to run its text together."""
+    readings: tuple[Reading, ...]
+    """The file's own lines first, then other ways to run its text together. An empty file has none."""
+    lines: int = 0
+    """How many of its lines are not blank."""
+    encodings: tuple[str, ...] = ()
+    """The encodings that its file was read in."""
 
     @staticmethod
     def from_text(text: str, name: str = "prompt") -> "Prompt":
-        # Escapes and entities in a template or in source code reach the model as what they stand for.
-        lines = (
-            html.unescape(_ESCAPE.sub(lambda m: json.loads(f'"{m[0]}"'), line)) for line in text.split("\n")
-        )
-        passages = tuple(enumerate(lines, 1))
-        return Prompt(name, (passages, *_both_ways(without_markup(near_markup(passages)))))
-
-
-def _both_ways(fields: list[Passage]) -> list[tuple[Passage, ...]]:
-    """Sorted keys put a punchline before its set-up, so fields are read backwards too."""
-    return [tuple(fields), tuple(reversed(fields))] if fields else []
+        """A prompt from its text. `name` stands for it in the result."""
+        return _parsed(text, name, "")
 
 
 def read_prompts(paths: Iterable[Path | str]) -> list[Prompt]:
-    """Read text, Markdown, JSON, YAML or TOML files. A folder stands for every visible file in it."""
-    files: dict[Path, None] = {}
-    for path in map(Path, paths):
-        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises when it is given a long text.)
-            hint = (
-                " In Python, pass text as Prompt.from_text(text)."
-                if len(str(path)) > 100 or not path.suffix
-                else ""
-            )
-            raise InputError(f"There is no prompt file {str(path)[:100]}.{hint}")
-        inside = sorted(path.rglob("*")) if path.is_dir() else []
-        visible = [
-            file
-            for file in inside
-            if file.is_file()
-            and not any(p.startswith((".", "__pycache__")) for p in file.relative_to(path).parts)
-        ]
-        if path.is_dir() and not visible:
-            raise InputError(f"The folder {path} holds no prompt file.")
-        files |= dict.fromkeys(visible or [path])
-    return [_read(path) for path in files]
+    """One prompt for each text file that these paths, folders and patterns stand for."""
+    return read_files(Files(paths, "prompt file").found)
+
+
+def read_files(files: Iterable[Path]) -> list[Prompt]:
+    """One prompt for each file. All are measured before any is parsed, so that a refusal is quick."""
+    contents, room = {}, MOST_BYTES
+    for path in files:
+        contents[path] = _content(path, room)
+        room -= len(contents[path])
+    return [_read(path, content) for path, content in contents.items()]
 
 
 def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
@@ -78,27 +76,60 @@ def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
     return [_parsed(taxonomy.toml, str(taxonomy.path), ".toml"), assembled]
 
 
-def _read(path: Path) -> Prompt:
-    if format_of(path) in _NOT_TEXT or "\0" in (text := decode(read_bytes(path), None, str(path))[0]):
-        raise InputError(f"{path} is not plain text, so it cannot be checked. Save the prompt as text.")
-    return _parsed(text, str(path), format_of(path))
+def _content(path: Path, room: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(room + 1)
+        if len(content) <= room and content.startswith(b"\x1f\x8b"):
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(room + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is not a whole gzip file: {error}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > room:
+        raise InputError(
+            f"With {path}, the prompts are over the limit of {MOST_BYTES >> 20} MiB. Check fewer at a time, "
+            "or compare a corpus with `humourkit audit overlap`."
+        )
+    if not content and not path.is_file():
+        raise InputError(f"Nothing came from {path}. The command that writes to it may have failed.")
+    return content
+
+
+def _read(path: Path, content: bytes) -> Prompt:
+    if not (texts := texts_in(content)):
+        raise InputError(
+            f"{path} is not plain text, so it cannot be checked. Save it as text, such as Markdown or CSV, "
+            "or name only the files that a model sees."
+        )
+    name, prompts, errors = str(path), [], []
+    for text in (distinct := dict.fromkeys(texts.values())):
+        try:
+            prompts.append(_parsed(text, name, format_of(path)))
+        except InputError as error:  # A wrong encoding can break the syntax, and the right one will not.
+            errors.append(error)
+            prompts.append(_parsed(text, name, ""))
+    if len(errors) == len(distinct):
+        raise errors[0]
+    # Blank in one encoding, it is blank.
+    readings = (
+        tuple(chain.from_iterable(prompt.readings for prompt in prompts)) if prompts[0].readings else ()
+    )
+    return Prompt(name, readings, prompts[0].lines, tuple(texts))
 
 
 def _parsed(text: str, name: str, suffix: str) -> Prompt:
-    plain = Prompt.from_text(text, name)
-    if suffix not in _STRINGS:
-        return plain
-    strings = list(_STRINGS[suffix](text, name))
-    values, keys = (
-        tuple((line, s) for line, s, is_key in strings if is_key == wanted) for wanted in (False, True)
-    )
-    if not any(string.strip() for _, string, _ in strings) and suffix != ".toml":
+    lines = tuple(enumerate(map(unescaped, text.split("\n")), 1))
+    readings = readings_of(lines)
+    if suffix in _STRINGS:
+        strings = [(line, unescaped(s), is_key) for line, s, is_key in _STRINGS[suffix](text, name)]
+        keys = {key: (line, key) for line, key, is_key in reversed(strings) if is_key}
+        values = tuple((line, value) for line, value, is_key in strings if not is_key)
+        readings += [*readings_of(values, are_fields=True), tuple(keys.values())]
+    if not text.strip(" \t\n{}[]").strip():
         return Prompt(name, ())
-    fields = without_markup(values)
-    # A value is read as it stands too, in case what looks like markup in it is part of a joke.
-    changed = tuple(sorted(set(values) - set(fields)))
-    unique_keys = tuple({key: (line, key) for line, key in reversed(keys)}.values())
-    return Prompt(name, (plain.readings[0], *_both_ways(fields), changed, unique_keys))
+    filled = sum(bool(line.strip()) for _, line in lines)
+    return Prompt(name, tuple(filter(None, dict.fromkeys(readings))), filled)
 
 
 def _literals(pattern: re.Pattern[str], text: str, value_of: Callable[[str], str]) -> Iterator[_String]:
@@ -107,7 +138,7 @@ def _literals(pattern: re.Pattern[str], text: str, value_of: Callable[[str], str
         line += text.count("\n", counted_to, literal.start())
         counted_to = literal.start()
         if literal[1]:
-            yield line, value_of(literal[1]), literal[2] is not None
+            yield line, value_of(literal[1]), literal.lastindex == 2
 
 
 def _json_strings(text: str, name: str) -> Iterator[_String]:
@@ -120,6 +151,8 @@ def _toml_strings(text: str, name: str) -> Iterator[_String]:
         tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise InputError(f"{name} holds TOML that is nested too deeply.") from None
     return _literals(_TOML_STRING, text, lambda literal: tomllib.loads(f"value = {literal}")["value"])
 
 
@@ -128,8 +161,10 @@ def _yaml_strings(text: str, name: str) -> Iterator[_String]:
 
     try:
         waiting = [(node, False) for node in yaml.compose_all(text, yaml.SafeLoader)][::-1]
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.YAMLError as error:
         raise InputError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
+    except RecursionError:
+        raise InputError(f"{name} holds YAML that is nested too deeply.") from None
     seen = set()
     while waiting:
         node, is_key = waiting.pop()
@@ -144,9 +179,20 @@ def _yaml_strings(text: str, name: str) -> Iterator[_String]:
             waiting += [(item, False) for item in node.value][::-1]
 
 
+def _code_strings(text: str, name: str) -> Iterator[_String]:
+    return _literals(_CODE_STRING, text, lambda literal: literal[1:-1])
+
+
+def _csv_strings(text: str, name: str) -> Iterator[_String]:
+    return _literals(_CSV_CELL, text, lambda cell: cell.strip('"'))
+
+
 _STRINGS = {
+    **dict.fromkeys(_CODE.split(), _code_strings),
+    ".csv": _csv_strings,
     ".json": _json_strings,
     ".jsonl": _json_strings,
+    ".ndjson": _json_strings,
     ".ipynb": _json_strings,
     ".toml": _toml_strings,
     ".yaml": _yaml_strings,

@@ -1,16 +1,19 @@
 """Finding where prompts quote normalised texts: whole, buried in a passage, or in part."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import islice
+from typing import Literal, TypeVar
 
 import numpy as np
-from rapidfuzz.distance import Indel
+import regex
 
-from humourkit.guards.fields import Passage, examples_in
+from humourkit.guards.fields import Passage, Reading, cells_in, examples_in
+from humourkit.guards.sections import Section, sections_of
 from humourkit.guards.stock import StockPhrases
 from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
-from humourkit.text.arrays import lengths_of, offsets
+from humourkit.text.arrays import lengths_of
 from humourkit.text.join import SLACK
 from humourkit.text.normalising import letters_of
 
@@ -28,75 +31,167 @@ class Rules:
     margin: float
     excerpt: int
     phrase: int
+    """A shorter row must be a whole example, exactly. A longer one may be a clause, word for word."""
+    verbatim: int
+    """From this length, a row is found word for word anywhere."""
 
 
-CJK_RULES = Rules(buried=10, edited=10, ordinary=25, margin=0.02, excerpt=30, phrase=4)
-OTHER_RULES = Rules(buried=30, edited=40, ordinary=100, margin=0.05, excerpt=90, phrase=12)
+CJK_RULES = Rules(buried=10, edited=10, ordinary=25, margin=0.02, excerpt=30, phrase=4, verbatim=7)
+OTHER_RULES = Rules(buried=30, edited=40, ordinary=100, margin=0.05, excerpt=90, phrase=12, verbatim=20)
 EXCERPT_MARGIN, VERY_CLOSE_MARGIN = 0.05, 0.15
+_MOST_PIECES = 4
+# A short row that lies inside this many others is a saying or a set-up.
+_COMMON = 4
+_PUNCTUATION = regex.compile(r"(?!(?<=\w)['’-]\w)[\p{P}\p{S}\n\t]+")
+# A small first batch ends the search early when a prompt is the corpus itself.
+_FIRST_BATCH, _LARGEST_BATCH = 1 << 16, 1 << 20
+
+_Item = TypeVar("_Item")
+# Each normalised example, and where each prompt has it.
+_Examples = dict[str, dict[int, Passage]]
 
 
 @dataclass(frozen=True)
 class Quotation:
-    text: int
-    reading: int
+    text: str
+    prompt: int
     line: int
+    passage: str
     similarity: float
     kind: Literal["whole", "buried", "excerpt"]
-    passage: str
 
 
-def find_quotations(
-    texts: Sequence[str], readings: Sequence[Sequence[Passage]], threshold: float
-) -> Iterator[Quotation]:
-    lengths, cjk, stock = lengths_of(texts), is_cjk(texts), StockPhrases(texts)
-    documents = [_Document(reading) for reading in readings]
-    letters = [document.letters for document in documents]
+class Search:
+    """Normalised texts, ready to be sought in prompts. Set-ups are learnt from `rows` alone."""
 
-    def counts(text: int, score: float, passage: str, whole: bool) -> bool:
-        rules, length = CJK_RULES if cjk[text] else OTHER_RULES, lengths[text]
+    def __init__(self, rows: Iterable[str], more: Iterable[str], threshold: float) -> None:
+        distinct = dict.fromkeys(rows)
+        self._stock = StockPhrases(list(distinct))
+        texts = [text for text in distinct | dict.fromkeys(more) if text]
+        self._texts, self._threshold = texts, threshold
+        self._lengths, self._cjk = lengths_of(texts), is_cjk(texts)
+        short = self._lengths < np.where(self._cjk, CJK_RULES.buried, OTHER_RULES.buried)
+        self._short = {texts[text]: text for text in np.flatnonzero(short).tolist()}
+        self._common: dict[int, bool] = {}
+
+    def quotations(self, prompts: Sequence[Sequence[Reading]]) -> Iterator[Quotation]:
+        """Every quotation in the readings of some prompts, a batch at a time."""
+        examples: _Examples = defaultdict(dict)
+        for prompt, readings in enumerate(prompts):
+            passages = list(dict.fromkeys(unit for reading in readings for unit in examples_in(reading)))
+            for unit, passage in zip(normalise_all([text for _, text in passages]), passages, strict=True):
+                examples[unit].setdefault(prompt, passage)
+        for units in _batches(examples, len):
+            yield from self._whole(units, examples)
+        yield from self._in_pieces(examples)
+        for prompt, readings in enumerate(prompts):
+            for reading in readings:
+                yield from self._between_breaks(prompt, reading)
+        sections = (s for prompt, readings in enumerate(prompts) for s in sections_of(prompt, readings))
+        for batch in _batches(sections, lambda section: len(section.letters)):
+            yield from self._buried(batch)
+
+    def _whole(self, units: Sequence[str], examples: _Examples) -> Iterator[Quotation]:
+        matched = similar_between(self._texts, units, self._threshold)
+        for text, unit, score in zip(*(side.tolist() for side in matched), strict=True):
+            if self._counts(text, score, units[unit], whole=True):
+                for prompt, passage in examples[units[unit]].items():
+                    yield Quotation(self._texts[text], prompt, *passage, score, "whole")
+
+    def _in_pieces(self, examples: _Examples) -> Iterator[Quotation]:
+        """Rows that are a few of one prompt's examples put together, however far apart those lie."""
+        sizes: dict[str, set[int]] = defaultdict(set)
+        for unit in examples:
+            sizes[_opening(unit)].add(len(unit))
+
+        def completed(rest: str, prompts: set[int] | None, least: int, pieces: int) -> Iterator[int]:
+            for size in sizes.get(_opening(rest), ()) if pieces else ():
+                if least <= size <= len(rest) and (places := examples.get(rest[:size])):
+                    having = set(places) if prompts is None else prompts.intersection(places)
+                    yield from completed(rest[size:], having, least, pieces - 1) if rest[size:] else having
+
+        for text, row in enumerate(self._texts):
+            if _opening(row) in sizes and row not in examples:
+                for prompt in set(completed(row, None, self._rules(text).phrase // 2, _MOST_PIECES)):
+                    starts = (examples.get(row[:size], {}).get(prompt) for size in range(len(row), 0, -1))
+                    yield Quotation(self._texts[text], prompt, *next(filter(None, starts)), 1.0, "buried")
+
+    def _between_breaks(self, prompt: int, reading: Reading) -> Iterator[Quotation]:
+        """Short rows, word for word, that fill some neighbouring cells or clauses."""
+        for cut in (cells_in, _PUNCTUATION.split):
+            pieces = [(line, piece) for line, text in reading for piece in cut(text) if piece]
+            letters = letters_of([piece for _, piece in pieces])
+            filled = [(*piece, kept) for piece, kept in zip(pieces, letters, strict=True) if kept]
+            for first in range(len(filled)):
+                run = ""
+                for last in range(first, len(filled)):
+                    if len(run := run + filled[last][2]) >= OTHER_RULES.buried:
+                        break
+                    if (text := self._short.get(run)) is None:
+                        continue
+                    passage = filled[first][0], " ".join(piece for _, piece, _ in filled[first : last + 1])
+                    if cut is cells_in:
+                        yield Quotation(self._texts[text], prompt, *passage, 1.0, "whole")
+                    elif len(run) >= self._rules(text).phrase and not self._is_common(text):
+                        yield Quotation(self._texts[text], prompt, *passage, 1.0, "buried")
+
+    def _buried(self, batch: Sequence[Section]) -> Iterator[Quotation]:
+        for script, rules in ((self._cjk, CJK_RULES), (~self._cjk, OTHER_RULES)):
+            sections = [section for section in batch if rules is CJK_RULES or not section.ideographs_only]
+            letters = [section.letters for section in sections]
+            long = self._lengths >= rules.buried
+            rows = np.flatnonzero(script & long).tolist()
+            brief = np.flatnonzero(script & ~long & (self._lengths >= rules.verbatim)).tolist()
+            chosen, close = [self._texts[row] for row in rows], min(1.0, self._threshold + EXCERPT_MARGIN)
+            searches: list[tuple[list[int], list[Found], Literal["buried", "excerpt"]]] = [
+                (rows, quoted_in(chosen, letters, self._threshold), "buried"),
+                (brief, quoted_in([self._texts[row] for row in brief], letters, 1.0), "buried"),
+                (rows, excerpts_in(chosen, letters, rules.excerpt, close), "excerpt"),
+            ]
+            for sought, matches, kind in searches:
+                for found in matches:
+                    text, section = sought[found.text], sections[found.document]
+                    window = section.letters[found.start : found.stop]
+                    if not section.holds(found) or (sought is brief and self._is_common(text)):
+                        continue
+                    if kind == "excerpt" or self._counts(text, found.score, window, whole=False):
+                        passage = section.passage(self._texts[text], found)
+                        yield Quotation(self._texts[text], section.prompt, *passage, found.score, kind)
+
+    def _rules(self, text: int) -> Rules:
+        return CJK_RULES if self._cjk[text] else OTHER_RULES
+
+    def _counts(self, text: int, score: float, passage: str, whole: bool) -> bool:
+        rules, length = self._rules(text), self._lengths[text]
         if length >= rules.ordinary or score == 1:
             return True
         if length < rules.phrase:  # One word that is nearly another is another word.
             return False
         tiny = length < (rules.buried if whole else rules.edited)
-        if score + SLACK < threshold + (VERY_CLOSE_MARGIN if tiny else rules.margin):
+        if score + SLACK < self._threshold + (VERY_CLOSE_MARGIN if tiny else rules.margin):
             return False
-        return length < rules.buried or not stock.explain(texts[text], passage, score + SLACK, rules.phrase)
+        row = self._texts[text]
+        return length < rules.buried or not self._stock.explain(row, passage, score + SLACK, rules.phrase)
 
-    wholes = [(at, line, unit) for at, reading in enumerate(readings) for line, unit in examples_in(reading)]
-    units = normalise_all([unit for _, _, unit in wholes])
-    matched = similar_between(texts, units, threshold)
-    for text, unit, score in zip(*(side.tolist() for side in matched), strict=True):
-        if counts(text, score, units[unit], whole=True):
-            at, line, passage = wholes[unit]
-            yield Quotation(text, at, line, score, "whole", passage)
-    for script, rules in ((cjk, CJK_RULES), (~cjk, OTHER_RULES)):
-        rows = np.flatnonzero(script & (lengths >= rules.buried)).tolist()
-        chosen = [texts[row] for row in rows]
-        for found in quoted_in(chosen, letters, threshold):
-            text, document = rows[found.text], documents[found.document]
-            if counts(text, found.score, document.letters[found.start : found.stop], whole=False):
-                yield document.quotation(text, texts[text], found, "buried")
-        for found in excerpts_in(chosen, letters, rules.excerpt, min(1.0, threshold + EXCERPT_MARGIN)):
-            yield documents[found.document].quotation(rows[found.text], chosen[found.text], found, "excerpt")
+    def _is_common(self, text: int) -> bool:
+        if text not in self._common:
+            holders = (row for row in self._texts if self._texts[text] in row)
+            self._common[text] = len(list(islice(holders, _COMMON + 1))) > _COMMON
+        return self._common[text]
 
 
-class _Document:
-    """One reading of a prompt, normalised and run together."""
+def _opening(letters: str) -> str:
+    """As much as every piece of a row has."""
+    start = letters[: OTHER_RULES.phrase // 2]
+    return start if start[:2].isascii() else start[: CJK_RULES.phrase // 2]
 
-    def __init__(self, reading: Sequence[Passage]) -> None:
-        self._reading = reading
-        pieces = letters_of([passage for _, passage in reading])
-        self._starts = offsets(lengths_of(pieces))
-        self.letters = "".join(pieces)
 
-    def quotation(self, text: int, row: str, found: Found, kind: Literal["buried", "excerpt"]) -> Quotation:
-        # The best window may take in a little of the neighbouring lines.
-        window = self.letters[found.start : found.stop]
-        blocks = [block for block in Indel.opcodes(row, window).as_matching_blocks() if block.size >= 3]
-        start, stop = (blocks[0].b, blocks[-1].b + blocks[-1].size) if blocks else (0, len(window))
-        first, last = (
-            np.searchsorted(self._starts, [found.start + start, found.start + stop - 1], "right") - 1
-        )
-        passage = "\n".join(passage for _, passage in self._reading[first : last + 1])
-        return Quotation(text, found.document, self._reading[first][0], found.score, kind, passage)
+def _batches(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterator[list[_Item]]:
+    batch, size, limit = [], 0, _FIRST_BATCH
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) >= limit:
+            yield batch
+            batch, size, limit = [], 0, min(4 * limit, _LARGEST_BATCH)
+    if batch:
+        yield batch

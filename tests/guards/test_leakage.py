@@ -153,7 +153,7 @@ FILES = {
 def test_each_format_names_file_line_row_and_similarity(cli, name):
     text, line = FILES[name]
     Path(name).write_text(text, encoding="utf-8")
-    ran = cli("audit leakage --against test.csv --json", name)
+    ran = cli("audit leakage", name, "--against test.csv --json")
     (leak,) = ran.json["leaks"]
     assert (ran.code, leak["file"], leak["line"], leak["row"], leak["similarity"]) == (
         1,
@@ -162,7 +162,7 @@ def test_each_format_names_file_line_row_and_similarity(cli, name):
         "test.csv#1",
         1,
     )
-    assert f"{name}:{line}: " in cli("audit leakage --against test.csv", name).out
+    assert f"{name}:{line}: " in cli("audit leakage", name, "--against test.csv").out
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-8-sig"])

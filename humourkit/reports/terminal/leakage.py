@@ -1,11 +1,13 @@
 """The leak check."""
 
+from collections.abc import Sequence
+
 from humourkit.corpora.table import counted
 from humourkit.guards import LeakageResult
 from humourkit.reports.plain import one_line
 from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed
 
-_SHOWN = 50
+_SHOWN, _SKIPS_SHOWN = 50, 20
 _HOW = {"whole": "matches", "buried": "contains", "excerpt": "quotes part of"}
 
 
@@ -21,12 +23,33 @@ def leakage_view(result: LeakageResult) -> View:
         yield line(f"row:    {one_line(leak.row.text, 200)}", indent=2)
     if len(result.leaks) > _SHOWN:
         yield line(f"And {len(result.leaks) - _SHOWN:,} more, which --json lists.")
-    checked = f"against {counted(result.rows, 'row')} of {', '.join(result.parts)}"
+    yield from _accounts(result)
+    checked = f"against {counted(result.checked.rows, 'row')} of {_first(result.parts, 20)}"
     if result.passed:
-        more = f" and {len(result.prompts) - 5:,} more" if len(result.prompts) > 5 else ""
-        yield line(f"No leak in {', '.join(result.prompts[:5])}{more}, {checked}.", "green")
+        yield line(f"No leak in {_first(result.prompts, 5)}, {checked}.", "green")
     else:
         yield line(
             f"{counted(len(result.leaks), 'leak')}, {checked}. Replace each with a joke of your own.", "bold"
         )
     yield from signed(result.signature)
+
+
+def _accounts(result: LeakageResult) -> View:
+    for skipped in result.skipped[:_SKIPS_SHOWN]:
+        yield Unbroken(one_line(f"Skipped {skipped.name}: {skipped.reason}."), "dim")
+    if len(result.skipped) > _SKIPS_SHOWN:
+        yield line(f"Skipped {len(result.skipped) - _SKIPS_SHOWN:,} more, which --json lists.", "dim")
+    counts = result.checked
+    other = (
+        f", and {counts.other_rows:,} more from other sheets, titles and headers" if counts.other_rows else ""
+    )
+    yield line(
+        f"Prompt files: {counts.files:,} checked ({counted(counts.lines, 'line')}), "
+        f"{counts.files_skipped:,} skipped. Rows: {counts.rows:,} checked{other}, "
+        f"{counts.rows_skipped:,} skipped as blank or punctuation alone."
+    )
+
+
+def _first(names: Sequence[str], shown: int) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(map(one_line, names[:shown])) + more

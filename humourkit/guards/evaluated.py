@@ -1,0 +1,160 @@
+"""What the gate checks against: which corpora, and every text in their files."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from humourkit.corpora import (
+    Corpus,
+    FileOptions,
+    LabelKind,
+    Row,
+    Selection,
+    Storage,
+    as_selection,
+    load_parts,
+)
+from humourkit.corpora.files import as_number, read_bytes
+from humourkit.corpora.files.cells import could_be_name, is_code, is_prose, strings_in
+from humourkit.corpora.files.names import ID, LABEL, TEXT, has_name
+from humourkit.corpora.loading import Corpora, is_public
+from humourkit.corpora.manifest import part_specs
+from humourkit.errors import CorpusUnavailableError
+from humourkit.guards.encodings import encodings_of
+from humourkit.guards.escapes import unescaped
+from humourkit.guards.paths import Files, is_pattern
+from humourkit.settings import Settings
+
+DEFAULT_CORPORA = ("ccl2019", "chinesepun")
+# A word or two in this many rows is a label.
+_LABEL_USES = 3
+
+
+def evaluated_corpora(
+    settings: Settings, storage: Storage | None = None, options: FileOptions | None = None
+) -> Selection | None:
+    """The corpora that the settings say are evaluated, every part of which must load.
+
+    `options` apply to the files among them, where the settings do not say otherwise.
+    """
+    if settings.evaluated is None:
+        return None
+    parts: dict[str, Corpus[LabelKind]] = {}
+    for entry in settings.evaluated:
+        given = options if options and not is_public(entry.name) else FileOptions()
+        for part in load_whole([entry.name], replace(given, **entry.options), storage).parts:
+            # Two entries may read two columns or sheets of one file.
+            name, copy = part.name, 1
+            while name in parts and parts[name].texts != part.texts:
+                name = f"{part.name} ({(copy := copy + 1)})"
+            parts[name] = replace(part, name=name)
+    return Selection(tuple(parts.values()))
+
+
+def load_whole(
+    names: Iterable[str | Path], options: FileOptions, storage: Storage | None = None
+) -> Selection:
+    """Every part that the names cover, or an error. A sheet that `options` name is the only one evaluated."""
+    files = [file for name in names for file in _files_of(name)]
+    parts = load_parts(
+        *files, options=replace(options, labels_needed=False), storage=storage, whole=True
+    ).parts
+    return Selection(tuple(_without_other_sheets(part) if options.sheet else part for part in parts))
+
+
+def selected(against: Corpora | None) -> Selection:
+    """The corpora that a caller names, or else the default ones. Only a training part may be missing."""
+    if isinstance(against, str | Path):
+        against = [against]
+    if isinstance(against, list | tuple):
+        against = [
+            file for item in against for file in ([item] if isinstance(item, Corpus) else _files_of(item))
+        ]
+    selection = as_selection(DEFAULT_CORPORA) if against is None else as_selection(against, whole=True)
+    training = {spec.name for spec in part_specs() if spec.split == "train"}
+    if needed := [part for part in selection.missing if part.name not in training]:
+        raise CorpusUnavailableError(
+            "\n".join(
+                f"{part.name} is evaluated, so the leak check needs it. {part.reason}" for part in needed
+            )
+        )
+    return selection
+
+
+def _files_of(name: str | Path) -> Sequence[str | Path]:
+    if is_public(name) or str(name).startswith("hf:") or os.path.lexists(name) or not is_pattern(str(name)):
+        return [name]
+    files = Files([name], "file or corpus named")
+    for skipped in files.unchecked:
+        logging.getLogger("humourkit").info("Skipped %r: %s.", skipped.name, skipped.reason)
+    return files.found
+
+
+def _without_other_sheets(part: Corpus[LabelKind]) -> Corpus[LabelKind]:
+    others = [skipped for skipped in part.skipped if skipped.place.startswith("sheet ")]
+    notes = (f"Did not check {other.place}, because another sheet was named." for other in others)
+    kept = tuple(skipped for skipped in part.skipped if skipped not in others)
+    return replace(part, skipped=kept, notes=(*part.notes, *notes))
+
+
+def blank_rows(part: Corpus[LabelKind]) -> dict[int, list[str]]:
+    """The texts that each row with a blank text has in its other cells, if any, by its index."""
+    roles = {*part.text_columns, part.label_column, part.id_column}
+    columns = [cells for name, cells in part.table.columns.items() if name not in roles]
+    blank = [index for index, text in enumerate(part.normalised) if not text]
+    held = _texts([[cells[index] for cells in columns] for index in blank], part)
+    return {index: texts for index, texts in zip(blank, held, strict=True) if texts}
+
+
+def skipped_rows(part: Corpus[LabelKind]) -> Iterator[tuple[Row, list[str]]]:
+    """The rows of its file that the reader left out, each with the texts that it holds."""
+    for skipped in part.skipped:
+        for number, texts in enumerate(_texts(skipped.rows, part), 1):
+            place = f"{skipped.place}, row {number}" if len(skipped.rows) > 1 else skipped.place
+            if texts:
+                yield Row(part.name, number, place, texts[0], None), texts
+
+
+def _texts(rows: Sequence[Sequence[Any]], part: Corpus[LabelKind]) -> Iterator[list[str]]:
+    """Each row's prose, joined and cell by cell. With none, its longest word, unless that is a label."""
+    names, labels = " ".join([*TEXT, *LABEL, *ID]), set(part.labels if rows else ())
+
+    def may_be_text(cell: str) -> bool:
+        is_name = could_be_name(cell) and (cell in part.table.columns or has_name(cell, names))
+        return not (is_name or cell in labels or is_code(cell) or as_number(cell) is not None)
+
+    filled = [[cell for cell in strings_in(list(row)) if cell.strip() and may_be_text(cell)] for row in rows]
+    uses = Counter(cell for row in filled for cell in row)
+    for row in filled:
+        longest = max(row, key=len, default="")
+        texts = [cell for cell in row if is_prose(cell)] or [longest] * (0 < uses[longest] < _LABEL_USES)
+        yield ["\n".join(texts), *texts] if len(texts) > 1 else texts
+
+
+def other_spellings(part: Corpus[LabelKind], texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """What else a part's texts may say, unescaped or in another encoding, each with its place."""
+    for at, text in enumerate(texts):
+        if (plain := unescaped(text)) != text:
+            yield at, plain
+    for file in () if is_public(part.name) else part.files:
+        if file.is_file():
+            yield from _in_other_encodings(read_bytes(file), texts)
+
+
+def _in_other_encodings(content: bytes, texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+    possible = encodings_of(content)
+    if possible in ([], ["utf-8"]):
+        return
+    wide = [(at, text) for at, text in enumerate(texts) if not text.isascii()]
+    # The reader took the encoding that gives the texts' own characters.
+    characters = set("".join(text for _, text in wide[:100]))
+    for taken in (name for name in possible if characters <= set(content.decode(name))):
+        for other in {*possible, "utf-8"} - {taken}:
+            for at, text in wide:
+                with suppress(UnicodeError):
+                    yield at, text.encode(taken).decode(other)
