@@ -32,7 +32,9 @@ def study(
         list[Path] | None,
         Option(metavar="RUN", help="Another run, to show the labels' stability. Repeatable."),
     ] = None,
-    folds: Annotated[int | None, Option(help="Cross-validate by joke family. Default: 5.")] = None,
+    folds: Annotated[
+        int | None, Option(help="Cross-validate by joke family. Default: the published split, or else 5.")
+    ] = None,
     test: Annotated[
         float | None, Option(help="Instead, hold out this share of rows once, by family.")
     ] = None,

@@ -19,6 +19,12 @@ Recall = Annotated[
 ]
 
 
+def _files_of(folders: list[Path]) -> list[Path]:
+    from humourkit.labelling import open_run
+
+    return [file for folder in folders for file in open_run(folder).files]
+
+
 @app.command()
 def stability(
     folders: RunFolders,
@@ -36,7 +42,8 @@ def stability(
 ) -> None:
     """How far labels change between models, people and samples."""
     from humourkit.corpora.writing import check_output
-    from humourkit.labelling import export_consensus, measure_stability
+    from humourkit.labelling import measure_stability
+    from humourkit.labelling.consensus_export import export_consensus
     from humourkit.reports.terminal.trust import stability_view
 
     if consensus:
@@ -46,7 +53,12 @@ def stability(
     show_result(result, stability_view(result, per_label=per_label), as_json, consensus=written)
     if written:
         left_out = f" Left out {written.left_out:,} that not every run labelled." if written.left_out else ""
-        tell(*written.notes, f"Wrote the consensus on {written.rows:,} rows to {written.out}.{left_out}")
+        tied = (
+            f" The votes tie on {written.unsettled:,}: see the column unsettled." if written.unsettled else ""
+        )
+        tell(
+            *written.notes, f"Wrote the consensus on {written.rows:,} rows to {written.out}.{tied}{left_out}"
+        )
 
 
 @app.command()
@@ -75,13 +87,13 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """How accurate a run is against people's labels. Thresholds are fitted to them too."""
-    from humourkit.labelling import open_run, validate_run
+    from humourkit.labelling import validate_run
     from humourkit.labelling.references import CONTROLS
     from humourkit.outputs import check_destination
     from humourkit.reports.terminal.trust import validation_view
 
     if save_calibration:
-        inputs = [*open_run(folder).files, *([taxonomy] if taxonomy else [])]
+        inputs = [*_files_of([folder, *(against or ())]), *([taxonomy] if taxonomy else [])]
         check_destination(save_calibration, inputs=inputs, overwrite=overwrite)
     result = validate_run(
         folder,
@@ -119,7 +131,7 @@ def report(
     from humourkit.reports.page.labels import write_label_page
     from humourkit.reports.terminal.trust import label_report_view
 
-    check_page_destination(out, (), overwrite)
+    check_page_destination(out, _files_of(folders), overwrite)
     storage = Reader(data_dir=data_dir, offline=offline).storage
     result = report_on_labels(folders, recall=recall, resamples=resamples, seed=seed, storage=storage)
     write_label_page(result, out, overwrite=overwrite)

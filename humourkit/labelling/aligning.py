@@ -1,12 +1,15 @@
 """Several runs side by side, matched by text, so that a file's path or order does not matter."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from humourkit.audit import families_of
 from humourkit.errors import InputError
+from humourkit.labelling.answers import Answer
 from humourkit.labelling.configuration import Labeller
+from humourkit.labelling.consensus import Consensus, unsettled
 from humourkit.labelling.records import LabelledRow, Run, as_run
 from humourkit.signature import digest
 
@@ -32,7 +35,20 @@ class Rater:
     run: Run
     rows: Mapping[str, LabelledRow]
     """For each distinct text that has an answer, its first row."""
-    left_out: int
+    unanswered: frozenset[str]
+
+    def answer(self, text: str) -> Answer:
+        """For one of the texts in `rows`."""
+        answer = self.rows[text].answer
+        assert answer is not None
+        return answer
+
+    def vote(self, text: str) -> Answer:
+        """The answer, with no "no" for what the labeller cannot detect."""
+        answer, unseen = self.answer(text), self.run.configuration.undetectable
+        if not unseen:
+            return answer
+        return replace(Consensus(**vars(answer)), unsettled=(*unsettled(answer), *unseen))
 
     @property
     def samples(self) -> int:
@@ -44,7 +60,7 @@ class Rater:
 
     @property
     def coverage(self) -> Coverage:
-        run, sizes = self.run, (self.samples, len(self.rows), self.left_out)
+        run, sizes = self.run, (self.samples, len(self.rows), len(self.unanswered))
         return Coverage(self.name, run.folder, run.configuration.labelled_by, *sizes, run.signature)
 
 
@@ -65,7 +81,8 @@ def open_runs(runs: Runs) -> list[Run]:
 
 
 def raters_of(runs: Runs) -> list[Rater]:
-    opened = open_runs(runs)
+    """Models, then people, then adjudicators, each by name: the order of `runs` leaves no trace."""
+    opened = sorted(open_runs(runs), key=_place)
     names = [_short_name(run) for run in opened]
     shared = {name for name, count in Counter(names).items() if count > 1}
     raters = []
@@ -76,8 +93,13 @@ def raters_of(runs: Runs) -> list[Rater]:
                 rows[row.row.text] = row
         answered = {text: row for text, row in rows.items() if row.answer}
         name = f"{name} ({run.folder})" if name in shared else name
-        raters.append(Rater(name, run, answered, len(rows) - len(answered)))
+        raters.append(Rater(name, run, answered, frozenset(rows.keys() - answered.keys())))
     return raters
+
+
+def _place(run: Run) -> tuple[object, ...]:
+    made = run.configuration
+    return made.by_person, made.labeller == Labeller.ADJUDICATOR, _short_name(run), run.signature, run.folder
 
 
 def _short_name(run: Run) -> str:
@@ -91,5 +113,13 @@ def common_texts(raters: Sequence[Rater]) -> list[str]:
     return [text for text in raters[0].rows if all(text in rater.rows for rater in raters[1:])]
 
 
-def joint_signature(raters: Sequence[Rater]) -> str:
-    return digest(" ".join(rater.run.signature for rater in raters))[:12]
+def families_by_text(texts: Iterable[str]) -> dict[str, int]:
+    """Each text's joke family, numbered the same way whatever the order of `texts`."""
+    distinct = sorted(set(texts))
+    return dict(zip(distinct, families_of(distinct).tolist(), strict=True)) if distinct else {}
+
+
+def joint_signature(runs: Sequence[Run | Rater]) -> str:
+    """A digest of the runs' own signatures, in any order."""
+    signatures = (each.signature if isinstance(each, Run) else each.run.signature for each in runs)
+    return digest(" ".join(sorted(signatures)))[:12]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from humourkit.corpora.files import decode, read_bytes
@@ -13,7 +13,9 @@ from humourkit.outputs import check_destination, whole_file
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
 
-FORMAT = 1
+FORMAT = 2
+# These choose which answer is drawn, or where it is cut off, and leave its probabilities as they are.
+_HARMLESS = ("seed", "max_tokens")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Calibration:
     thresholds: Mapping[str, float]
     """A category is present where its probability is at least this. Others keep the model's own answer."""
     signature: str
+    conditions: Mapping[str, object] = field(default_factory=dict)
+    """Whatever else moved the probabilities when it was fitted. A file of format 1 does not say."""
 
     @property
     def identity(self) -> str:
@@ -34,6 +38,19 @@ class Calibration:
             other = "another prompt" if self.model == configuration.model else f"another model, {self.model}"
             raise InputError(
                 f"This calibration was fitted for {other}, so its thresholds do not apply. "
+                "Fit one with `label validate --save-calibration`."
+            )
+        theirs = conditions_of(configuration)
+        if changed := [name for name, value in self.conditions.items() if theirs.get(name) != value]:
+            fitted, found = (
+                " and ".join(
+                    f"{name} {'unknown' if side.get(name) is None else side[name]}" for name in changed
+                )
+                for side in (self.conditions, theirs)
+            )
+            raise InputError(
+                f"This calibration was fitted with {fitted}, and the run has {found}. That moves the "
+                "probabilities, so its thresholds do not apply. "
                 "Fit one with `label validate --save-calibration`."
             )
         if unknown := self.thresholds.keys() - {category.id for category in taxonomy.categories}:
@@ -52,7 +69,7 @@ class Calibration:
         likelihood = answer.primary_probabilities or given
         primary = max(
             mechanisms,
-            key=lambda name: (name == answer.primary, likelihood.get(name, 0)),
+            key=lambda name: (name == answer.primary, likelihood.get(name, 0), given.get(name, 0)),
             default=NO_MECHANISM,
         )
         return replace(
@@ -71,6 +88,12 @@ class Calibration:
             scratch.write_text(json.dumps(document, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
 
 
+def conditions_of(configuration: Configuration) -> dict[str, object]:
+    """All that moves a run's probabilities, besides its model and its question."""
+    sampling = {name: value for name, value in configuration.sampling.items() if name not in _HARMLESS}
+    return {"labeller": str(configuration.labeller), "precision": configuration.precision, **sampling}
+
+
 def load_calibration(path: Path | str) -> Calibration:
     text = decode(read_bytes(Path(path)), None, str(path))[0]
     try:
@@ -86,5 +109,8 @@ def load_calibration(path: Path | str) -> Calibration:
                     raise InputError(
                         f"{path}: the threshold for {name} is {value!r}, not a number from 0 to 1."
                     )
-            return Calibration(model, question, thresholds, str(document.get("signature", "")))
+            if isinstance(conditions := document.get("conditions", {}), dict):
+                return Calibration(
+                    model, question, thresholds, str(document.get("signature", "")), conditions
+                )
     raise InputError(f"{path} is not a calibration. `label validate --save-calibration` writes one.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from math import fsum
 
 from humourkit.labelling.answers import Answer
 
@@ -12,4 +13,4 @@ def disagreement(answers: Sequence[Answer]) -> float:
     for a, b in combinations(answers, 2):
         ours, theirs = set(a.labels), set(b.labels)
         distances.append(((a.primary != b.primary) + len(ours ^ theirs) / max(1, len(ours | theirs))) / 2)
-    return sum(distances) / len(distances) if distances else 0.0
+    return fsum(distances) / len(distances) if distances else 0.0

@@ -35,6 +35,7 @@ def fitting_half(family: Mapping[str, int], seed: int) -> frozenset[str]:
 def fit_thresholds(
     references: Sequence[Reference],
     answers: Mapping[str, Answer],
+    family: Mapping[str, int],
     fitting: frozenset[str],
     recall: float | None,
 ) -> tuple[Threshold, ...]:
@@ -44,21 +45,26 @@ def fit_thresholds(
     examples: dict[str, dict[str, bool]] = {}
     for reference in (each for each in references if len(each.categories) == 1):
         known = examples.setdefault(reference.categories[0], {})
-        for text in fitting.intersection(reference.truth):
+        for text in sorted(fitting.intersection(reference.truth)):
             known[text] = reference.truth[text] or (reference.source != "people" and known.get(text, False))
-    return tuple(_fit(category, known, answers, recall) for category, known in examples.items())
+    return tuple(_fit(category, known, answers, family, recall) for category, known in examples.items())
 
 
 def _fit(
-    category: str, known: Mapping[str, bool], answers: Mapping[str, Answer], recall: float | None
+    category: str,
+    known: Mapping[str, bool],
+    answers: Mapping[str, Answer],
+    family: Mapping[str, int],
+    recall: float | None,
 ) -> Threshold:
     positives = sum(known.values())
     counts = positives, len(known) - positives
-    if min(counts) < LEAST_EXAMPLES:
-        return Threshold(category, None, *counts, f"it needs {LEAST_EXAMPLES} examples on each side")
+    truth, groups = np.array(list(known.values()), bool), np.array([family[text] for text in known])
+    if min(len(set(groups[side])) for side in (truth, ~truth)) < LEAST_EXAMPLES:
+        return Threshold(category, None, *counts, f"it needs {LEAST_EXAMPLES} joke families on each side")
     if not all(category in (answer.probabilities or {}) for answer in answers.values()):
         return Threshold(category, None, *counts, "some answers have no probability for it")
     scores = np.array([(answers[text].probabilities or {})[category] for text in known])
-    threshold = best_threshold(np.array(list(known.values())), scores, recall)
+    threshold = best_threshold(truth, scores, recall, groups)
     why_not = "no threshold beats chance" if recall is None else "that recall would flag every text"
     return Threshold(category, threshold, *counts, why_not if threshold is None else None)

@@ -11,7 +11,7 @@ from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.labelling.aligning import Rater
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.consensus import consensus_of
+from humourkit.labelling.consensus import majority_of, unsettled
 from humourkit.labelling.records import Run
 
 CONTROLS = {
@@ -33,6 +33,8 @@ class Reference:
     control: str | None
     truth: Mapping[str, bool] = field(repr=False)
     """For each text, whether people gave it the label."""
+    unsettled: int = 0
+    """The texts that are not in `truth`, because people's votes on the label tie."""
 
 
 def public_references(
@@ -48,7 +50,7 @@ def public_references(
     )
     if puns:
         candidates = {"ccl2019": jokes, "ccl2018": [row for row in types if row.label == _REVERSAL]}
-        clean = {name: _less_puns(candidates[name], storage) for name in controls}
+        clean = {name: _less_puns(candidates[name], storage) for name in CONTROLS if name in controls}
         yield from _pun_references(puns, clean, mapping.get("chinesepun", {}))
     yield from _each_against_the_rest("ccl2018", [(row.text, row.label or "") for row in types], mapping)
     if skills:
@@ -110,12 +112,16 @@ def peoples_answers(people: Sequence[Rater], model: Rater) -> tuple[dict[str, An
     for text in model.rows:
         given = [answer for rater in people if text in rater.rows and (answer := rater.rows[text].answer)]
         if sure := [answer for answer in given if not answer.unsure]:
-            answers[text] = consensus_of(sure, model.run.taxonomy)
+            answers[text] = majority_of(sure, model.run.taxonomy)
         unsure += bool(given) and not sure
     return answers, unsure
 
 
 def peoples_references(answers: Mapping[str, Answer], run: Run) -> Iterator[Reference]:
     for category in run.taxonomy.categories if answers else ():
-        truth = {text: category.id in answer.labels for text, answer in answers.items()}
-        yield Reference("people", category.id, (category.id,), None, truth)
+        truth = {
+            text: category.id in answer.labels
+            for text, answer in answers.items()
+            if category.id not in unsettled(answer)
+        }
+        yield Reference("people", category.id, (category.id,), None, truth, len(answers) - len(truth))

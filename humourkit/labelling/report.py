@@ -10,7 +10,8 @@ from humourkit.labelling.health import Health, label_health
 from humourkit.labelling.stability import NothingToCompareError, Stability, stability_of
 from humourkit.labelling.validation import NothingToValidateError, Validation, validation_of
 from humourkit.prompts import Taxonomy
-from humourkit.signature import sign
+from humourkit.signature import digest, sign
+from humourkit.text import normaliser_name
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,15 @@ def report_on_labels(
     except NothingToCompareError as error:
         why_not = str(error)
     taxonomy = raters[0].run.taxonomy
+    validations = [each.validation.signature for each in reports if each.validation]
     signature = sign(
-        runs=joint_signature(raters), taxonomy=taxonomy.title, recall=recall, resamples=resamples, seed=seed
+        runs=joint_signature(raters),
+        taxonomy=taxonomy.title,
+        accuracy=digest(repr(validations))[:12],
+        normaliser=normaliser_name(),
+        recall=recall,
+        resamples=resamples,
+        seed=seed,
     )
     parts = {part.name for rater in raters for part in rater.run.parts}
     sources = tuple(dict.fromkeys(spec.source for spec in part_specs() if spec.name in parts))

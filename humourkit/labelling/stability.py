@@ -9,17 +9,26 @@ from itertools import combinations
 
 import numpy as np
 
-from humourkit.audit import families_of
 from humourkit.corpora import Row
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
-from humourkit.labelling.aligning import Coverage, Rater, Runs, common_texts, joint_signature, raters_of
+from humourkit.labelling.aligning import (
+    Coverage,
+    Rater,
+    Runs,
+    common_texts,
+    families_by_text,
+    joint_signature,
+    raters_of,
+)
 from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.labelling.consensus import consensus_of
+from humourkit.labelling.consensus import PRIMARY, majority_of, unsettled
 from humourkit.labelling.disagreement import disagreement
 from humourkit.prompts import Taxonomy
 from humourkit.signature import sign
 from humourkit.stats import Agreement, agreement_among
+from humourkit.stats.raters import UNSETTLED
+from humourkit.text import normaliser_name
 
 _LEAST_STABLE = 20
 
@@ -110,7 +119,7 @@ def stability_of(raters: Sequence[Rater], resamples: int, seed: int) -> Stabilit
         raise NothingToCompareError(
             "These runs have no labelled text in common. Use one corpus, --limit and --seed."
         )
-    family = dict(zip(texts, families_of(texts).tolist(), strict=True))
+    family = families_by_text(texts)
     return Stability(
         taxonomy=taxonomy.title,
         runs=tuple(rater.coverage for rater in raters),
@@ -118,7 +127,13 @@ def stability_of(raters: Sequence[Rater], resamples: int, seed: int) -> Stabilit
         comparisons=tuple(_compare(p, taxonomy, family, resamples, seed) for p in panels if p.answers),
         not_compared=tuple(panel.name for panel in panels if not panel.answers),
         least_stable=_least_stable(raters, texts),
-        signature=sign(runs=joint_signature(raters), taxonomy=taxonomy.title, resamples=resamples, seed=seed),
+        signature=sign(
+            runs=joint_signature(raters),
+            taxonomy=taxonomy.title,
+            normaliser=normaliser_name(),
+            resamples=resamples,
+            seed=seed,
+        ),
     )
 
 
@@ -140,7 +155,7 @@ def _panels(raters: Sequence[Rater]) -> Iterator[_Panel]:
             f"{model.name} and the people's consensus", Between.MODEL_AND_PEOPLE, [model, *people]
         )
         answers = {
-            text: (own, consensus_of(theirs, model.run.taxonomy))
+            text: (own, majority_of(theirs, model.run.taxonomy))
             for text, (own, *theirs) in panel.answers.items()
         }
         yield _Panel(panel.name, panel.between, panel.runs, answers)
@@ -152,10 +167,7 @@ def _panels(raters: Sequence[Rater]) -> Iterator[_Panel]:
 
 
 def _across(name: str, between: Between, raters: Sequence[Rater]) -> _Panel:
-    answers = {
-        text: [answer for rater in raters if (answer := rater.rows[text].answer)]
-        for text in common_texts(raters)
-    }
+    answers = {text: [rater.answer(text) for rater in raters] for text in common_texts(raters)}
     return _Panel(name, between, raters, answers)
 
 
@@ -167,16 +179,18 @@ def _compare(
     rows, groups = list(panel.answers.values()), [family[text] for text in panel.answers]
     primary = np.array([[number[answer.primary] for answer in row] for row in rows])
     present = np.zeros((len(ids), *primary.shape), np.intp)
+    codings = {PRIMARY: primary, **dict(zip(ids, present, strict=True))}
     for at, row in enumerate(rows):
         for rater, answer in enumerate(row):
             for name in answer.labels:
-                present[number[name], at, rater] = 1
-    overall, *each = agreement_among([primary, *present], groups, resamples, seed)
+                codings[name][at, rater] = 1
+            for name in unsettled(answer):
+                codings[name][at, rater] = UNSETTLED
+    overall, *each = agreement_among(list(codings.values()), groups, resamples, seed)
     pairs = Counter(
-        pair
-        for row in rows
-        for pair in combinations(sorted((a.primary for a in row), key=number.__getitem__), 2)
+        pair for row in np.sort(primary).tolist() if UNSETTLED not in row for pair in combinations(row, 2)
     )
+    names = list(number)
     undetectable = {name for rater in panel.runs for name in rater.run.configuration.undetectable}
     return Comparison(
         name=panel.name,
@@ -188,7 +202,9 @@ def _compare(
         families=len(set(groups)),
         primary=overall,
         labels={name: found for name, found in zip(ids, each, strict=True) if name not in undetectable},
-        confusions=tuple(Confusion(*pair, count) for pair, count in pairs.most_common()),
+        confusions=tuple(
+            Confusion(names[a], names[b], pairs[a, b]) for a, b in sorted(pairs, key=lambda p: (-pairs[p], p))
+        ),
     )
 
 

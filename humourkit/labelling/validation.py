@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from humourkit.audit import families_of
 from humourkit.corpora import Storage
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
-from humourkit.labelling.aligning import Coverage, Rater, Runs, joint_signature, raters_of
+from humourkit.labelling.aligning import Coverage, Rater, Runs, families_by_text, joint_signature, raters_of
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.calibration import Calibration
+from humourkit.labelling.calibration import Calibration, conditions_of
+from humourkit.labelling.consensus import PRIMARY, unsettled
 from humourkit.labelling.fitting import Threshold, fit_thresholds, fitting_half
-from humourkit.labelling.records import Run
+from humourkit.labelling.records import Run, as_run
 from humourkit.labelling.references import (
     CONTROLS,
     Reference,
@@ -33,6 +33,9 @@ from humourkit.stats import (
     detection,
     operating_points,
 )
+from humourkit.stats.raters import UNSETTLED
+from humourkit.stats.resampling import UNDEFINED
+from humourkit.text import normaliser_name
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Accuracy:
     label: str
     categories: tuple[str, ...]
     control: str | None
+    unsettled: int
+    """The texts left out, because people's votes on the label tie, or the run's samples do."""
     answered: Detection
     """Of the labels as they were given."""
     auc: Interval | None
@@ -65,6 +70,8 @@ class PrimaryAccuracy:
     rows: int
     unsure: int
     """Left out, because everyone who labelled them was unsure."""
+    unsettled: int
+    """Left out, because the votes on the primary mechanism tie."""
     agreement: Agreement
 
 
@@ -110,7 +117,9 @@ def validate_run(
     Each threshold is the highest that reaches `recall`, or else has most recall less false positives.
     `taxonomy` supplies another mapping from people's labels to the same categories.
     """
-    model, *people = raters_of([run, *([against] if isinstance(against, Run | Path | str) else against)])
+    run = as_run(run)
+    people = raters_of([run, *([against] if isinstance(against, Run | Path | str) else against)])
+    model = people.pop([rater.run.folder for rater in people].index(run.folder))
     return validation_of(
         model, people, controls, taxonomy, recall=recall, resamples=resamples, seed=seed, storage=storage
     )
@@ -147,34 +156,37 @@ def validation_of(
             "ccl2018/type or cmhl with the same model and --out. Or pass people's own run as --against."
             + ("" if mapping else " Its taxonomy also needs a [human_labels] table.")
         )
-    texts = list(dict.fromkeys(text for reference in references for text in reference.truth))
-    answers = {text: answer for text in texts if (answer := model.rows[text].answer)}
-    family = dict(zip(texts, families_of(texts).tolist(), strict=True))
+    family = families_by_text([*theirs, *(text for reference in references for text in reference.truth)])
+    answers = {text: model.answer(text) for text in family}
     fitting = fitting_half(family, seed)
-    thresholds = fit_thresholds(references, answers, fitting, recall)
+    thresholds = fit_thresholds(references, answers, family, fitting, recall)
     signature = sign(
-        run=joint_signature([model, *people]),
+        run=joint_signature([model]),
+        against=joint_signature(people) if people else None,
         model=run.configuration.model,
+        precision=run.configuration.precision,
         taxonomy=run.taxonomy.title,
-        mapping=digest(repr((mapping, controls)))[:12],
+        references=digest(repr([(each, sorted(each.truth.items())) for each in references]))[:12],
+        normaliser=normaliser_name(),
         recall=recall,
         resamples=resamples,
         seed=seed,
     )
     fitted = {each.category: each.threshold for each in thresholds if each.threshold is not None}
-    calibration = Calibration(run.configuration.model, run.configuration.question, fitted, signature)
+    made = run.configuration
+    calibration = Calibration(made.model, made.question, fitted, signature, conditions_of(made))
     scorer = _Scorer(model, answers, family, fitting, calibration, resamples, seed)
     undetectable = run.configuration.undetectable
     scored = [scorer.accuracy(each) for each in references if not set(each.categories) <= set(undetectable)]
     return Validation(
         run=model.coverage,
         taxonomy=run.taxonomy.title,
-        rows=len(texts),
+        rows=len(family),
         against=tuple(rater.coverage for rater in people),
         puns=tuple(each for each in scored if each.source == "chinesepun"),
         mechanisms=tuple(each for each in scored if each.source not in ("chinesepun", "people")),
         people=tuple(each for each in scored if each.source == "people"),
-        primary=PrimaryAccuracy(len(theirs), unsure, scorer.primary(theirs)) if theirs else None,
+        primary=scorer.primary(theirs, unsure) if theirs else None,
         undetectable=undetectable,
         target_recall=recall,
         thresholds=thresholds,
@@ -204,14 +216,14 @@ class _Scorer:
     seed: int
 
     def accuracy(self, reference: Reference) -> Accuracy:
-        texts, names = list(reference.truth), reference.categories
-        truth, groups = np.array(list(reference.truth.values())), np.array([self.family[t] for t in texts])
+        names = reference.categories
+        texts = [text for text in reference.truth if _is_settled(self.answers[text], names)]
+        truth = np.array([reference.truth[text] for text in texts], bool)
+        groups = np.array([self.family[text] for text in texts], np.int64)
         answers, draws = [self.answers[text] for text in texts], (self.resamples, self.seed)
-        flagged = np.array([any(name in answer.labels for name in names) for answer in answers])
-        scores = np.array(
-            [[(a.probabilities or {}).get(name, np.nan) for name in names] for a in answers]
-        ).max(1)
-        scored, two_sided = not np.isnan(scores).any(), truth.any() and not truth.all()
+        flagged = np.array([any(name in answer.labels for name in names) for answer in answers], bool)
+        scores = np.array([np.max([(a.probabilities or {}).get(n, np.nan) for n in names]) for a in answers])
+        scored, two_sided = bool(texts) and not np.isnan(scores).any(), truth.any() and not truth.all()
         held_out, kept = None, np.array([text not in self.fitting for text in texts])
         if self.calibration.thresholds.keys() & names and kept.any():
             taxonomy = self.model.run.taxonomy
@@ -220,15 +232,16 @@ class _Scorer:
             held_out = HeldOut(
                 *(detection(truth[kept], f[kept], groups[kept], *draws) for f in (flagged, calibrated))
             )
-        _, hits, false = operating_points(truth, scores) if scored and two_sided else np.empty((3, 0))
+        _, hits, false = operating_points(truth, scores, groups) if scored and two_sided else np.empty((3, 0))
         answered = detection(truth, flagged, groups, *draws)
         if not two_sided and reference.source == "chinesepun":
-            answered = replace(answered, precision=Interval(None, None, None))
+            answered = replace(answered, precision=UNDEFINED)
         return Accuracy(
             source=reference.source,
             label=reference.label,
             categories=names,
             control=reference.control,
+            unsettled=reference.unsettled + len(reference.truth) - len(texts),
             answered=answered,
             auc=area_under_curve(truth, scores, groups, *draws) if scored else None,
             length_auc=area_under_curve(truth, np.array(list(map(len, texts)), float), groups, *draws),
@@ -236,7 +249,18 @@ class _Scorer:
             curve=tuple(zip(false.tolist(), hits.tolist(), strict=True)),
         )
 
-    def primary(self, theirs: Mapping[str, Answer]) -> Agreement:
-        names = [(self.answers[text].primary, answer.primary) for text, answer in theirs.items()]
-        coding = np.unique(names, return_inverse=True)[1].reshape(-1, 2)
-        return agreement_among([coding], [self.family[text] for text in theirs], self.resamples, self.seed)[0]
+    def primary(self, theirs: Mapping[str, Answer], unsure: int) -> PrimaryAccuracy:
+        pairs = [(self.answers[text], answer) for text, answer in theirs.items()]
+        coding = np.unique([[a.primary for a in pair] for pair in pairs], return_inverse=True)[1].reshape(
+            -1, 2
+        )
+        coding[np.array([[PRIMARY in unsettled(answer) for answer in pair] for pair in pairs])] = UNSETTLED
+        (found,) = agreement_among(
+            [coding], [self.family[text] for text in theirs], self.resamples, self.seed
+        )
+        return PrimaryAccuracy(len(theirs) - found.unsettled, unsure, found.unsettled, found)
+
+
+def _is_settled(answer: Answer, names: Sequence[str]) -> bool:
+    """Whether it is known if the answer has any of these categories."""
+    return not set(names).isdisjoint(answer.labels) or set(names).isdisjoint(unsettled(answer))

@@ -93,13 +93,14 @@ def measure_frames(
     rows = tuple(scores.values())
     families = families_of([texts[at] for at in scores]) if rows else np.empty(0, int)
     notes += model_notes(scorer, texts, bos, sum(bool(row.borrowed) for row in rows))
+    by_name = sorted(wordings, key=lambda frame: frame.name)
     outcome = jokes.sheet.outcome(
         [scores[at].record() if at in scores else {} for at in range(len(texts))],
         unscored,
-        [*notes, *_design_notes(rows, families)],
+        [*notes, *_design_notes(rows)],
         (jokes.boundaries, roles),
         split=jokes.split,
-        frames=f"{'+'.join(frame.name for frame in wordings)}@{digest(repr(wordings))[:8]}",
+        frames=f"{'+'.join(frame.name for frame in by_name)}@{digest(repr(by_name))[:8]}",
         **model_fields(scorer, bos),
         resamples=resamples,
         seed=seed,
@@ -143,7 +144,7 @@ def _corrected(tests: Sequence[FrameTests]) -> tuple[FrameTests, ...]:
     )
 
 
-def _design_notes(rows: Sequence[FramedRow], families: Ints) -> list[str]:
+def _design_notes(rows: Sequence[FramedRow]) -> list[str]:
     notes = []
     if not any(row.is_joke is False for row in rows):
         notes.append(
@@ -152,9 +153,4 @@ def _design_notes(rows: Sequence[FramedRow], families: Ints) -> list[str]:
         )
     if ungrouped := sum(row.is_joke is None for row in rows):
         notes.append(f"{ungrouped:,} of the rows have no group, and count as neither jokes nor controls.")
-    if copies := len(rows) - len(np.unique(families)):
-        notes.append(
-            f"{copies:,} of the rows are copies of others. The intervals allow for that, and the p values do "
-            "not: `audit dedupe` removes copies."
-        )
     return notes

@@ -1,14 +1,16 @@
 """Whether the two pun measures tell puns from plain sentences, and funnier puns from duller ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from humourkit.corpora import Row
+from humourkit.defaults import RESAMPLES
 from humourkit.stats import Interval, quantile_bins
-from humourkit.stats.contrasts import Welch, mean_interval, welch
+from humourkit.stats.contrasts import Welch, welch
+from humourkit.stats.effects import mean_interval
 from humourkit.stats.least_squares import Correlation, LinearFit, linear_fit, pearson
 from humourkit.stats.resampling import Floats
 
@@ -55,6 +57,8 @@ class PunStudy:
     """With funniness, within puns."""
     quartiles: tuple[Quartile, ...]
     top_quartile_t: Welch | None
+    groups: tuple[int, ...] = field(repr=False)
+    """Each sentence's homophone group, which counts once in a p value or an interval."""
 
 
 def study_puns(scores: Sequence[PunScore], groups: NDArray[np.intp]) -> PunStudy:
@@ -63,7 +67,7 @@ def study_puns(scores: Sequence[PunScore], groups: NDArray[np.intp]) -> PunStudy
     ).T
     puns, plain = (np.array([score.is_pun is side for score in scores]) for side in (True, False))
     graded = ~np.isnan(funniness)
-    within = graded & puns
+    within, typed = graded & puns, puns | plain
 
     def fit(*predictors: ArrayLike) -> LinearFit | None:
         return linear_fit(np.column_stack(predictors)[graded], funniness[graded], groups[graded])
@@ -72,22 +76,29 @@ def study_puns(scores: Sequence[PunScore], groups: NDArray[np.intp]) -> PunStudy
         fit(ambiguity, distinctiveness),
         fit(length),
         fit(log_odds, distinctiveness),
-        welch(ambiguity[puns], ambiguity[plain]),
-        welch(distinctiveness[puns], distinctiveness[plain]),
-        pearson(ambiguity[within], funniness[within]),
-        pearson(distinctiveness[within], funniness[within]),
-        *_quartiles(distinctiveness[within], funniness[within]),
+        welch(ambiguity[typed], puns[typed], groups[typed]),
+        welch(distinctiveness[typed], puns[typed], groups[typed]),
+        pearson(ambiguity[within], funniness[within], groups[within]),
+        pearson(distinctiveness[within], funniness[within], groups[within]),
+        *_quartiles(distinctiveness[within], funniness[within], groups[within]),
+        tuple(groups.tolist()),
     )
 
 
-def _quartiles(distinctiveness: Floats, funniness: Floats) -> tuple[tuple[Quartile, ...], Welch | None]:
+def _quartiles(
+    distinctiveness: Floats, funniness: Floats, groups: NDArray[np.intp]
+) -> tuple[tuple[Quartile, ...], Welch | None]:
     if len(funniness) < _FEWEST_FOR_QUARTILES:
         return (), None
     # Counted from the top, so that a value on the upper quartile is in it, as in the paper.
     bins, edges = quantile_bins(-distinctiveness, 4)
     members = [bins == at for at in reversed(range(len(edges)))]
     quartiles = tuple(
-        Quartile(int(held.sum()), float(distinctiveness[held].mean()), mean_interval(funniness[held]))
+        Quartile(
+            int(held.sum()),
+            float(distinctiveness[held].mean()),
+            mean_interval(funniness, held, groups, RESAMPLES, 0),
+        )
         for held in members
     )
-    return quartiles, welch(funniness[members[-1]], funniness[~members[-1]])
+    return quartiles, welch(funniness, members[-1], groups)

@@ -119,8 +119,9 @@ def measure_puns(
         notes.append("The corpus's own ratings were not used.")
     records = [_record(scores[at]) if at in scores else {} for at in range(len(rows))]
     terms = "all-relevant" if as_published else "sum"
-    outcome = sheet.outcome(records, unscored, notes, (listed, ratings, kinds), terms=terms, **found.signed)
     sentences, names = tuple(scores.values()), sheet.cells(["pair"])
+    inputs = listed, ratings, kinds, grades, names
+    outcome = sheet.outcome(records, unscored, notes, inputs, terms=terms, **found.signed)
     study = study_puns(
         sentences, homophone_groups([s.meanings for s in sentences], [names[at] for at in scores])
     )

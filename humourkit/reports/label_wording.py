@@ -1,21 +1,22 @@
 """What health, stability and accuracy figures mean, in words that the terminal and the page share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from humourkit.corpora.table import counted
-from humourkit.labelling import Health, Validation
+from humourkit.labelling import NO_MECHANISM, Health, Validation
 from humourkit.labelling.aligning import Coverage
 from humourkit.labelling.configuration import Labeller
 from humourkit.labelling.fitting import Threshold
-from humourkit.labelling.health import LEAST_ROWS_FOR_A_CLAIM
 from humourkit.labelling.references import CONTROLS
 from humourkit.labelling.stability import Between, Comparison
 from humourkit.labelling.validation import Accuracy
 from humourkit.reports.plain import figure, interval, percent
+from humourkit.reports.withheld import withheld
+from humourkit.stats import FEWEST_FAMILIES
 
 STABILITY_LIMIT = (
     "Agreement is not accuracy: raters can share a mistake. Each coefficient is 0 at chance, and undefined "
-    "when only one label is used. Intervals are 95%, from resampling joke families."
+    "when only one label is used. Intervals are 95%, with each joke family counted as one."
 )
 ACCURACY_KEY = (
     "Lift is recall over the false-positive rate, and is 1 at chance. AUC is 0.5 at chance. Length AUC is "
@@ -33,7 +34,7 @@ SECTIONS = {
     ),
     "people": (
         "Categories, against people's runs",
-        "Where several people labelled a row, their consensus counts.",
+        "Where several people labelled a row, the majority counts, and a tie is left out.",
     ),
 }
 _SOURCES = {"cmhl": "CMHL", "ccl2018": "CCL2018", "chinesepun": "ChinesePun"}
@@ -57,12 +58,13 @@ def coverage(run: Coverage) -> str:
 
 def early_warnings(health: Health) -> dict[str, str]:
     """Those that need no complete run, each under a name that stays as the figures move."""
+    unit = "rows" if health.families == health.rows else "joke families"
     warnings = {
-        name: f"{name} is on {percent(health.counts[name] / health.rows)} of rows, so it says little."
+        name: f"{name} is on {percent(health.shares[name].value)} of {unit}, so it says little."
         for name in health.overused
     }
     if health.mostly_no_mechanism:
-        warnings["none"] = f"{percent(health.no_mechanism / health.rows)} of rows have no mechanism."
+        warnings["none"] = f"{percent(health.shares[NO_MECHANISM].value)} of {unit} have no mechanism."
     return warnings
 
 
@@ -73,16 +75,19 @@ def health_warnings(health: Health) -> Iterator[str]:
     if not health.c1_testable:
         yield (
             f"Too few rows to test claim C1: {health.purely_imagistic:,} are purely imagistic and "
-            f"{health.purely_logical:,} purely logical, and it needs {LEAST_ROWS_FOR_A_CLAIM} of each."
+            f"{health.purely_logical:,} purely logical, and it needs {FEWEST_FAMILIES} joke families of each."
         )
 
 
 def health_summary(health: Health) -> str:
     left_out = f" Left out: {counted(health.left_out, 'row')} with no answer." if health.left_out else ""
+    tied = (
+        f" The samples tie on some label of {counted(health.unsettled, 'row')}." if health.unsettled else ""
+    )
     return (
         f"Of {counted(health.rows, 'labelled row')}, {health.no_mechanism:,} have no mechanism, "
         f"{health.purely_logical:,} only logical ones and {health.purely_imagistic:,} only imagistic ones."
-        f"{left_out}"
+        f"{tied}{left_out}"
     )
 
 
@@ -95,6 +100,17 @@ def comparison_size(comparison: Comparison) -> str:
     caution = " One side saw the other runs' answers." if comparison.between is Between.NOT_BLIND else ""
     families = counted(comparison.families, "family", "families")
     return f"{counted(comparison.rows, 'common text')} in {families}{left_out}.{caution}"
+
+
+def _ties(counts: Mapping[str, int]) -> Iterator[str]:
+    if tied := [f"{name} ({count:,})" for name, count in counts.items() if count]:
+        yield f"Texts left out as unsettled, because the votes tie: {'; '.join(tied)}."
+
+
+def comparison_cautions(comparison: Comparison) -> Iterator[str]:
+    labels = {"primary mechanism": comparison.primary, **comparison.labels}
+    yield from _ties({name: found.unsettled for name, found in labels.items()})
+    yield from withheld(("κ and α", found.cohen_kappa) for found in labels.values())
 
 
 def check_name(accuracy: Accuracy) -> str:
@@ -114,15 +130,24 @@ def validation_cautions(validation: Validation) -> Iterator[str]:
         yield "The run has no control, so only recall is known. Label some of ccl2018/type into it."
     if all(each.auc is None for each in validation.checks):
         yield "The run has no probabilities, so it has no AUC and cannot be calibrated."
+    yield from _ties({check_name(each): each.unsettled for each in validation.checks})
+    yield from withheld(
+        [
+            *(("lift", each.answered.lift) for each in validation.checks),
+            *(("AUC", each.auc) for each in validation.checks),
+            ("κ", validation.primary.agreement.cohen_kappa if validation.primary else None),
+        ]
+    )
 
 
 def primary_accuracy(validation: Validation) -> Iterator[str]:
     if found := validation.primary:
         unsure = f" Left out: {found.unsure:,} that people were unsure of." if found.unsure else ""
+        tied = f" Left out: {found.unsettled:,} unsettled, because the votes tie." if found.unsettled else ""
         yield (
             f"The primary mechanism matches people's on {interval(found.agreement.pairwise)} of "
             f"{counted(found.rows, 'text')}, against {figure(found.agreement.pairwise_chance)} by chance. "
-            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}"
+            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}{tied}"
         )
 
 

@@ -11,6 +11,7 @@ from humourkit.measures.frame_design import INCONGRUOUS, LITERAL
 from humourkit.measures.frames import CHECKED, CONTROLS
 from humourkit.measures.rows import Measured
 from humourkit.reports.plain import figure, interval, one_line, p_value
+from humourkit.reports.withheld import withheld
 from humourkit.stats.contrasts import PairedContrast, RankContrast, Welch
 from humourkit.stats.least_squares import Correlation
 
@@ -107,7 +108,11 @@ def _p(value: float | None) -> str:
     return "undefined" if value is None else p_value(value).removeprefix("p ").removeprefix("= ")
 
 
-def foil_check_lines(result: FramesResult) -> Iterator[str]:
+def frame_cautions(result: FramesResult) -> Iterator[str]:
+    first = result.frames[0]  # Each wording has the same rows, and so the same reasons.
+    leads = {f"the lead over {_FOILS[name]}": found.median for name, found in first.foils.items()}
+    own = {"Cliff's δ": first.controls.cliffs_delta} if first.controls else {"the benefit": first.benefit}
+    yield from withheld((own | leads).items())
     for kind, check in result.foil_checks.items():
         why = (
             "The others cannot show that the frame rewards more than surprise."
@@ -151,7 +156,7 @@ def pun_listings(result: PunsResult) -> Iterator[Listing]:
             if fit
         ]
         title = f"Predicting funniness. Each of {study.fit.groups:,} homophone groups is held out in turn"
-        yield Listing(title, ["From", "R²", "Held-out R²", "F", "p"], rows)
+        yield Listing(title, ["From", "R²", "Held-out R²", "F", "p by group"], rows)
     tests = {
         "Ambiguity, puns against the rest": study.ambiguity_t,
         "Distinctiveness, puns against the rest": study.distinctiveness_t,
@@ -160,7 +165,15 @@ def pun_listings(result: PunsResult) -> Iterator[Listing]:
         "Funniness, most distinctive quartile against other puns": study.top_quartile_t,
     }
     if lines := [(name, _statistic(test), _p(test.p)) for name, test in tests.items() if test]:
-        yield Listing("Welch's t and Pearson's r", ["Comparison", "Statistic", "p"], lines)
+        yield Listing("Welch's t and Pearson's r", ["Comparison", "Statistic", "p by group"], lines)
+
+
+def pun_cautions(result: PunsResult) -> Iterator[str]:
+    if any(pun_listings(result)):
+        yield "Each p counts sentences that share a homophone as one, and is undefined for too few groups."
+    yield from withheld(
+        (f"the mean grade of Q{at}", q.funniness) for at, q in enumerate(result.study.quartiles, 1)
+    )
 
 
 def _statistic(test: Welch | Correlation) -> str:

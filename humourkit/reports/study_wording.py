@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from humourkit.corpora.table import counted
 from humourkit.reports.label_wording import made_by
 from humourkit.reports.plain import figure, interval, percent
+from humourkit.reports.withheld import withheld
 from humourkit.reports.wording import VERDICTS, agreement_figures
 from humourkit.stats import Interval
 from humourkit.study import ClaimResult, ClaimVerdict, Difference, Kind, ModelResult, Study, TaskStudy
 from humourkit.study.claims import Side
-from humourkit.study.design import FEWEST_FAMILIES
 
 DIGITS = 3
 ZERO = "An interval that spans zero leaves the question open. It does not show that there is no effect."
-_LARGE_FAMILY = _RARELY = 0.05
+_RARELY = 0.05
 _MODELS = {
     Kind.FORMULA: "Formula{}",
     Kind.PERMUTED: "Permuted formula{}",
@@ -53,19 +53,24 @@ def provenance(study: Study) -> str:
     return f"{made}, under the taxonomy {study.taxonomy}.{scorer}"
 
 
-def rows_studied(task: TaskStudy, study: Study) -> str:
-    design = study.design
-    split = (
-        f"cross-validated by family in {design.folds} folds"
-        if design.folds
-        else f"of which {counted(task.scored_rows, 'row')} were held out by family"
-    )
+def rows_studied(task: TaskStudy) -> str:
+    design, scored = task.design, counted(task.scored_rows, "row")
+    if design.published:
+        split = f"on the published split, which scores the {scored} of {', '.join(task.scored_parts)}"
+    elif design.folds:
+        split = f"cross-validated by family in {design.folds} folds"
+    else:
+        split = f"of which {scored} were held out by family"
+    if task.copies_left_out:
+        split += f". Training leaves out {counted(task.copies_left_out, 'row')} of the same families"
+    if len(task.parts) > 1:
+        split += ". Grades are compared only within a split, so a shift earns nothing"
     lacking = "".join(
         f" Left out {counted(count, 'row')} with no {what}." for what, count in task.rows_left_out.items()
     )
     return (
         f"{counted(task.rows, 'row')} in {counted(task.families, 'joke family', 'joke families')}, {split}. "
-        f"The 95% intervals are from {design.resamples:,} resamples of families.{lacking}"
+        f"The 95% intervals are from {design.resamples:,} resamples. A family counts once.{lacking}"
     )
 
 
@@ -77,11 +82,6 @@ def cautions(task: TaskStudy, study: Study) -> Iterator[str]:
         yield (
             f"{percent(task.without_mechanism / task.rows)} of the rows have no mechanism, "
             "and the formula gives them all 0 s."
-        )
-    if task.largest_family > max(FEWEST_FAMILIES, _LARGE_FAMILY * task.rows):
-        yield (
-            f"One joke family holds {counted(task.largest_family, 'row')} and sways every figure. "
-            "`audit dedupe` thins it."
         )
     permuted = task.sensitivity and task.sensitivity.permuted
     ahead = any(d.model == Kind.FORMULA and side_of_zero(d.delta) == "above zero" for d in task.differences)
@@ -113,12 +113,13 @@ def draws(task: TaskStudy) -> Iterator[str]:
         )
 
 
-def weights_caption(study: Study) -> str:
-    rows = "all rows, and so scored on none" if study.design.folds else "the training rows"
-    return (
-        f"The change in grade when a category is present and the others stay. Fitted to {rows}. "
-        f"A category needs {FEWEST_FAMILIES} joke families for an interval."
-    )
+def weights_caption(task: TaskStudy) -> str:
+    rows = "all rows, and so scored on none" if task.design.folds else "the training rows"
+    return f"The change in grade when a category is present and the others stay. Fitted to {rows}."
+
+
+def weights_withheld(task: TaskStudy) -> Iterator[str]:
+    return withheld((weight.id, weight.weight) for weight in task.weights)
 
 
 def claim_evidence(result: ClaimResult) -> str:
@@ -127,8 +128,8 @@ def claim_evidence(result: ClaimResult) -> str:
     sides = f"Compared {_side(higher, result.higher)} with {_side(lower, result.lower)}."
     both = f" Left out {counted(result.on_both_sides, 'row')} with both." if result.on_both_sides else ""
     if result.verdict is ClaimVerdict.UNTESTABLE:
-        fewest = min(result.higher.families, result.lower.families)
-        return f"{sides}{both} Each side needs {FEWEST_FAMILIES} joke families, and one has {fewest}."
+        fewest = counted(min(result.higher.families, result.lower.families), "family", "families")
+        return f"{sides}{both} No interval: {result.difference.why_not}. The smaller side has {fewest}."
     still_open = " Either could be the funnier." if result.verdict is ClaimVerdict.UNCONFIRMED else ""
     return f"{sides}{both} The difference in mean grade is {interval(result.difference, DIGITS)}.{still_open}"
 

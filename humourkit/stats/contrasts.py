@@ -1,13 +1,25 @@
 """Whether one set of values lies above another. Every test is two-sided."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_weights, unless_fixed
+from humourkit.stats.detecting import area_under_curve
+from humourkit.stats.least_squares import grouped_p
+from humourkit.stats.resampling import (
+    Floats,
+    Interval,
+    counted_once,
+    interval_of,
+    resampled_weights,
+    worst_weights,
+)
+
+# With fewer, all fall on one side of the true median over 5% of the time.
+_FEWEST_TO_BRACKET = 6
 
 
 @dataclass(frozen=True)
@@ -16,7 +28,7 @@ class RankContrast:
     medians: tuple[float, float]
     u: float
     p: float
-    """By the Mann-Whitney U test."""
+    """By the Mann-Whitney U test, on each group's mean."""
     cliffs_delta: Interval
     """How often a value of the first set beats one of the second, less how often it loses."""
 
@@ -28,62 +40,65 @@ class PairedContrast:
     median: Interval
     w: float | None
     p: float | None
-    """By Wilcoxon's signed-rank test. None when every difference is 0."""
+    """By Wilcoxon's signed-rank test, on each group's mean. None when every difference is 0."""
 
 
 @dataclass(frozen=True)
 class Welch:
     t: float
     df: float
-    p: float
+    p: float | None
+    """By `grouped_p`, because t and df take the rows as independent."""
 
 
 def rank_contrast(
     values: Floats, first: ArrayLike, groups: ArrayLike, resamples: int, seed: int
 ) -> RankContrast:
-    """The values where `first` holds against the others. The interval draws whole groups within each side."""
+    """The values where `first` holds against the others. A group counts once on each side."""
     first, groups = np.asarray(first, bool), np.asarray(groups)
-    a, b = values[first], values[~first]
-    order = np.argsort(b)
-    below, through = (np.searchsorted(b[order], a, side) for side in ("left", "right"))
-
-    def delta(a_weights: Floats, b_weights: Floats) -> Floats:
-        running = np.pad(np.cumsum(b_weights[:, order], axis=1), ((0, 0), (1, 0)))
-        lead = running[:, below] + running[:, through] - running[:, -1:]
-        deltas: Floats = (a_weights * lead).sum(1) / (a_weights.sum(1) * running[:, -1])
-        return deltas
-
-    # Row by row, because the two sides come in blocks of different sizes.
-    a_draws, b_draws = (
-        (row[None] for block in resampled_weights(groups[side], resamples, 2 * seed + at) for row in block)
-        for at, side in enumerate((first, ~first))
-    )
-    resampled = np.concatenate(list(map(delta, a_draws, b_draws)))
-    drawable = min(len(set(groups[side].tolist())) for side in (first, ~first)) > 1
-    value = float(delta(np.ones((1, len(a))), np.ones((1, len(b))))[0])
-    test = stats.mannwhitneyu(a, b)
+    area = area_under_curve(first, values, groups, resamples, seed)
+    value, low, high = (None if at is None else 2 * at - 1 for at in (area.value, area.low, area.high))
+    a, b = ((values[side], groups[side]) for side in (first, ~first))
+    test = stats.mannwhitneyu(_group_means(*a), _group_means(*b))
     return RankContrast(
-        (len(a), len(b)),
-        (float(np.median(a)), float(np.median(b))),
+        (int(first.sum()), int((~first).sum())),
+        (_median(*a), _median(*b)),
         float(test.statistic),
         float(np.nan_to_num(test.pvalue, nan=1)),
-        unless_fixed(percentile_interval(value, resampled if drawable else [])),
+        replace(area, value=value, low=low, high=high),
     )
+
+
+def _group_means(values: Floats, groups: ArrayLike) -> Floats:
+    group = np.unique(np.asarray(groups), return_inverse=True)[1]
+    means: Floats = np.bincount(group, values) / np.bincount(group)
+    return means
+
+
+def _median(values: Floats, groups: ArrayLike) -> float:
+    order = np.argsort(values)
+    running = counted_once(groups)[order].cumsum()
+    return float(values[order[np.searchsorted(running, running[-1] / 2 + np.array([-1e-7, 1e-7]))]].mean())
 
 
 def median_interval(values: Floats, groups: ArrayLike, resamples: int, seed: int) -> Interval:
-    """A lone group has no interval: every resample of it would be the same."""
-    order, medians = np.argsort(values), list[float]()
-    for weights in resampled_weights(groups, resamples, seed) if len(np.unique(groups)) > 1 else ():
+    """The median with each group counting once. The one more family lies below every value, or above."""
+    value = _median(values, groups)
+    if len(np.unique(np.asarray(groups))) < _FEWEST_TO_BRACKET:
+        why_not = f"under {_FEWEST_TO_BRACKET} joke families too often all lie on one side of the true median"
+        return Interval(value, None, None, why_not)
+    order, worst, ends = np.argsort(values), worst_weights(resamples, seed)[0], []
+    for weights in resampled_weights(groups, resamples, seed):
         running = np.cumsum(weights[:, order], axis=1)
-        half = running[:, -1:] / 2
-        middle = values[order[(running >= half).argmax(1)]] + values[order[(running > half).argmax(1)]]
-        medians += (middle / 2).tolist()
-    return percentile_interval(float(np.median(values)), medians)
+        extra, worst = worst[: len(weights), None], worst[len(weights) :]
+        ends.append([(2 * running < running[:, -1:] + sign * extra).sum(axis=1) for sign in (-1, 1)])
+    return interval_of(value, *values[order].take(np.hstack(ends), mode="clip"))
 
 
 def paired_contrast(differences: Floats, groups: ArrayLike, resamples: int, seed: int) -> PairedContrast:
-    test = stats.wilcoxon(differences) if differences.any() else None
+    """Whether paired differences lie above zero. A group counts once."""
+    means = _group_means(differences, groups)
+    test = stats.wilcoxon(means) if means.any() else None
     return PairedContrast(
         len(differences),
         int((differences > 0).sum()),
@@ -101,17 +116,14 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return [None if raw is None else value for raw, value in zip(p_values, adjusted.tolist(), strict=True)]
 
 
-def welch(a: Floats, b: Floats) -> Welch | None:
+def welch(values: Floats, first: ArrayLike, groups: ArrayLike) -> Welch | None:
+    """The values where `first` holds against the others. None with a side under two rows, or no spread."""
+    first, groups = np.asarray(first, bool), np.asarray(groups)
+    a, b = values[first], values[~first]
     if min(len(a), len(b)) < 2 or np.ptp(a) == np.ptp(b) == 0:
         return None
     test = stats.ttest_ind(a, b, equal_var=False)
-    return Welch(float(test.statistic), float(test.df), float(test.pvalue))
-
-
-def mean_interval(values: Floats) -> Interval:
-    """By Student's t."""
-    mean = float(values.mean())
-    if len(values) < 2:
-        return Interval(mean, None, None)
-    half = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
-    return Interval(mean, mean - half, mean + half)
+    p = grouped_p(
+        first.astype(float), values, groups, min(len(set(groups[side])) for side in (first, ~first))
+    )
+    return Welch(float(test.statistic), float(test.df), p)

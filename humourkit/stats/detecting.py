@@ -1,14 +1,21 @@
 """How well a yes-or-no decision, and the score behind it, find the items that are truly positive."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
-from humourkit.stats.proportions import exact_interval
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums, unless_fixed
+from humourkit.stats.proportions import rate_interval
+from humourkit.stats.resampling import (
+    UNDEFINED,
+    Floats,
+    Interval,
+    counted_once,
+    interval_of,
+    resampled_sums,
+    worst_weights,
+)
 
 Flags = NDArray[np.bool_]
 
@@ -27,66 +34,75 @@ class Detection:
 def detection(
     truth: Flags, flagged: Flags, groups: NDArray[np.int64], resamples: int, seed: int
 ) -> Detection:
-    recall, false_alarms = _rate(flagged, truth, groups), _rate(flagged, ~truth, groups)
-    cells = np.column_stack([flagged & truth, truth, flagged & ~truth, ~truth]).astype(float)
-    if recall.value and recall.value < 1 and false_alarms.value:
-        sums = np.vstack(list(resampled_sums(cells, groups, resamples, seed)))
-        hits, positives, false, negatives = sums[1:].T
-        with np.errstate(invalid="ignore", divide="ignore"):
-            lift = percentile_interval(
-                recall.value / false_alarms.value, hits * negatives / positives / false
-            )
-    else:
-        # No hit, no miss or no false alarm stays so in every resample, which would pass for certainty.
-        ends = zip(
-            (recall.value, recall.low, recall.high),
-            (false_alarms.value, false_alarms.high, false_alarms.low),
-            strict=True,
-        )
-        ratios = [
-            None if a is None or b is None else a / b if b else math.inf if a else None for a, b in ends
-        ]
-        lift = Interval(None, None, None) if ratios[0] is None else Interval(*ratios)
-    precision = _rate(truth, flagged, groups)
+    """How well `flagged` finds `truth`. In each rate, the rows of a group count as one."""
+    recall, false_alarms, precision = (
+        rate_interval(hit[among], groups[among])
+        for hit, among in ((flagged, truth), (flagged, ~truth), (truth, flagged))
+    )
+    lift = _lift(truth, flagged, groups, resamples, seed)
     return Detection(int(truth.sum()), int((~truth).sum()), recall, false_alarms, precision, lift)
 
 
-def _rate(hit: Flags, among: Flags, groups: NDArray[np.int64]) -> Interval:
-    """An exact interval, in which a group counts as one trial."""
-    if not among.any():
-        return Interval(None, None, None)
-    rate, trials = float(hit[among].mean()), len(np.unique(groups[among]))
-    return Interval(rate, *exact_interval(rate * trials, trials))
+def _lift(truth: Flags, flagged: Flags, groups: NDArray[np.int64], resamples: int, seed: int) -> Interval:
+    if truth.all() or not truth.any() or not flagged.any():
+        return UNDEFINED
+    yes, no = counted_once(groups, truth), counted_once(groups, ~truth)
+    cells = np.column_stack([yes * flagged, yes, no * flagged, no])
+    sums = np.vstack(list(resampled_sums(cells, groups, resamples, seed)))
+    (hits, positives, false, negatives), (positive, negative) = sums[1:].T, worst_weights(resamples, seed)
+    scale = (negatives + negative) / (positives + positive)
+    with np.errstate(divide="ignore"):
+        value = (sums[0, 0] / sums[0, 1]) / (sums[0, 2] / sums[0, 3])
+        return interval_of(value, scale * hits / (false + negative), scale * (hits + positive) / false)
 
 
 def area_under_curve(
     truth: Flags, scores: Floats, groups: NDArray[np.int64], resamples: int, seed: int
 ) -> Interval:
     """The chance that a positive item outscores a negative one, with a tie counting half."""
+    if truth.all() or not truth.any():
+        return UNDEFINED
     levels, level = np.unique(scores, return_inverse=True)
-    rows, areas = np.arange(len(truth)), []
-    cells = coo_array((np.ones(len(rows)), (rows, level + len(levels) * truth)), (len(rows), 2 * len(levels)))
+    places = np.arange(len(truth)), level + len(levels) * truth
+    cells = coo_array((_weights(truth, groups), places), (len(truth), 2 * len(levels)))
+    blocks = []
     for sums in resampled_sums(cells, groups, resamples, seed):
         no, yes = np.hsplit(sums, 2)
-        with np.errstate(invalid="ignore"):
-            areas.append((yes * (no.cumsum(axis=1) - no / 2)).sum(axis=1) / yes.sum(axis=1) / no.sum(axis=1))
-    return unless_fixed(percentile_interval(areas[0][0], np.concatenate(areas[1:])))
+        blocks.append([(yes * (no.cumsum(axis=1) - no / 2)).sum(axis=1), yes.sum(axis=1), no.sum(axis=1)])
+    wins, positives, negatives = np.hstack(blocks)
+    pairs, (positive, negative) = positives * negatives, worst_weights(resamples, seed)
+    # Every pair that the one more positive or negative is in is lost, or is won.
+    more_pairs = (positives[1:] + positive) * (negatives[1:] + negative)
+    value = round(wins[0] / pairs[0], 12)
+    return interval_of(value, wins[1:] / more_pairs, 1 - (pairs - wins)[1:].clip(min=0) / more_pairs)
 
 
-def operating_points(truth: Flags, scores: Floats) -> tuple[Floats, Floats, Floats]:
+def _weights(truth: Flags, groups: NDArray[np.int64] | None) -> Floats:
+    """A group counts once on each side."""
+    if groups is None:
+        return np.ones(len(truth))
+    return counted_once(groups, truth) + counted_once(groups, ~truth)
+
+
+def operating_points(
+    truth: Flags, scores: Floats, groups: NDArray[np.int64] | None = None
+) -> tuple[Floats, Floats, Floats]:
     """For each distinct score, from the highest: it, and the recall and false-positive rate from it up."""
-    negated, at = np.unique(-scores, return_inverse=True)
-    hits, false = (np.bincount(at, side).cumsum() / side.sum() for side in (truth, ~truth))
-    return -negated, hits, false
+    (negated, at), weights = np.unique(-scores, return_inverse=True), _weights(truth, groups)
+    hits, false = (np.bincount(at, weights * side).cumsum() for side in (truth, ~truth))
+    return -negated, hits / hits[-1], false / false[-1]
 
 
-def best_threshold(truth: Flags, scores: Floats, recall: float | None = None) -> float | None:
+def best_threshold(
+    truth: Flags, scores: Floats, recall: float | None = None, groups: NDArray[np.int64] | None = None
+) -> float | None:
     """The highest threshold that reaches `recall`, or else the one with most recall less false positives.
 
     It lies midway to the next score down. None if it would flag everything, or do no better than chance.
     """
-    levels, hits, false = operating_points(truth, scores)
-    at = int(np.argmax(hits - false if recall is None else hits >= recall))
-    if at + 1 == len(levels) or (recall is None and hits[at] <= false[at]):
+    levels, hits, false = operating_points(truth, scores, groups)
+    gain = (hits - false).round(12)
+    at = int(np.argmax(gain if recall is None else hits.round(12) >= recall))
+    if at + 1 == len(levels) or (recall is None and gain[at] <= 0):
         return None
     return float((levels[at] + levels[at + 1]) / 2)

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv
 
+from humourkit.stats.resampling import UNDEFINED, Interval
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -45,3 +47,10 @@ def grouped_rate(successes: ArrayLike, trials: ArrayLike, level: float = 0.95) -
     if not len(rates):
         return None
     return Estimate(float(rates.mean()), *exact_interval(float(rates.sum()), len(rates), level), len(rates))
+
+
+def rate_interval(hits: ArrayLike, groups: ArrayLike) -> Interval:
+    """`grouped_rate` from rows: each one's share of a hit, from 0 to 1, and its group."""
+    group = np.unique(np.asarray(groups), return_inverse=True)[1]
+    found = grouped_rate(np.bincount(group, np.asarray(hits, float)), np.bincount(group))
+    return Interval(found.rate, found.low, found.high) if found else UNDEFINED

@@ -1,4 +1,4 @@
-"""Agreement among raters who each put every item in one class, with intervals from resampling groups."""
+"""Agreement among raters who each put every item in one class."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,11 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from humourkit.stats.proportions import exact_interval
-from humourkit.stats.resampling import Floats, Interval, percentile_interval, resampled_sums, unless_fixed
+from humourkit.stats.proportions import rate_interval
+from humourkit.stats.resampling import (
+    UNDEFINED,
+    Floats,
+    Interval,
+    counted_once,
+    interval_of,
+    resampled_sums,
+    worst_weights,
+)
 
-# Resampling fewer than this gives an interval that is far too narrow.
-_FEWEST_GROUPS = 10
+UNSETTLED = -1
+"""In place of a class, this leaves the item out."""
 
 
 @dataclass(frozen=True)
@@ -19,63 +27,90 @@ class Agreement:
 
     pairwise: Interval
     """How often two raters agree."""
-    pairwise_chance: float
+    pairwise_chance: float | None
     """The same for raters who keep their own rates and guess. Cohen's kappa corrects for this."""
     unanimous: Interval
-    unanimous_chance: float
+    unanimous_chance: float | None
     cohen_kappa: Interval
     """For more than two raters, Conger's form: agreement and chance are each averaged over pairs."""
-    pooled_chance: float
+    pooled_chance: float | None
     """Chance at the raters' pooled rates, for which the other two coefficients correct."""
     fleiss_kappa: Interval
     krippendorff_alpha: Interval
+    unsettled: int
+    """The items left out, because a rater's answer is a tie."""
 
 
 def agreement_among(
     codings: Sequence[NDArray[np.intp]], groups: ArrayLike, resamples: int, seed: int
 ) -> list[Agreement]:
-    """Each coding is an array of classes, items by raters. All are resampled together."""
-    raters = codings[0].shape[1]
-    tallies = [_tallies(coding) for coding in codings]
-    sums = np.vstack(list(resampled_sums(np.hstack(tallies, dtype=float), groups, resamples, seed)))
-    ends = np.cumsum([tally.shape[1] for tally in tallies])
-    trials = len(np.unique(np.asarray(groups)))
-    return [_agreement(own, raters, trials) for own in np.split(sums, ends[:-1], axis=1)]
+    """The agreement in each coding, which is an array of classes, items by raters. A group counts once."""
+    groups, worst = np.asarray(groups), worst_weights(resamples, seed)[0]
+    tallies = [_tallies(coding, groups) for coding in codings]
+    sums = np.vstack(list(resampled_sums(np.hstack(tallies), groups, resamples, seed)))
+    each = np.split(sums, np.cumsum([tally.shape[1] for tally in tallies])[:-1], axis=1)
+    return [_agreement(own, coding, groups, worst) for own, coding in zip(each, codings, strict=True)]
 
 
-def _tallies(coding: NDArray[np.intp]) -> NDArray[np.int32]:
-    """For each item: 1, its agreeing ordered pairs, whether it is unanimous, and each rater's class."""
-    items, raters = coding.shape
-    chosen = coding[:, :, None] == np.unique(coding)
+def _settled(coding: NDArray[np.intp]) -> NDArray[np.bool_]:
+    return np.asarray((coding != UNSETTLED).all(axis=1))
+
+
+def _tallies(coding: NDArray[np.intp], groups: NDArray[np.int64]) -> Floats:
+    """For each item, times its weight: 1, its agreeing ordered pairs, and each rater's class."""
+    settled = _settled(coding)
+    chosen = coding[:, :, None] == np.unique(coding[settled])
     votes = chosen.sum(axis=1)
-    columns = [np.ones(items), (votes * (votes - 1)).sum(axis=1), votes.max(axis=1) == raters]
-    return np.column_stack([*columns, chosen.reshape(items, -1)]).astype(np.int32)
+    columns = [settled, (votes * (votes - 1)).sum(axis=1), chosen.reshape(len(coding), -1)]
+    return np.column_stack(columns) * counted_once(groups, settled)[:, None]
 
 
-def _agreement(sums: Floats, raters: int, groups: int) -> Agreement:
-    items, pairs = sums[:, 0], raters * (raters - 1)
-    pairwise, unanimous = sums[:, 1] / (items * pairs), sums[:, 2] / items
-    rates = sums[:, 3:].reshape(len(sums), raters, -1) / items[:, None, None]
-    own_chance = (rates.sum(axis=1) ** 2 - (rates**2).sum(axis=1)).sum(axis=1) / pairs
-    pooled_chance = (rates.mean(axis=1) ** 2).sum(axis=1)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        cohen, fleiss = ((pairwise - chance) / (1 - chance) for chance in (own_chance, pooled_chance))
-    alpha = 1 - (1 - fleiss) * (1 - 1 / (items * raters))
+def _extremes(rates: Floats) -> Floats:
+    """Tallies for the items that move kappa most: unanimous, or split evenly over the commonest classes."""
+    raters, classes = rates.shape
+    order, items = np.argsort(-rates.sum(axis=0).round(9), kind="stable"), []
+    for used in (*order[:, None], *(order[:count] for count in range(2, min(raters, classes) + 1))):
+        votes = np.bincount(np.arange(raters) % len(used))
+        shares = np.isin(np.arange(classes), used) / len(used)
+        items.append([1, votes @ (votes - 1), *np.tile(shares, raters)])
+    return np.array(items)
 
-    def estimate(figures: Floats) -> Interval:
-        return unless_fixed(percentile_interval(figures[0], figures[1:] if groups >= _FEWEST_GROUPS else []))
 
-    def share(figures: Floats) -> Interval:
-        found, value = estimate(figures), float(figures[0])
-        return Interval(value, *exact_interval(value * groups, groups)) if found.low is None else found
+def _figures(sums: Floats, raters: int) -> tuple[Floats, Floats, Floats]:
+    """Pairwise agreement, and chance at the raters' own rates and at their pooled rates."""
+    items, pairs = sums[..., 0], raters * (raters - 1)
+    counts = sums[..., 2:]
+    totals = counts @ np.tile(np.eye(counts.shape[-1] // raters), (raters, 1))
+    pooled, own = (np.einsum("...c,...c->...", each, each) / items**2 for each in (totals, counts))
+    return sums[..., 1] / (items * pairs), (pooled - own) / pairs, pooled / raters**2
 
+
+def _agreement(sums: Floats, coding: NDArray[np.intp], groups: NDArray[np.int64], worst: Floats) -> Agreement:
+    raters, settled = coding.shape[1], _settled(coding)
+    if not settled.any():
+        return Agreement(UNDEFINED, None, UNDEFINED, None, UNDEFINED, None, UNDEFINED, UNDEFINED, len(coding))
+    rates = sums[0, 2:].reshape(raters, -1) / sums[0, 0]
+    pairwise, own_chance, pooled_chance = map(float, _figures(sums[0], raters))
+    cohen = fleiss = alpha = UNDEFINED
+    if rates.shape[1] > 1:
+        agree, own, pooled = _figures(sums[1:] + worst[:, None] * _extremes(rates)[:, None], raters)
+
+        def coefficient(chance: float, resampled: Floats, scale: float = 1) -> Interval:
+            value = 1 - scale * (1 - pairwise) / (1 - chance)
+            figures = (1 - scale * (1 - agree) / (1 - resampled)).clip(-1, 1)
+            return interval_of(round(value, 12), figures.min(axis=0), figures.max(axis=0))
+
+        cohen, fleiss = coefficient(own_chance, own), coefficient(pooled_chance, pooled)
+        alpha = coefficient(pooled_chance, pooled, 1 - 1 / (sums[0, 0] * raters))
+    agreeing = ((coding[:, :, None] == coding[:, None, :]).sum(axis=(1, 2)) - raters) / (raters**2 - raters)
     return Agreement(
-        pairwise=share(pairwise),
-        pairwise_chance=float(own_chance[0]),
-        unanimous=share(unanimous),
-        unanimous_chance=float(rates[0].prod(axis=0).sum()),
-        cohen_kappa=estimate(cohen),
-        pooled_chance=float(pooled_chance[0]),
-        fleiss_kappa=estimate(fleiss),
-        krippendorff_alpha=estimate(alpha),
+        pairwise=rate_interval(agreeing[settled], groups[settled]),
+        pairwise_chance=own_chance,
+        unanimous=rate_interval(agreeing[settled] == 1, groups[settled]),
+        unanimous_chance=float(rates.prod(axis=0).sum()),
+        cohen_kappa=cohen,
+        pooled_chance=pooled_chance,
+        fleiss_kappa=fleiss,
+        krippendorff_alpha=alpha,
+        unsettled=int((~settled).sum()),
     )

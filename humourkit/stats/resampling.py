@@ -1,4 +1,11 @@
-"""The bootstrap, where rows come in groups that must be drawn together."""
+"""The one rule for intervals.
+
+Each family of rows counts once, however large it is. Each end of an interval is worked out as though one
+more family had turned out as badly for that end as it could, with every family given a random weight (the
+Bayesian bootstrap). For a rate that is the Clopper-Pearson interval, and for a median the sign test's.
+
+A mean has no worst case but the most extreme value seen, so it needs `FEWEST_FAMILIES` on each side.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,75 +20,102 @@ from scipy.sparse import coo_array
 from humourkit.errors import InputError
 
 Floats = NDArray[np.float64]
-_CELLS_AT_A_TIME, _CELLS_KEPT = 1 << 19, 1 << 26
+FEWEST_FAMILIES = 20
+_ONE_TAIL_IN = 40
+_CELLS_AT_A_TIME, _CELLS_KEPT = 1 << 19, 1 << 24
 
 
 @dataclass(frozen=True)
 class Interval:
-    """A figure with its 95% interval. None means undefined."""
+    """A figure with its 95% interval. None means undefined, or withheld."""
 
     value: float | None
     low: float | None
     high: float | None
+    why_not: str | None = None
+    """Why there is no interval."""
+
+
+UNDEFINED = Interval(None, None, None, "the figure is undefined")
+
+
+def too_few(*sides: ArrayLike) -> str | None:
+    """Given the families of each side's rows, why a mean can have no interval. None if it can."""
+    if min(len(np.unique(np.asarray(side))) for side in sides) >= FEWEST_FAMILIES:
+        return None
+    where = " on a side" if len(sides) > 1 else ""
+    return f"with under {FEWEST_FAMILIES} joke families{where}, it could miss the true figure too often"
+
+
+def counted_once(groups: ArrayLike, among: ArrayLike = True) -> Floats:
+    """Row weights that add up to 1 in each group, over its rows where `among` holds. The others get 0."""
+    group = np.unique(np.asarray(groups), return_inverse=True)[1]
+    held = np.broadcast_to(np.asarray(among, float), group.shape)
+    weights: Floats = held / np.bincount(group, held).clip(min=1)[group]
+    return weights
 
 
 def resampled_weights(groups: ArrayLike, resamples: int, seed: int) -> Iterator[Floats]:
-    """How often each row is drawn, as blocks of resamples by rows. One seed gives the same draws."""
+    """Each row's share of its group's random weight, as blocks of resamples by rows."""
     names, group = np.unique(np.asarray(groups), return_inverse=True)
-    for times in _draws(len(names), len(group), resamples, seed):
-        yield np.take(times, group, axis=1).astype(float)
+    shares = counted_once(group)
+    for drawn in _draws(len(names), len(group), resamples, seed):
+        yield np.take(drawn, group, axis=1) * shares
 
 
 def resampled_sums(tallies: Any, groups: ArrayLike, resamples: int, seed: int) -> Iterator[Floats]:
-    """Blocks of `resampled_weights @ tallies`, after one block that is the data as it is.
+    """Blocks of column totals under the groups' random weights, after one block that is the data as it is.
 
-    `tallies` are rows by columns, in a dense or a sparse array.
+    `tallies` are rows by columns, dense or sparse, and already weighted by `counted_once`.
     """
     names, group = np.unique(np.asarray(groups), return_inverse=True)
     rows = np.arange(len(group))
     by_group = coo_array((np.ones(len(rows)), (group, rows)), (len(names), len(rows))).tocsr() @ tallies
-    as_it_is = np.ones((1, len(names)), np.uint8)
-    for times in chain([as_it_is], _draws(len(names), len(rows), resamples, seed)):
-        yield times.astype(float) @ by_group
+    as_it_is = np.ones((1, len(names)), np.float32)
+    for drawn in chain([as_it_is], _draws(len(names), len(rows), resamples, seed)):
+        yield drawn.astype(float) @ by_group
 
 
-def _draws(groups: int, rows: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
+def worst_weights(resamples: int, seed: int) -> Floats:
+    """The weight of the one more family in each resample: one row for each side of a comparison."""
+    _check(resamples, seed)
+    return np.random.default_rng([seed, 1]).standard_exponential((2, resamples))
+
+
+def interval_of(value: float, lows: ArrayLike, highs: ArrayLike) -> Interval:
+    """From the figure in each resample with the family that lowers it most, and with the one that raises it.
+
+    A value of NaN is undefined. The ends are order statistics, so few resamples only widen the interval.
+    """
+    if np.isnan(value):
+        return UNDEFINED
+    value, lows, highs = float(value), np.sort(np.asarray(lows, float)), np.sort(np.asarray(highs, float))
+    if not (rank := (len(lows) + 1) // _ONE_TAIL_IN):
+        return Interval(value, None, None, f"it needs at least {_ONE_TAIL_IN - 1} resamples")
+    return Interval(value, min(value, float(lows[rank - 1])), max(value, float(highs[-rank])))
+
+
+def _check(resamples: int, seed: int) -> None:
     if resamples < 1 or seed < 0:
         raise InputError("--resamples must be at least 1, and --seed at least 0.")
+
+
+def _draws(groups: int, rows: int, resamples: int, seed: int) -> Iterable[NDArray[np.float32]]:
+    _check(resamples, seed)
     # A block is later spread over the rows, which a few large groups can far outnumber.
     block = max(1, _CELLS_AT_A_TIME // max(1, rows))
     draw = _kept_draws if groups * resamples <= _CELLS_KEPT else _fresh_draws
     return draw(groups, block, resamples, seed)
 
 
-def _fresh_draws(groups: int, block: int, resamples: int, seed: int) -> Iterator[NDArray[np.uint8]]:
-    """How often each group is drawn. The chance of 256 times is below 1 in 10^500."""
+def _fresh_draws(groups: int, block: int, resamples: int, seed: int) -> Iterator[NDArray[np.float32]]:
     random = np.random.default_rng(seed)
     for done in range(0, resamples, block):
-        drawn = random.integers(max(1, groups), size=(min(block, resamples - done), groups))
-        drawn += groups * np.arange(len(drawn))[:, None]
-        yield np.bincount(drawn.ravel(), minlength=drawn.size).astype(np.uint8).reshape(drawn.shape)
+        # Never exactly 0, so that a figure that the data define is defined in every resample.
+        yield random.standard_exponential((min(block, resamples - done), groups), np.float32).clip(min=1e-6)
 
 
 @lru_cache(maxsize=2)
-def _kept_draws(groups: int, block: int, resamples: int, seed: int) -> list[NDArray[np.uint8]]:
+def _kept_draws(groups: int, block: int, resamples: int, seed: int) -> list[NDArray[np.float32]]:
     """Each category of a run is resampled with the same draws, which are most of the cost."""
     return list(_fresh_draws(groups, block, resamples, seed))
-
-
-def percentile_interval(value: float | None, resampled: ArrayLike) -> Interval:
-    """NaN marks a figure that is undefined. If over half of the resamples are, so is the interval."""
-    if value is None or np.isnan(value):
-        return Interval(None, None, None)
-    resampled = np.asarray(resampled, float)
-    defined = resampled[~np.isnan(resampled)]
-    if 2 * len(defined) <= len(resampled):
-        return Interval(float(value), None, None)
-    low, high = np.quantile(defined, [0.025, 0.975], method="nearest").tolist()
-    return Interval(float(value), low, high)
-
-
-def unless_fixed(found: Interval) -> Interval:
-    """Drop an interval of no width, as for a figure at its limit. It would pass for certainty."""
-    fixed = found.low is not None and found.high is not None and found.high - found.low < 1e-12
-    return Interval(found.value, None, None) if fixed else found

@@ -11,13 +11,13 @@ import numpy as np
 
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM
+from humourkit.labelling.consensus import PRIMARY, unsettled
 from humourkit.measures.formula.scorers import flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.settings import read_toml_text
-from humourkit.stats import Interval, percentile_interval, resampled_weights
-from humourkit.stats.resampling import Floats
-from humourkit.stats.widening import few_groups, widened
-from humourkit.study.design import FEWEST_FAMILIES, Design, count_families
+from humourkit.stats.effects import effects
+from humourkit.stats.resampling import Interval, counted_once, too_few
+from humourkit.study.design import Design, count_families
 from humourkit.study.sample import Sample
 from humourkit.text import normalise
 from humourkit.text.arrays import Mask
@@ -71,13 +71,13 @@ class ClaimResult:
     on_both_sides: int
     """These rows are left out."""
     difference: Interval
-    """In mean grade."""
+    """In mean grade, within each split."""
 
 
 def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim, ...]:
-    """The shipped claims, and then those in `files`."""
+    """The shipped claims, and then those in `files`, whatever their order."""
     claims: dict[str, Claim] = {}
-    for path in map(Path, [SHIPPED, *files]):
+    for path in [SHIPPED, *sorted(map(Path, files))]:
         for claim in _read(path):
             if claims.setdefault(claim.id, claim) != claim:
                 raise InputError(f"{path}: the id {claim.id!r} is taken by another claim. Choose a new one.")
@@ -92,10 +92,10 @@ def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim,
 def judge_claim(claim: Claim, sample: Sample, design: Design) -> ClaimResult:
     first = _holders(claim.higher, claim, sample)
     second = _holders(claim.lower, claim, sample) if claim.lower else ~first
-    sides = first & ~second, second & ~first
+    settled = np.array([claim.by != "primary" or PRIMARY not in unsettled(a) for a in sample.answers])
+    sides = first & ~second & settled, second & ~first & settled
     higher, lower = (_side(sample, rows) for rows in sides)
-    testable = min(higher.families, lower.families) >= FEWEST_FAMILIES
-    difference = _difference(sample, sides, design) if testable else Interval(None, None, None)
+    difference = _difference(sample, sides, design)
     return ClaimResult(claim, _verdict(difference), higher, lower, int(np.sum(first & second)), difference)
 
 
@@ -108,23 +108,18 @@ def _verdict(difference: Interval) -> ClaimVerdict:
 
 
 def _side(sample: Sample, rows: Mask) -> Side:
-    mean = float(sample.grades[rows].mean()) if rows.any() else None
+    mean = (
+        float(np.average(sample.grades, weights=counted_once(sample.families, rows))) if rows.any() else None
+    )
     return Side(int(rows.sum()), count_families(sample.families[rows]), mean)
 
 
 def _difference(sample: Sample, sides: tuple[Mask, Mask], design: Design) -> Interval:
+    if why_not := too_few(*(sample.families[rows] for rows in sides)):
+        return Interval(None, None, None, why_not)
     used = sides[0] | sides[1]
-    members, grades = np.column_stack(sides)[used].astype(float), sample.grades[used]
-
-    def gaps(weights: Floats) -> Floats:
-        with np.errstate(invalid="ignore"):
-            means: Floats = weights @ (members * grades[:, None]) / (weights @ members)
-        return np.round(means[:, 0] - means[:, 1], 12)
-
-    value = gaps(np.ones((1, len(grades)))).item()
-    draws = resampled_weights(sample.families[used], design.resamples, design.seed)
-    caution = max(few_groups(sample.families[rows]) for rows in sides)
-    return percentile_interval(value, widened(value, np.concatenate(list(map(gaps, draws))), caution))
+    columns = sides[0][used, None], sample.grades[used], sample.strata[used], sample.families[used]
+    return effects(*columns, design.resamples, design.seed)[0]
 
 
 def _holders(names: Sequence[str], claim: Claim, sample: Sample) -> Mask:

@@ -8,15 +8,26 @@ import numpy as np
 
 from humourkit.measures.formula import Scorer
 from humourkit.measures.formula.variation import drawn_scorers, permuted_scorers, scenarios
-from humourkit.stats import Interval, percentile_interval, resampled_weights
-from humourkit.stats.ranks import RankedTarget, Ties
-from humourkit.stats.resampling import Floats
-from humourkit.stats.widening import CROSS_VALIDATED, few_groups, widened
+from humourkit.stats.ranks import RankedTarget, Target, Ties
+from humourkit.stats.resampling import (
+    Floats,
+    Interval,
+    counted_once,
+    interval_of,
+    resampled_weights,
+    worst_weights,
+)
 from humourkit.study.design import Design
 from humourkit.study.predictions import Kind, Model, predict
 from humourkit.study.sample import Sample
 from humourkit.text.arrays import Mask
 
+_CROSS_VALIDATED = 2**0.5
+"""Each row is scored once, but also trains the other folds, which resampling the scores does not see.
+
+With no effect, any two rows then meet twice, each predicting the other, and that doubles the variance.
+With an effect it adds less, so this factor is right for the one and cautious for the other.
+"""
 _FORMULA, _PERMUTED = Model(Kind.FORMULA), Model(Kind.PERMUTED)
 # Declared here, before any result is seen. The first of each pair is asked to beat the second.
 _CONTRASTS = (
@@ -100,23 +111,23 @@ class _Formula:
         self.varied = [ties([scenario.scorer]) for scenario in self.scenarios]
         self.drawn = ties(drawn) if (drawn := drawn_scorers(scorer, seed)) else None
 
-    def rhos(self, target: RankedTarget) -> Iterator[tuple[Model | int, Floats]]:
+    def rhos(self, target: RankedTarget, worst: Floats) -> Iterator[tuple[Model | int, Floats]]:
         """A scenario is known by its number. The control is the mean over permutations, not one of them."""
         pooled = target.pooled(self.cells)
-        yield _FORMULA, pooled.rho(self.own)[0]
-        yield _PERMUTED, _mean_of_defined(pooled.rho(self.permuted))
-        yield from ((at, pooled.rho(ties)[0]) for at, ties in enumerate(self.varied))
+        yield _FORMULA, pooled.rho(self.own, worst)[0]
+        yield _PERMUTED, _mean_of_defined(pooled.rho(self.permuted, worst))
+        yield from ((at, pooled.rho(ties, worst)[0]) for at, ties in enumerate(self.varied))
 
-    def unit_ranks(self) -> dict[Model, Floats]:
+    def unit_ranks(self, weights: Floats) -> dict[Model, Floats]:
         (cell_of,) = self.cells.levels
-        counts = np.bincount(cell_of).astype(float)
+        counts = np.bincount(cell_of, weights).astype(float)
         stacks = {_FORMULA: self.own, _PERMUTED: self.permuted}
         return {model: _mean_of_defined(ties.unit_ranks(counts))[cell_of] for model, ties in stacks.items()}
 
     def spread(self, draws: Ties | None, target: RankedTarget) -> Spread | None:
         pooled = target.pooled(self.cells)
-        own = pooled.rho(self.own).item()
-        if draws is None or np.isnan(own) or np.isnan(rhos := pooled.rho(draws)).all():
+        own = pooled.rho(self.own)[0, 0, 0]
+        if draws is None or np.isnan(own) or np.isnan(rhos := pooled.rho(draws)[:, 0]).all():
             return None
         return Spread(
             len(rhos), float(np.nanmin(rhos)), float(np.nanmax(rhos)), int(np.sum(rhos >= own - 1e-12))
@@ -124,36 +135,42 @@ class _Formula:
 
 
 def compare_models(sample: Sample, scorer: Scorer | None, design: Design) -> Comparison:
-    folds = design.held_out(sample.families)
+    """Each model's rho on the rows that `design` holds out, with grades ranked within each split."""
+    folds = design.held_out(sample.families, sample.published_test)
     scored = np.any(folds, axis=0)
-    families, grades = sample.families[scored], Ties(sample.grades[scored])
+    families, grades = sample.families[scored], Target(sample.grades[scored], sample.strata[scored])
     scores = {model: Ties(values[scored]) for model, values in predict(sample, folds, design.seed).items()}
     formula = _Formula(scorer, sample, scored, design.seed) if scorer else None
 
-    def rhos(target: RankedTarget) -> dict[Model | int, Floats]:
-        return dict(formula.rhos(target) if formula else ()) | {
-            m: target.rho(t)[0] for m, t in scores.items()
+    def rhos(target: RankedTarget, worst: Floats) -> dict[Model | int, Floats]:
+        return dict(formula.rhos(target, worst) if formula else ()) | {
+            m: target.rho(t, worst)[0] for m, t in scores.items()
         }
 
-    once = np.ones(len(families))
-    whole = RankedTarget.of(grades, once[None])
-    values = {key: rho.item() for key, rho in rhos(whole).items()}
-    blocks = defaultdict(list)
+    once = counted_once(families)
+    whole = grades.ranked(once[None])
+    values = {key: float(rho[0, 0]) for key, rho in rhos(whole, np.zeros(1)).items()}
+    blocks, worst = defaultdict(list), worst_weights(design.resamples, design.seed)[0]
     for weights in resampled_weights(families, design.resamples, design.seed):
-        for key, rho in rhos(RankedTarget.of(grades, weights)).items():
+        extra, worst = worst[: len(weights)], worst[len(weights) :]
+        for key, rho in rhos(grades.ranked(weights), extra).items():
             blocks[key].append(rho)
-    resampled, caution = {}, few_groups(families)
+    resampled = {}
     for key, value in values.items():
         reused = design.folds is not None and isinstance(key, Model) and key.is_fitted
-        factor = caution * (CROSS_VALIDATED if reused else 1)
-        resampled[key] = widened(value, np.concatenate(blocks[key]), factor).clip(-1, 1)
-    intervals = {key: percentile_interval(values[key], resampled[key]) for key in values}
-    ranks = (formula.unit_ranks() if formula else {}) | {m: t.unit_ranks(once)[0] for m, t in scores.items()}
+        resampled[key] = (
+            value + (_CROSS_VALIDATED if reused else 1) * (np.hstack(blocks[key]) - value)
+        ).clip(-1, 1)
+    intervals = {key: interval_of(values[key], *resampled[key][1:]) for key in values}
+    ranks = (formula.unit_ranks(once) if formula else {}) | {
+        m: t.unit_ranks(once)[0] for m, t in scores.items()
+    }
+    ranks = {model: own * np.sqrt(once) for model, own in ranks.items()}
     models = tuple(
         ModelResult(m.name, m.kind, m.score, m.is_fitted, intervals[m], _rankings(m, ranks)) for m in ranks
     )
     differences = tuple(
-        _difference(a, b, values[a] - values[b], resampled[a] - resampled[b], _rankings(a, ranks)[b.name])
+        _difference(a, b, values[a] - values[b], resampled, _rankings(a, ranks)[b.name])
         for kinds in _CONTRASTS
         for a in ranks
         for b in ranks
@@ -176,11 +193,14 @@ def _rankings(model: Model, ranks: Mapping[Model, Floats]) -> dict[str, float | 
     }
 
 
-def _difference(a: Model, b: Model, value: float, resampled: Floats, rankings: float | None) -> Difference:
+def _difference(
+    a: Model, b: Model, value: float, resampled: Mapping[Model | int, Floats], rankings: float | None
+) -> Difference:
+    # The one more family is at its worst for one model, and at its best for the other.
     # Two models that rank alike differ by rounding alone, which must not count as a lead.
-    value, resampled = round(value, 12), resampled.round(12)
-    delta = percentile_interval(value, resampled)
-    positive = None if delta.low is None else float(np.mean(resampled[~np.isnan(resampled)] > 0))
+    leads, lows, highs = (resampled[a] - resampled[b][[0, 2, 1]]).round(12)
+    delta = interval_of(round(value, 12), lows, highs)
+    positive = None if delta.low is None else float(np.mean(leads > 0))
     return Difference(a.name, b.name, delta, positive, rankings)
 
 

@@ -1,21 +1,22 @@
 """Which rows train and which are scored. A joke family is never on both sides, and no grade is looked at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
+from humourkit.stats import FEWEST_FAMILIES
 from humourkit.text.arrays import Ints, Mask
 
-FEWEST_FAMILIES = 20
-"""For any interval: fewer than this resample too coarsely."""
 FOLDS = 5
 _FEWEST_RESAMPLES = 100
 
 
 @dataclass(frozen=True)
 class Design:
+    """With neither `folds` nor `test`, the published split is used."""
+
     folds: int | None = FOLDS
     test: float | None = None
     """The share of rows to hold out once, instead of cross-validating."""
@@ -23,7 +24,7 @@ class Design:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if (self.folds is None) == (self.test is None):
+        if self.folds is not None and self.test is not None:
             raise InputError("Choose one of --folds, to cross-validate, and --test, to hold rows out once.")
         if self.folds is not None and not 2 <= self.folds <= FEWEST_FAMILIES:
             raise InputError(f"--folds must be from 2 to {FEWEST_FAMILIES}. Got {self.folds}.")
@@ -32,11 +33,22 @@ class Design:
         if self.resamples < _FEWEST_RESAMPLES or self.seed < 0:
             raise InputError(f"--resamples must be at least {_FEWEST_RESAMPLES}, and --seed at least 0.")
 
-    def held_out(self, families: Ints) -> list[Mask]:
-        """The rows that each fold scores. It trains on all the others."""
+    @property
+    def published(self) -> bool:
+        return self.folds is None and self.test is None
+
+    def settled(self, families: Ints, published_test: Mask) -> "Design":
+        """This design, or cross-validation if it wants a published split and there is none large enough."""
+        sides = published_test, training_rows(families, published_test)
+        usable = min(count_families(families[side]) for side in sides) >= FEWEST_FAMILIES
+        return replace(self, folds=FOLDS) if self.published and not usable else self
+
+    def held_out(self, families: Ints, published_test: Mask) -> list[Mask]:
+        """The rows that each fold scores."""
         if self.folds is not None:
             return [_places(families, self.seed) % self.folds == fold for fold in range(self.folds)]
-        assert self.test is not None
+        if self.test is None:
+            return [published_test]
         held = some_families(families, self.test, self.seed)
         if (fewest := min(count_families(families[side]) for side in (held, ~held))) < FEWEST_FAMILIES:
             raise InputError(
@@ -44,6 +56,11 @@ class Design:
                 "families that each needs. Change the share, or leave it out to cross-validate."
             )
         return [held]
+
+
+def training_rows(families: Ints, held: Mask) -> Mask:
+    """The rows with no relative among those held out. A published split can have some that do."""
+    return ~np.isin(families, families[held])
 
 
 def count_families(families: Ints) -> int:

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
 
-from humourkit.stats.resampling import Floats
+from humourkit.stats.resampling import Floats, counted_once
 from humourkit.study.design import some_families
 from humourkit.text.arrays import Ints, Mask
 
@@ -36,19 +36,27 @@ def count_grams(texts: Sequence[str]) -> Any:
 class GramModel:
     """One fold's n-gram model. Its vocabulary, weighting and penalties come from `train` alone."""
 
-    def __init__(self, counts: Any, train: Mask, grades: Floats, families: Ints, seed: int) -> None:
-        """`grades` and `families` are those of the training rows."""
+    def __init__(
+        self, counts: Any, train: Mask, held: Mask, grades: Floats, families: Ints, seed: int
+    ) -> None:
+        """`grades` and `families` are those of the training rows, and the grades have a mean of 0.
+
+        A fold's mean grade is high just when the others' is low, so keeping it would bias rho downwards.
+        """
         counts = _common_columns(counts, train)
         if counts.shape[1]:
             counts = TfidfTransformer(sublinear_tf=True).fit(counts[train]).transform(counts)
         else:  # No two training texts share a character, and a regression needs some column.
             counts = sparse.csr_matrix((len(train), 1), dtype=np.float32)
         self._features, self._train, self._grades = counts, train, grades.astype(np.float32)
-        self._tuning = some_families(families, _TUNING_SHARE, seed)
+        self._held, self._weights = held, counted_once(families).astype(np.float32)
+        # By families, not rows, so that one large family cannot be the whole of either side.
+        names = np.unique(families)
+        self._tuning = np.isin(families, names[some_families(names, _TUNING_SHARE, seed)])
         self._penalty = min(_PENALTIES, key=lambda penalty: self._error(counts, penalty))
 
     def predict(self, further: Floats | None = None) -> Floats:
-        """Scores for the rows outside `train`. `further` has features from 0 to 1 for every row."""
+        """Scores for the `held` rows. `further` has features from 0 to 1 for every row."""
         features = self._features
         if further is not None:
             scaled = (
@@ -57,18 +65,20 @@ class GramModel:
             )
             joined = (sparse.hstack([self._features, columns], "csr") for columns in scaled)
             features = min(joined, key=lambda candidate: self._error(candidate, self._penalty))
-        model = _fit(features[self._train], self._grades, self._penalty)
-        # A fold's mean grade is high just when the others' is low, so keeping it would bias rho downwards.
-        return np.asarray(model.predict(features[~self._train]) - self._grades.mean(), float)
+        if not features.nnz:  # The fit would be rounding error, which ranks take at face value.
+            return np.zeros(np.count_nonzero(self._held))
+        model = _fit(features[self._train], self._grades, self._weights, self._penalty)
+        return np.asarray(model.predict(features[self._held]), float)
 
     def _error(self, features: Any, penalty: float) -> float:
         rows, tuning = np.flatnonzero(self._train), self._tuning
-        model = _fit(features[rows[~tuning]], self._grades[~tuning], penalty)
-        return float(np.var(self._grades[tuning] - model.predict(features[rows[tuning]])))
+        model = _fit(features[rows[~tuning]], self._grades[~tuning], self._weights[~tuning], penalty)
+        errors = self._grades[tuning] - model.predict(features[rows[tuning]])
+        return float(np.cov(errors, aweights=self._weights[tuning], ddof=0))
 
 
-def _fit(features: Any, grades: Any, penalty: float) -> Any:
-    return Ridge(penalty, solver="sparse_cg", tol=1e-3).fit(features, grades)
+def _fit(features: Any, grades: Any, weights: Any, penalty: float) -> Any:
+    return Ridge(penalty, solver="sparse_cg", tol=1e-3).fit(features, grades, weights)
 
 
 def _common_columns(counts: Any, rows: Mask | slice) -> Any:

@@ -35,7 +35,8 @@ def reasons(left_out: Sequence[LeftOut]) -> str:
 def graded_tasks(run: Run) -> tuple[list[list[RunPart]], list[LeftOut]]:
     """The parts of each task that has funniness labels, and the other parts."""
     tasks, left_out = defaultdict(list), []
-    for part in run.parts:
+    # Not in the order that they were labelled, on which the folds would then depend.
+    for part in sorted(run.parts, key=lambda part: (part.task, part.split != "train", part.name)):
         if isinstance(kind_of(part), Funniness):
             tasks[part.task].append(part)
         else:

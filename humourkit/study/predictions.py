@@ -4,14 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
+from sklearn.linear_model import Ridge
 
-from humourkit.stats.resampling import Floats
+from humourkit.stats.effects import centred
+from humourkit.stats.resampling import Floats, counted_once
+from humourkit.study.design import training_rows
 from humourkit.study.ngrams import GramModel, count_grams
 from humourkit.study.sample import Sample
-from humourkit.study.weights import fit_weights
 from humourkit.text.arrays import Mask, lengths_of
+
+PENALTY = 10.0
+"""Fixed, not tuned. It halves the weight of a category with ten families, and hardly moves a common one's."""
 
 
 class Kind(StrEnum):
@@ -48,22 +54,27 @@ def predict(sample: Sample, folds: Sequence[Mask], seed: int) -> dict[Model, Flo
     counts = count_grams(sample.corpus.texts)
     scores: dict[Model, Floats] = defaultdict(lambda: np.full(len(sample.grades), np.nan))
     for held in folds:
-        grams = GramModel(counts, ~held, sample.grades[~held], sample.families[~held], seed)
-        for model, predicted in _fold(sample, held, grams):
+        for model, predicted in _fold(sample, held, counts, seed):
             scores[model][held] = predicted
     return dict(scores)
 
 
-def _fold(sample: Sample, held: Mask, grams: GramModel) -> Iterator[tuple[Model, Floats]]:
+def _fold(sample: Sample, held: Mask, counts: Any, seed: int) -> Iterator[tuple[Model, Floats]]:
+    train = training_rows(sample.families, held)
+    weights = counted_once(sample.families[train])
+    # Less its split's mean, a grade gives no reward for telling the splits apart.
+    grades = centred(sample.grades[train], sample.strata[train], weights)
+    grams = GramModel(counts, train, held, grades, sample.families[train], seed)
+
     def fitted(features: Floats) -> Floats:
-        weights = fit_weights(features[~held], sample.grades[~held])
         # The typical row scores 0 in every fold, so that such rows tie, as they do under the formula.
-        typical = np.quantile(features[~held], 0.5, axis=0, method="lower")
-        return np.round((features[held] - typical) @ weights, 12)
+        features = features - np.quantile(features[train], 0.5, axis=0, method="lower")
+        slopes = Ridge(PENALTY).fit(features[train], grades, weights).coef_
+        return np.asarray(np.round(features[held] @ slopes, 12))
 
     def quantiles(values: Floats) -> Floats:
         """As a quantile of the training rows, a score's scale and outliers do not matter."""
-        return np.searchsorted(np.sort(values[~held]), values)[:, None] / float(np.count_nonzero(~held))
+        return np.searchsorted(np.sort(values[train]), values)[:, None] / float(np.count_nonzero(train))
 
     flags, lengths = sample.flags.astype(float), lengths_of(sample.corpus.normalised).astype(float)
     yield Model(Kind.CATEGORIES), fitted(flags)

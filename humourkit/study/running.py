@@ -1,5 +1,6 @@
 """From a run to a study of each of its tasks that has funniness grades."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,13 +10,14 @@ from humourkit.corpora import Storage
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.labelling import Run
+from humourkit.labelling.aligning import joint_signature
 from humourkit.labelling.records import as_run
 from humourkit.labelling.stability import Comparison as LabelAgreement
 from humourkit.measures.formula import Scorer, scorer_for
 from humourkit.measures.formula.scorers import MissingValuesError, TaxonomySource
 from humourkit.signature import digest, sign
 from humourkit.study.claims import load_claims
-from humourkit.study.design import FOLDS, Design
+from humourkit.study.design import Design
 from humourkit.study.limits import DOMAIN, grade_agreement, label_agreement
 from humourkit.study.parts import LeftOut, graded_tasks, kind_of, reasons
 from humourkit.study.sample import UnusableError, sample_of
@@ -65,36 +67,44 @@ def run_study(
 ) -> Study:
     """Test whether a run's labels, and any `scores` (files or DataFrames), predict funniness.
 
-    It cross-validates by joke family in five folds, unless `test` gives a share of rows to hold out once.
+    It uses a task's published split, or else cross-validates by joke family in five folds. `folds` asks for
+    cross-validation in any case, and `test` for a share of rows to hold out once.
     A run with no funniness grades raises LabelKindError.
     """
-    design = Design(FOLDS if folds is None and test is None else folds, test, resamples, seed)
+    design = Design(folds, test, resamples, seed)
     run = as_run(run)
     tasks, left_out = graded_tasks(run)
     scorer, notes = _scorer(run, taxonomy, book, assume_largest)
     declared = load_claims(_several(claims), run.taxonomy)
     rows = list(run.rows())
-    further = read_scores(_several(scores), _several(score_columns), [r.row for r in rows], encoding, sheet)
-    stability = label_agreement(run, _several(stability_with), design)
-    studied, seen = [], []
+    tables = sorted(_several(scores), key=_order_of_scores)
+    further = read_scores(tables, _several(score_columns), [r.row for r in rows], encoding, sheet)
+    others = list(map(as_run, _several(stability_with)))
+    stability = label_agreement(run, others, design)
+    studied, seen, by_part = [], [], defaultdict(list)
+    for labelled in rows:
+        by_part[labelled.row.part].append(labelled)
     for parts in tasks:
-        names = {part.name for part in parts}
         try:
-            sample = sample_of(run, parts, [r for r in rows if r.row.part in names], further, scorer)
+            sample = sample_of(run, parts, [r for p in parts for r in by_part[p.name]], further, scorer)
         except UnusableError as why:
             left_out += [LeftOut(part.name, kind_of(part), f"{part.name}: {why}") for part in parts]
             continue
         agreement = grade_agreement(parts, sample.corpus, storage or Storage())
         studied.append(study_task(sample, parts, scorer, declared, agreement, design))
-        seen.append(sample.fingerprint)
+        seen += [sample.fingerprint, repr(agreement)]
     if not studied:
         raise InputError(f"Nothing in {run.folder} can be studied.\n{reasons(left_out)}")
+    if len({task.design for task in studied}) == 1:
+        design = studied[0].design
     how = sign(
         rows=digest(" ".join(seen))[:12],
         normaliser=normaliser_name(),
         scorer=scorer and scorer.title,
         values=scorer and scorer.fingerprint,
         claims=digest(repr(declared))[:12],
+        stability_with=joint_signature(others) if others else None,
+        split="published" if design.published else None,
         folds=design.folds,
         test=design.test,
         resamples=resamples,
@@ -114,12 +124,21 @@ def run_study(
         domain=DOMAIN,
         notes=(*notes, *further.notes),
         signature=f"{run.signature}|{how.partition('|')[2]}",
-        inputs=(*further.files, *map(Path, _several(claims))),
+        inputs=tuple(
+            sorted(
+                {*further.files, *map(Path, _several(claims)), *(f for r in (run, *others) for f in r.files)}
+            )
+        ),
     )
 
 
 def _several(given: Any) -> Sequence[Any]:
     return given if isinstance(given, list | tuple) else [given]
+
+
+def _order_of_scores(source: Any) -> str:
+    """A file goes by its path, and a DataFrame by its columns."""
+    return str(source if isinstance(source, Path | str) else list(getattr(source, "columns", ())))
 
 
 def _scorer(run: Run, taxonomy: TaxonomySource, book: bool, largest: bool) -> tuple[Scorer | None, list[str]]:

@@ -12,15 +12,16 @@ from humourkit.corpora import Corpus, Funniness
 from humourkit.corpora.table import counted
 from humourkit.guards import funniness_grades
 from humourkit.labelling import Answer, Run
+from humourkit.labelling.consensus import unsettled_labels
 from humourkit.labelling.records import LabelledRow, RunPart
 from humourkit.measures.formula.scorers import Flags, Scorer, flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
-from humourkit.stats.resampling import Floats
-from humourkit.study.design import FEWEST_FAMILIES, count_families
+from humourkit.stats.resampling import FEWEST_FAMILIES, Floats
+from humourkit.study.design import count_families
 from humourkit.study.parts import corpus_of
 from humourkit.study.scores import Scores
-from humourkit.text.arrays import Ints
+from humourkit.text.arrays import Ints, Mask
 
 FEWEST_TO_STUDY = 2 * FEWEST_FAMILIES
 
@@ -39,12 +40,31 @@ class Sample:
     scores: Mapping[str, Floats] = field(default_factory=dict)
     lacking: Mapping[str, int] = field(default_factory=dict)
     """How many other rows were left out, by what they lack."""
+    parts: Sequence[RunPart] = ()
+    """Each row's part. Empty when they all have the same."""
 
     @property
     def fingerprint(self) -> str:
-        """A run's signature says how it was labelled, but not which of its rows have answers yet."""
+        """Of what a run's signature does not say: which rows are used, in which split, with what scores."""
         scores = {name: values.tolist() for name, values in self.scores.items()}
-        return digest(repr((self.corpus.fingerprint, [answer.labels for answer in self.answers], scores)))
+        splits = self.strata.tolist(), self.published_test.tolist()
+        return digest(repr((self.corpus.fingerprint, [a.labels for a in self.answers], scores, splits)))
+
+    @cached_property
+    def strata(self) -> Ints:
+        """Each row's part, as a number. Grades are only ever compared within one."""
+        numbers: dict[str, int] = {}
+        found = [numbers.setdefault(part.name, len(numbers)) for part in self.parts]
+        return np.array(found or [0] * len(self.corpus))
+
+    @cached_property
+    def published_test(self) -> Mask:
+        """The rows of the test split, or else the dev split. None of them unless there is a train split."""
+        splits = {part.split for part in self.parts}
+        scored = "test" if "test" in splits else "dev"
+        return np.array(
+            [p.split == scored for p in self.parts] if "train" in splits else [False] * len(self.corpus)
+        )
 
     @cached_property
     def grades(self) -> Floats:
@@ -76,6 +96,9 @@ def sample_of(
         if answer is None or row.label is None or not further.cover(row):
             lacking["answer" if answer is None else "grade" if row.label is None else "score"] += 1
             continue
+        if unsettled_labels(answer):
+            lacking["majority among the samples"] += 1
+            continue
         if scorer:
             scorer.check_combinable(answer.mechanisms, row.name)
             scorer.check_combinable(answer.bonuses, row.name)
@@ -87,7 +110,10 @@ def sample_of(
     }
     # The scorer's file may list the run's categories in another order.
     taxonomy = scorer.taxonomy if scorer else run.taxonomy
-    sample = Sample(corpus_of(parts, kept), answers, taxonomy, scores, lacking)
+    named = {part.name: part for part in parts}
+    sample = Sample(
+        corpus_of(parts, kept), answers, taxonomy, scores, lacking, [named[row.part] for row in kept]
+    )
     if (families := count_families(sample.families) if kept else 0) < FEWEST_TO_STUDY:
         without = "".join(f" There is no {what} for {counted(n, 'row')}." for what, n in lacking.items())
         raise UnusableError(
@@ -96,4 +122,6 @@ def sample_of(
         )
     if np.ptp(sample.grades) == 0:
         raise UnusableError("every row has the same grade, so there is nothing to predict.")
+    if not any(np.ptp(sample.grades[sample.strata == part]) for part in np.unique(sample.strata)):
+        raise UnusableError("the grades differ only between its splits, so there is nothing to predict.")
     return sample

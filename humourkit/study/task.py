@@ -10,7 +10,7 @@ from humourkit.labelling.records import RunPart
 from humourkit.measures.formula import Scorer
 from humourkit.study.claims import Claim, ClaimResult, judge_claim
 from humourkit.study.comparing import Difference, ModelResult, Sensitivity, compare_models
-from humourkit.study.design import Design
+from humourkit.study.design import Design, training_rows
 from humourkit.study.limits import GradeAgreement
 from humourkit.study.sample import Sample
 from humourkit.study.weights import Weight, category_weights
@@ -22,11 +22,16 @@ class TaskStudy:
     parts: tuple[str, ...]
     label_kind: LabelKind
     source: Source | None
+    design: Design
+    """As used for this task, which may have no published split."""
     rows: int
     families: int
     largest_family: int
     scored_rows: int
     """All of them when cross-validating, and otherwise those held out."""
+    scored_parts: tuple[str, ...]
+    copies_left_out: int
+    """Rows of a published training split that no model learns from, because a relative is scored."""
     without_mechanism: int
     rows_left_out: dict[str, int]
     """By what they lack."""
@@ -46,24 +51,29 @@ def study_task(
     agreement: GradeAgreement,
     design: Design,
 ) -> TaskStudy:
+    design = design.settled(sample.families, sample.published_test)
     comparison = compare_models(sample, scorer, design)
-    scored = np.any(design.held_out(sample.families), axis=0)
+    scored = np.any(design.held_out(sample.families, sample.published_test), axis=0)
+    training = scored if design.folds else training_rows(sample.families, scored)
     sizes = np.unique(sample.families, return_counts=True)[1]
     return TaskStudy(
         name=sample.corpus.name,
         parts=tuple(part.name for part in parts),
         label_kind=sample.corpus.kind,
         source=sample.corpus.source,
+        design=design,
         rows=len(sample.corpus),
         families=len(sizes),
         largest_family=int(sizes.max()),
         scored_rows=int(scored.sum()),
+        scored_parts=tuple(dict.fromkeys(sample.parts[at].name for at in np.flatnonzero(scored).tolist())),
+        copies_left_out=int(np.sum(~scored & ~training)),
         without_mechanism=sum(not answer.mechanisms for answer in sample.answers),
         rows_left_out=dict(sample.lacking),
         models=comparison.models,
         differences=comparison.differences,
         sensitivity=comparison.sensitivity,
-        weights=category_weights(sample, scored if design.folds else ~scored, design),
+        weights=category_weights(sample, training, design),
         claims=tuple(judge_claim(claim, sample, design) for claim in claims),
         self_agreement=agreement,
     )

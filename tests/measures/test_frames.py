@@ -11,9 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from humourkit.audit import find_overlap
 from humourkit.errors import InputError
 from humourkit.measures import Design, Frame, example_jokes, load_jokes, measure_frames, shipped_frames
-from humourkit.stats import percentile_interval, resampled_weights
 from humourkit.stats.contrasts import holm, median_interval, paired_contrast, rank_contrast
-from humourkit.stats.resampling import unless_fixed
 from tests.measures.tiny import loss_in_bits, tiny_scorer
 
 VALUES = st.lists(st.integers(-3, 3), min_size=2, max_size=9).map(lambda values: np.array(values, float))
@@ -125,22 +123,47 @@ def delta(a, b):
 
 
 @given(VALUES, VALUES)
-def test_cliffs_delta_and_its_interval_equal_brute_force(a, b):
+def test_cliffs_delta_equals_brute_force(a, b):
     first, groups = np.arange(len(a) + len(b)) < len(a), np.arange(len(a) + len(b))
-    a_draws, b_draws = (
-        np.vstack(list(resampled_weights(groups[side], 20, seed))).astype(int)
-        for seed, side in enumerate((first, ~first))
+    found = rank_contrast(np.concatenate([a, b]), first, groups, 40, 0).cliffs_delta
+    assert found.value == pytest.approx(delta(a, b), abs=1e-9)
+    assert -1 <= found.low < found.high <= 1
+
+
+def test_the_medians_interval_is_the_sign_tests():
+    values = np.arange(25.0) ** 2
+    found, expected = (
+        median_interval(values, range(25), 4000, 1),
+        stats.quantile_test(values).confidence_interval(),
     )
-    drawn = [delta(a.repeat(x), b.repeat(y)) for x, y in zip(a_draws, b_draws, strict=True)]
-    found = rank_contrast(np.concatenate([a, b]), first, groups, 20, 0).cliffs_delta
-    assert vars(found) == pytest.approx(vars(unless_fixed(percentile_interval(delta(a, b), drawn))))
+    assert (found.value, found.low, found.high) == (144, *expected)
+    assert "under 6 joke families" in median_interval(values, np.arange(25) % 5, 4000, 1).why_not
 
 
-@given(VALUES)
-def test_the_medians_interval_draws_whole_families(values):
-    families = np.arange(len(values)) % 3
-    drawn = [np.median(values.repeat(w.astype(int))) for w in next(resampled_weights(families, 20, 1))]
-    assert median_interval(values, families, 20, 1) == percentile_interval(np.median(values), drawn)
+def test_copies_move_no_p_value_and_no_figure():
+    values, rows = np.random.default_rng(0).normal(0.3, size=30), np.arange(30).repeat([40, *[1] * 28, 9])
+    once, copied = (
+        (rank_contrast(values[at], at < 15, at, 99, 0), paired_contrast(values[at], at, 99, 0))
+        for at in (np.arange(30), rows)
+    )
+    assert [each.p for each in copied] == pytest.approx([each.p for each in once])
+    assert vars(copied[0].cliffs_delta) == pytest.approx(vars(once[0].cliffs_delta))
+    assert (copied[0].medians, copied[1].median) == (once[0].medians, once[1].median)
+
+
+def test_too_few_jokes_for_an_interval_are_told_so(cli, tiny_folder):
+    Path("a.csv").write_text("setup,punchline\nA set-up.,A punchline.\nWho is there?,Nobody at all.\n")
+    shown = cli("measure frames a.csv --plot frames.html --model", tiny_folder).out
+    for text in (shown, Path("frames.html").read_text("utf-8")):
+        assert "No interval for the benefit: under 6 joke families" in text
+
+
+def test_the_signature_follows_the_wordings_and_not_their_order(tiny):
+    first, turned, fewer = (
+        measure_frames(example_jokes("en"), tiny, frames=names, resamples=10).signature
+        for names in (["book", "stage"], ["stage", "book"], ["book"])
+    )
+    assert first == turned != fewer
 
 
 def test_foils_that_equal_their_punchlines_have_no_p():

@@ -17,7 +17,8 @@ from humourkit.measures.lexicon import log_frequency
 from humourkit.measures.pun_pairs import Pair, homophone_groups, locate, pairs_of
 from humourkit.measures.rows import Sheet
 from humourkit.reports.page.measure_charts import error_ellipse
-from humourkit.stats.least_squares import linear_fit
+from humourkit.stats.contrasts import welch
+from humourkit.stats.least_squares import linear_fit, pearson
 from tests.support.needs import unavailable
 
 CHANCE, RELATED = st.floats(1e-6, 1), st.floats(-4, 13)
@@ -76,7 +77,7 @@ def test_the_command_defaults_to_the_sum_and_draws_the_plots(real, cli):
 
 def test_the_ellipse_lies_one_standard_error_from_the_mean():
     points = np.random.default_rng(0).normal(size=(30, 2)) @ [[2, 1], [0, 1]]
-    offsets = error_ellipse(points) - points.mean(0)
+    offsets = error_ellipse(points.repeat(3, axis=0), np.arange(30).repeat(3)) - points.mean(0)
     assert (offsets @ np.linalg.inv(np.cov(points.T) / 30) * offsets).sum(1) == pytest.approx(1)
 
 
@@ -92,7 +93,17 @@ def test_held_out_r_squared_equals_refitting_without_each_group():
     assert fit.held_out_r_squared == pytest.approx(
         1 - (np.concatenate(errors) ** 2).sum() / whole.centered_tss
     )
-    assert (fit.r_squared, fit.f, fit.p) == pytest.approx((whole.rsquared, whole.fvalue, whole.f_pvalue))
+    assert (fit.r_squared, fit.f) == pytest.approx((whole.rsquared, whole.fvalue))
+
+
+def test_copies_do_not_shrink_a_p_value():
+    x, y = np.random.default_rng(0).normal(size=(2, 40))
+    once, copied = (
+        (linear_fit(x[at], y[at], at).p, pearson(x[at], y[at], at).p, welch(y[at], x[at] > 0, at).p)
+        for at in (np.arange(40), np.arange(40).repeat([90, *[5] * 39]))
+    )
+    assert copied == pytest.approx(once)
+    assert once[0] == pytest.approx(sm.OLS(y, sm.add_constant(x)).fit().f_pvalue, abs=0.1)
 
 
 def test_no_word_is_on_both_sides_of_a_fold():

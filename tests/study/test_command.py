@@ -150,7 +150,7 @@ def test_a_taxonomy_with_no_values_is_studied_without_the_formula(cli):
 def test_values_from_a_file_that_lists_the_categories_in_another_order(run):
     backwards = replace(TAXONOMY, mechanisms=TAXONOMY.mechanisms[::-1], bonuses=TAXONOMY.bonuses[::-1])
     own, other = (run_study(run, taxonomy=t, **QUICK).tasks[0].models[0] for t in (None, backwards))
-    assert other.rho == own.rho
+    assert vars(other.rho) == pytest.approx(vars(own.rho))
 
 
 def test_beating_the_average_permutation_is_not_oversold(run):

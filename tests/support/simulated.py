@@ -1,12 +1,14 @@
 """Simulated jokes, labels and grades, for tests and benchmarks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from humourkit.corpora import Corpus, Funniness, Table
 from humourkit.labelling import NO_MECHANISM, Answer
+from humourkit.labelling.records import RunPart
 from humourkit.study.sample import Sample
 from tests.support.runs import TAXONOMY, synthetic_run
 
@@ -43,6 +45,15 @@ def null_sample(families: int, seed: int, *, duplicated: bool) -> Sample:
     return Sample(
         graded([texts[at] for at in rows], grades[rows].tolist()), [answers[at] for at in rows], TAXONOMY
     )
+
+
+def in_splits(sample: Sample, test: np.ndarray) -> Sample:
+    """The sample as a published train split, and a test split of the rows where `test` holds."""
+    parts = [
+        RunPart(f"simulated/{split}", "simulated", split, "", 0, "funniness", 1)
+        for split in ("train", "test")
+    ]
+    return replace(sample, parts=[parts[held] for held in test.tolist()])
 
 
 def write_run(folder, part, *samples, model="simulated", **options):

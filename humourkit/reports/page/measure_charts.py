@@ -125,8 +125,11 @@ def pun_charts(result: PunsResult) -> list[Chart]:
             [(point, style, one_line(s.row.text, 120)) for point, s in zip(points, scores, strict=True)]
         )
         legend += [(style, f"{name} ({len(scores):,})")] if scores else []
-        if len(scores) > 2 and side is not None:
-            ellipses.append((error_ellipse(points), f"{style} filled"))
+        groups = [
+            g for g, score in zip(result.study.groups, result.sentences, strict=True) if score.is_pun is side
+        ]
+        if len(set(groups)) > 2 and side is not None:
+            ellipses.append((error_ellipse(points, groups), f"{style} filled"))
             centres.append(((*np.mean(points, axis=0).tolist(),), style, f"Mean of {name}"))
     charts = []
     if len(ellipses) > 1:
@@ -146,8 +149,11 @@ def _pun_axes(points: Sequence[Point]) -> tuple[Axis, Axis]:
     return Axis.over("Ambiguity, nats", xs), Axis.over("Distinctiveness", ys)
 
 
-def error_ellipse(points: Sequence[Point]) -> list[Point]:
-    variances, directions = np.linalg.eigh(np.cov(np.transpose(points)) / len(points))
+def error_ellipse(points: Sequence[Point], groups: Sequence[int]) -> list[Point]:
+    """One standard error about the points' mean, where those of one group may move together."""
+    group, offsets = np.unique(groups, return_inverse=True)[1], points - np.mean(points, axis=0)
+    totals = np.array([np.bincount(group, column) for column in offsets.T])
+    variances, directions = np.linalg.eigh(np.cov(totals) * totals.shape[1] / len(points) ** 2)
     angles = np.linspace(0, 2 * np.pi, 61)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     outline = np.mean(points, axis=0) + (circle * np.sqrt(variances.clip(0))) @ directions.T

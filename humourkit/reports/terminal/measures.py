@@ -47,15 +47,16 @@ def _token_bars(text: TextSurprisal) -> Table:
 def frames_view(result: FramesResult) -> View:
     yield from _opening(result, wording.frames_headline(result))
     yield from _listings(wording.frame_listings(result))
-    if result.foil_checks:
+    if cautions := list(wording.frame_cautions(result)):
         yield ""
-    yield from map(line, wording.foil_check_lines(result))
+        yield from map(line, cautions)
     yield from signed(result.signature)
 
 
 def puns_view(result: PunsResult) -> View:
     yield from _opening(result, wording.pun_headline(result))
     yield from _listings(wording.pun_listings(result))
+    yield from map(line, wording.pun_cautions(result))
     if result.rows > _SHOWN:
         yield ""
         yield line("The most ambiguous", "bold")

@@ -18,7 +18,7 @@ def study_view(study: Study) -> View:
     yield from noted(study.notes)
     for task in study.tasks:
         yield from _heading(f"{task.name}: what predicts funniness?")
-        yield line(words.rows_studied(task, study))
+        yield line(one_line(words.rows_studied(task)))
         yield from (line(one_line(caution), "yellow") for caution in words.cautions(task, study))
         yield from _models(task, study)
         yield from _heading("Claims")
@@ -28,7 +28,7 @@ def study_view(study: Study) -> View:
             yield line(one_line(words.claim_evidence(result)), indent=2)
         yield from _heading("Limits")
         yield from (line(one_line(f"{name}. {text}")) for name, text in words.limits(task, study))
-        yield from _details(task, study)
+        yield from _details(task)
     yield from signed(study.signature)
 
 
@@ -60,14 +60,15 @@ def _models(task: TaskStudy, study: Study) -> View:
     yield line(words.ZERO, "dim")
 
 
-def _details(task: TaskStudy, study: Study) -> View:
+def _details(task: TaskStudy) -> View:
     yield from _heading("Fitted weights")
-    yield line(words.weights_caption(study), "dim")
+    yield line(words.weights_caption(task), "dim")
     yield table(
         ["Category", "Group", "Rows", "Weight"],
         [(f"{w.name} {w.id}", w.group, w.rows, interval(w.weight)) for w in task.weights],
         left=2,
     )
+    yield from (line(one_line(reason), "yellow") for reason in words.weights_withheld(task))
     if not task.sensitivity:
         return
     yield from _heading("The formula with other values")

@@ -58,6 +58,7 @@ def _comparison_view(comparison: Comparison, per_label: bool) -> View:
     rows = {"primary mechanism": comparison.primary, **(comparison.labels if per_label else {})}
     headings = _AGREEMENT if several else _AGREEMENT[:2] + _AGREEMENT[4:]
     yield table(["Label", *headings], ([name, *cells(found)] for name, found in rows.items()))
+    yield from (line(caution, "yellow") for caution in words.comparison_cautions(comparison))
     if confused := [pair for pair in comparison.confusions if pair.a != pair.b][:_CONFUSIONS]:
         yield line(f"Most confused: {'; '.join(f'{p.a} and {p.b} ({p.count:,})' for p in confused)}.")
 

@@ -1,0 +1,76 @@
+"""The consensus of several runs, as a table."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from humourkit.corpora.writing import check_output, write_rows
+from humourkit.errors import InputError
+from humourkit.labelling.aligning import Runs, common_texts, joint_signature, raters_of
+from humourkit.labelling.columns import ROW_COLUMNS, answer_cells, answer_columns, row_cells
+from humourkit.labelling.consensus import PRIMARY, majority_of, unsettled
+from humourkit.labelling.disagreement import disagreement
+from humourkit.signature import sign
+
+_SUPPORT = "votes", "primary_votes", "disagreement", "labelled_by", "taxonomy", "signature", "unsettled"
+
+
+@dataclass(frozen=True)
+class ConsensusExport:
+    out: Path
+    rows: int
+    unsettled: int
+    """Those of the rows whose votes tie on the primary mechanism, or on a category."""
+    left_out: int
+    """Distinct texts that some run has no answer for."""
+    notes: tuple[str, ...]
+    signature: str
+
+
+def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) -> ConsensusExport:
+    """Write one record for each row that every run labelled, whatever the order of `runs`.
+
+    Each run has one vote, and a lone run's samples have one each. An adjudicator's answer overrules them.
+    """
+    raters = raters_of(runs)
+    check_output(
+        Path(out), inputs=[file for rater in raters for file in rater.run.files], overwrite=overwrite
+    )
+    voters = [rater for rater in raters if rater.blind] or raters
+    judges = [rater for rater in raters if not any(rater is voter for voter in voters)]
+    taxonomy, common = voters[0].run.taxonomy, set(common_texts(voters))
+    if not common:
+        raise InputError("These runs have no labelled text in common, so they have no consensus.")
+    signature, tally = sign(runs=joint_signature(raters), taxonomy=taxonomy.title), Counter[bool]()
+
+    def rows() -> Iterator[list[Any]]:
+        for labelled in voters[0].run.rows():
+            if (text := labelled.row.text) not in common:
+                continue
+            votes = [voter.answer(text) for voter in voters] if len(voters) > 1 else list(labelled.answers)
+            deciding = [judge for judge in judges if text in judge.rows] or voters
+            answer = majority_of([rater.vote(text) for rater in deciding], taxonomy)
+            cells, tied = answer_cells(answer, taxonomy), unsettled(answer)
+            if PRIMARY in tied:
+                cells[:2] = None, None
+            agreeing = [vote.primary == answer.primary for vote in votes if PRIMARY not in unsettled(vote)]
+            tally[bool(tied)] += 1
+            yield [
+                *row_cells(labelled.row, labelled.label_kind),
+                *cells,
+                *(len(votes), 0 if PRIMARY in tied else sum(agreeing), disagreement(votes)),
+                " + ".join(rater.run.configuration.labelled_by for rater in deciding),
+                *(
+                    taxonomy.title,
+                    signature,
+                    " ".join("primary" if name == PRIMARY else name for name in tied),
+                ),
+            ]
+
+    notes = write_rows([*ROW_COLUMNS, *answer_columns(taxonomy), *_SUPPORT], rows(), Path(out))
+    texts = {text for voter in voters for text in (*voter.rows, *voter.unanswered)}
+    return ConsensusExport(
+        Path(out), tally.total(), tally[True], len(texts - common), tuple(notes), signature
+    )
