@@ -1,4 +1,4 @@
-"""Dropping copies, with a record of each. A row goes only if a row that stays is close to it."""
+"""Dropping copies, with a record of each. A row goes only if a row that stays is the same joke."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,14 @@ import numpy as np
 
 from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, MatchKind, match_kinds
-from humourkit.corpora import Missing, Row, Table, as_selection, pool
+from humourkit.corpora import Missing, Row, Table, as_selection
 from humourkit.corpora.files import format_of
 from humourkit.corpora.loading import Corpora
+from humourkit.corpora.merging import merged
 from humourkit.corpora.writing import check_output, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
-from humourkit.text.arrays import offsets
+from humourkit.text.arrays import Ints, offsets
 
 POLICIES = ("keep", "majority", "drop")
 # A row's index, the kind of copy that it is, and the score.
@@ -41,6 +42,8 @@ class Deduped:
     dropped: tuple[Dropped, ...]
     unresolved: tuple[Dropped, ...]
     """Rows that stayed although a copy with another label stayed too."""
+    templates: int
+    """How many of the rows that stayed resemble another only by sharing its template."""
     record: Table
     """Both of those, each with all its columns."""
     missing: tuple[Missing, ...]
@@ -70,7 +73,7 @@ def dedupe(
     threshold: float = NEAR_THRESHOLD,
     kinds: Kinds = CLOSE_KINDS,
 ) -> Deduped:
-    """Keep the first of each set of copies.
+    """Keep the first of each set of copies. Different jokes on one template are not copies.
 
     Copies with different labels all stay, and are listed. `conflicts="majority"` keeps the label that
     most of the copies have, if one does, and `"drop"` drops them all.
@@ -78,9 +81,7 @@ def dedupe(
     if conflicts not in POLICIES:
         raise InputError(f"--conflicts must be one of {', '.join(POLICIES)}. Got {conflicts!r}.")
     selection = as_selection(corpora)
-    corpus = pool(selection.parts)
-    if (design := corpus.copies_by_design) and len(match_kinds(kinds)) > 1:
-        raise InputError(f"Near-copies in {corpus.name} are not faults. {design} Pass --kinds identical.")
+    corpus = merged(selection.parts)
     copies = Copies(selection.parts, threshold, match_kinds(kinds))
     fates = _Sieve(copies, corpus).fates(conflicts)
     entries = {
@@ -105,11 +106,19 @@ def dedupe(
         rows=len(corpus),
         dropped=tuple(entry for entry in listed if entry.reason != _STAYS),
         unresolved=tuple(entry for entry in listed if entry.reason == _STAYS),
+        templates=int(np.count_nonzero(np.isin(copies.text_of[kept], _on_templates(copies)))),
         record=record,
         missing=selection.missing,
         notes=selection.notes,
         signature=copies.signature(conflicts=conflicts),
     )
+
+
+def _on_templates(copies: Copies) -> Ints:
+    marked = np.zeros(len(copies.texts), bool)
+    for at, (left, right, _) in copies.links.blocks():
+        marked[left[copies.on_template[at]]] = marked[right[copies.on_template[at]]] = True
+    return np.flatnonzero(marked)
 
 
 _STAYS = "kept-in-conflict"
@@ -118,14 +127,18 @@ _STAYS = "kept-in-conflict"
 class _Sieve:
     def __init__(self, copies: Copies, corpus: AnyCorpus) -> None:
         self._copies, self._labels, self._text_of = copies, corpus.labels, copies.text_of.tolist()
-        left, right, _ = copies.links
+        counts = copies.counts(np.arange(len(corpus)))
+        self._links, self._kinds = copies.links_among(counts > 0, copies.kinds, repeats_only=True)
+        left, right, _ = self._links
         ends = np.concatenate([left, right])
         self._links_by_text = np.argsort(ends, kind="stable") % max(1, len(left))
         self._bounds = offsets(np.bincount(ends, minlength=len(copies.texts)))
-        repeated = (copies.counts(np.arange(len(corpus))) > 1) | (np.diff(self._bounds) > 0)
-        # A labelled row is the better one to keep, so unlabelled rows come last.
+        repeated = (counts > 1) | (np.diff(self._bounds) > 0)
+        inside = set(left[self._kinds == MatchKind.FRAGMENT].tolist())
+        # A labelled row is the better one to keep, and so is a whole text beside a fragment of it.
         self._rows = sorted(
-            np.flatnonzero(repeated[copies.text_of]).tolist(), key=lambda r: self._labels[r] is None
+            np.flatnonzero(repeated[copies.text_of]).tolist(),
+            key=lambda row: (self._labels[row] is None, self._text_of[row] in inside),
         )
 
     def fates(self, policy: str) -> dict[int, tuple[str, _Copy]]:
@@ -178,11 +191,15 @@ class _Sieve:
         return None if label is None else next(rivals, None)
 
     def _close_to(self, row: int, held: "_Held") -> Iterator[_Copy]:
-        """One held row for each text and label among a row's copies, closest first."""
-        text, (left, right, score), kinds = self._text_of[row], self._copies.links, self._copies.link_kinds
+        """One held row for each text and label among a row's copies, closest first.
+
+        A fragment of the row is not among them, since the rest of the row would be lost.
+        """
+        text, (left, right, score), kinds = self._text_of[row], self._links, self._kinds
         yield from ((other, MatchKind.IDENTICAL, 1.0) for other in held.rows.get(text, {}).values())
         links = self._links_by_text[self._bounds[text] : self._bounds[text + 1]]
         links = links[held.present[left[links] + right[links] - text]]
+        links = links[(kinds[links] != MatchKind.FRAGMENT) | (left[links] == text)]
         for link in links[np.lexsort((-score[links], kinds[links]))].tolist():
             for other in held.rows[left[link] + right[link] - text].values():
                 yield other, MatchKind(kinds[link]), float(score[link])

@@ -2,26 +2,33 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import permutations
 from pathlib import Path
 from types import ModuleType
 
+import numpy as np
+
 from humourkit.audit.checks import conflicts, duplication, judges, label_meaning, overlap, split_leakage
-from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of
+from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of, overlaps_with
 from humourkit.audit.context import Context, PartDuplicates, duplicates_within
 from humourkit.audit.copies import Copies, Match
 from humourkit.audit.findings import Finding, worst_first
+from humourkit.audit.gathering import gathered
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, reported_kinds
 from humourkit.corpora import Missing, as_selection
 from humourkit.corpora.loading import Corpora
 from humourkit.corpora.writing import check_output, write_rows
 from humourkit.defaults import NEAR_THRESHOLD
+from humourkit.errors import InputError
+from humourkit.text.arrays import lengths_of
 
 COPY_CHECKS = (label_meaning, conflicts, split_leakage, overlap, duplication, judges)
 _PAIR_COLUMNS = [
     *("kind", "score", "labels_agree"),
     *(f"{name}_{side}" for side in "ab" for name in ("part", "row", "id", "label", "text")),
+    "template",
 ]
+# Roughly in characters. Pairs grow with the square of the copies, and would fill a disk unasked.
+_LARGEST_LIST, _TIMES_THE_CORPUS, _BESIDE_THE_TEXTS = 300_000_000, 20, 100
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,12 @@ class _Searched:
     def matches(self) -> Iterator[Match]:
         raise NotImplementedError
 
+    def _check_size(self) -> None:
+        pass
+
     def write_pairs(self, out: Path | str, *, overwrite: bool = False) -> list[str]:
         """Write `matches()`, one pair a row, in the format that the name ends with. Returns notes."""
+        self._check_size()
         task_of = {
             split.name: part.label_scale for part in self.copies.parts for split in part.splits or [part]
         }
@@ -49,6 +60,7 @@ class _Searched:
                 round(match.score, 6),
                 a.label == b.label if comparable else None,
                 *sides,
+                match.template,
             ]
 
         check_output(Path(out), inputs=self.copies.files, overwrite=overwrite)
@@ -69,6 +81,22 @@ class DuplicatesResult(_Searched):
         """Every pair of rows that are copies, within parts and between them."""
         return self.copies.matches()
 
+    def _check_size(self) -> None:
+        copies = self.copies
+        counts = copies.counts(np.arange(len(copies.text_of)))
+        partners = np.maximum(counts - 1, 0)
+        for _, (left, right, _) in copies.links.blocks():
+            np.add.at(partners, left, counts[right])
+            np.add.at(partners, right, counts[left])
+        sizes = counts * (lengths_of(copies.texts) + _BESIDE_THE_TEXTS)
+        if sizes @ partners > max(_LARGEST_LIST, _TIMES_THE_CORPUS * sizes.sum()):
+            row = copies.row(int(partners[copies.text_of].argmax()))
+            raise InputError(
+                f"A list of all {counts @ partners // 2:,} pairs would be over the limit of about "
+                f"{_LARGEST_LIST // 10**6} MB. {row.name} alone matches {partners.max():,} rows. "
+                "`audit dedupe` lists each repeat once, and `audit report --out` each family."
+            )
+
 
 @dataclass(frozen=True)
 class OverlapResult(_Searched):
@@ -86,7 +114,7 @@ def find_duplicates(
 ) -> DuplicatesResult:
     """Copies and label self-agreement in each part, and pooled over the splits of each task."""
     selection = as_selection(corpora)
-    copies = Copies(selection.parts, threshold, reported_kinds(kinds))
+    copies = Copies(gathered(selection.parts), threshold, reported_kinds(kinds))
     return audit_copies(Context(copies), selection.missing, COPY_CHECKS)
 
 
@@ -94,6 +122,8 @@ def audit_copies(
     context: Context, missing: tuple[Missing, ...], checks: Sequence[ModuleType]
 ) -> DuplicatesResult:
     copies = context.copies
+    each = [[part] for part in copies.parts]
+    columns = [overlaps_with(copies, each, b) for b in each] if len(each) > 1 else []
     alone = {task.corpus: task for task in context.tasks if len(task.splits) == 1}
     return DuplicatesResult(
         missing=missing,
@@ -104,7 +134,9 @@ def audit_copies(
             alone[p].duplicates if p in alone else duplicates_within(copies, p) for p in copies.parts
         ),
         pooled=tuple(task.duplicates for task in context.tasks if len(task.splits) > 1),
-        overlaps=tuple(overlap_of(copies, [a], [b]) for a, b in permutations(copies.parts, 2)),
+        overlaps=tuple(
+            found for a, row in enumerate(zip(*columns, strict=True)) for b, found in enumerate(row) if a != b
+        ),
         findings=worst_first(finding for check in checks for finding in check.check(context)),
         checks_run=frozenset(name for check in checks for name in check.ran(context)),
     )

@@ -15,8 +15,8 @@ from humourkit.corpora import Row
 from humourkit.text import similarity
 
 _MOST_COMPARED = 500
-# A neighbouring text, the kind of link, its score, and the plain similarity of the two texts.
-_Edge = tuple[int, MatchKind, float, float]
+# A neighbouring text, the kind of link, its score, whether it is a template pair, and the plain similarity.
+_Edge = tuple[int, MatchKind, float, bool, float]
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Member:
     """The earlier member that this one is a copy of. None for the first."""
     kind: MatchKind | None
     score: float | None
+    template: bool = False
+    """Whether it is another joke on that member's template."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Family:
     least_similarity: float
     """Between its two least alike members, which a long chain can leave far apart."""
     conflicting: bool
-    """Whether two of its rows in one task have different labels."""
+    """Whether two tellings of one joke in one task have different labels."""
 
 
 def find_families(copies: Copies) -> tuple[Family, ...]:
@@ -52,17 +54,24 @@ def find_families(copies: Copies) -> tuple[Family, ...]:
 
 
 def _strongest_tree(copies: Copies) -> dict[int, list[_Edge]]:
+    """Repeats join a family before templates do, and otherwise the most similar pairs."""
     left, right, score = copies.links
-    strength = score.copy()
-    # A joke inside a long row scores 1, but ties the two rows together only loosely.
-    for link in np.flatnonzero(copies.link_kinds == MatchKind.FRAGMENT):
-        strength[link] = similarity(copies.texts[left[link]], copies.texts[right[link]])
-    order = np.argsort(-strength, kind="stable")
-    ranks = coo_array((np.arange(1.0, len(order) + 1), (left[order], right[order])), (len(copies.texts),) * 2)
+    held, strengths = np.empty(0, np.int64), np.empty(0)
+    for at, block in copies.links.blocks():
+        plain = block.score.copy()
+        # A joke inside a long row scores 1, but ties the two rows together only loosely.
+        for link in np.flatnonzero(copies.link_kinds[at] == MatchKind.FRAGMENT).tolist():
+            plain[link] = similarity(copies.texts[block.left[link]], copies.texts[block.right[link]])
+        held, strengths = np.append(held, at.start + np.arange(len(plain))), np.append(strengths, plain)
+        order = np.argsort(2 * copies.on_template[held] - strengths, kind="stable")
+        ends = left[held[order]], right[held[order]]
+        ranks = coo_array((np.arange(1.0, len(order) + 1), ends), (len(copies.texts),) * 2)
+        kept = order[np.sort(minimum_spanning_tree(ranks).data).astype(int) - 1]
+        held, strengths = held[kept], strengths[kept]
     tree: dict[int, list[_Edge]] = defaultdict(list)
-    for link in order[np.sort(minimum_spanning_tree(ranks).data).astype(int) - 1].tolist():
-        a, b = int(left[link]), int(right[link])
-        measures = MatchKind(copies.link_kinds[link]), float(score[link]), float(strength[link])
+    for link, strength in zip(held.tolist(), strengths.tolist(), strict=True):
+        a, b, template = int(left[link]), int(right[link]), bool(copies.on_template[link])
+        measures = MatchKind(copies.link_kinds[link]), float(score[link]), template, strength
         tree[a].append((b, *measures))
         tree[b].append((a, *measures))
     return dict(tree)
@@ -73,30 +82,33 @@ def _family(
 ) -> Family:
     members: list[Member] = []
     strengths: list[float] = []
-    labels: dict[tuple[str, str], set[str | None]] = defaultdict(set)
-    waiting: list[tuple[int, int | None, MatchKind | None, float | None, float]] = [
-        (root, None, None, None, 2.0)
+    labels: dict[tuple[int, tuple[str, str]], set[str | None]] = defaultdict(set)
+    # Each text with its joke, which is named by its first text, and with how it joins the family.
+    waiting: list[tuple[int, int, int | None, MatchKind | None, float | None, bool, float]] = [
+        (root, root, None, None, None, False, 2.0)
     ]
     placed.add(root)
-    for text, via, kind, score, strength in waiting:
+    for text, joke, via, kind, score, template, strength in waiting:
         first = len(members)
         for number in rows_of[text]:
             row, part = copies.row(number), copies.parts[copies.part_of(number)]
             repeat = len(members) > first
             members.append(
-                Member(row, first, MatchKind.IDENTICAL, 1.0) if repeat else Member(row, via, kind, score)
+                Member(row, first, MatchKind.IDENTICAL, 1.0)
+                if repeat
+                else Member(row, via, kind, score, template)
             )
             strengths.append(1.0 if repeat else strength)
-            labels[part.label_scale].add(row.label)
-        for neighbour, *measures in tree.get(text, ()):
-            if neighbour not in placed:
-                placed.add(neighbour)
-                waiting.append((neighbour, first, *measures))  # type: ignore[arg-type]
+            labels[joke, part.label_scale].add(row.label)
+        for other, kind, score, template, strength in tree.get(text, ()):
+            if other not in placed:
+                placed.add(other)
+                waiting.append((other, other if template else joke, first, kind, score, template, strength))
     weakest = members[strengths.index(min(strengths))]
     assert weakest.via is not None and weakest.kind is not None and weakest.score is not None
     return Family(
         members=tuple(members),
-        weakest=Match(members[weakest.via].row, weakest.row, weakest.kind, weakest.score),
+        weakest=Match(members[weakest.via].row, weakest.row, weakest.kind, weakest.score, weakest.template),
         least_similarity=min(strengths)
         if len(waiting) < 3
         else _least([copies.texts[text] for text, *_ in waiting]),

@@ -65,6 +65,8 @@ CJK_RULES = Rules(
 )
 OTHER_RULES = Rules(retold=(Step(30, 0.7), Step(100, 0.65), Step(200, 0.55)), fragment=(Step(30, 0.95),))
 ENDING_THRESHOLD = 0.5
+# Pairs of distinct texts are held in memory, at some 50 bytes each.
+MOST_PAIRS, MORE_PAIRS_A_TEXT = 15_000_000, 20
 
 
 def find_links(
@@ -73,7 +75,10 @@ def find_links(
     kinds: Collection[MatchKind],
     sides: tuple[Mask, Mask] | None = None,
 ) -> tuple[Pairs, Ints]:
-    """Pairs of distinct normalised texts, and their kinds. With `sides`, only pairs from one to the other."""
+    """Pairs of distinct normalised texts, and their kinds. A fragment is on the left of what holds it.
+
+    With `sides`, only pairs from one to the other.
+    """
     search = _Search(texts, sides, threshold)
     near = search.similar(np.full(len(texts), MatchKind.NEAR in kinds), threshold)
     if sides is not None:
@@ -104,13 +109,18 @@ class _Search:
         # The looser searches leave out near pairs, of which one template can make millions.
         self.near = near
         self.texts, self.lengths, self.sides = text_array(texts), lengths_of(texts), sides
+        self.most = MOST_PAIRS + MORE_PAIRS_A_TEXT * len(texts)
 
     def similar(self, chosen: Mask, threshold: float, below: float = np.inf) -> Pairs:
         if self.sides is None:
             held = np.flatnonzero(chosen).astype(np.int32)
-            return similar_pairs(self.texts[held].tolist(), threshold, below).renumbered(held, held)
+            return similar_pairs(self.texts[held].tolist(), threshold, below, self.most).renumbered(
+                held, held
+            )
         left, right = (np.flatnonzero(chosen & side) for side in self.sides)
-        pairs = similar_between(self.texts[left].tolist(), self.texts[right].tolist(), threshold, below)
+        pairs = similar_between(
+            self.texts[left].tolist(), self.texts[right].tolist(), threshold, below, self.most
+        )
         pairs = pairs.renumbered(left, right)
         return pairs.where(pairs.left != pairs.right)
 
@@ -133,7 +143,11 @@ class _Search:
             for inner, outer in (self.sides, self.sides[::-1]) if self.sides else [(everything, everything)]:
                 needles, haystacks = np.flatnonzero(chosen & inner), np.flatnonzero(outer)
                 pairs = contained_pairs(
-                    self.texts[needles].tolist(), self.texts[haystacks].tolist(), step.threshold, self.near
+                    self.texts[needles].tolist(),
+                    self.texts[haystacks].tolist(),
+                    step.threshold,
+                    self.near,
+                    self.most,
                 )
                 yield pairs.renumbered(needles, haystacks)
 

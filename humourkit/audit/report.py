@@ -9,6 +9,7 @@ from humourkit.audit.context import Context, Task
 from humourkit.audit.copies import Copies
 from humourkit.audit.duplicates import COPY_CHECKS, DuplicatesResult, audit_copies
 from humourkit.audit.families import Family, find_families
+from humourkit.audit.gathering import gathered
 from humourkit.audit.matches import (
     ALL_KINDS,
     CLOSE_KINDS,
@@ -28,7 +29,7 @@ SCORE_BINS = 40
 
 @dataclass(frozen=True)
 class Confusion:
-    """`pairs[i][j]` identical or near pairs have the labels i and j."""
+    """`pairs[i][j]` identical or near pairs of one joke have the labels i and j."""
 
     corpus: str
     labels: tuple[str, ...]
@@ -45,12 +46,12 @@ class AuditReport(DuplicatesResult):
 
 def run_audit(corpora: Corpora, threshold: float = NEAR_THRESHOLD, kinds: Kinds = ALL_KINDS) -> AuditReport:
     selection = as_selection(corpora)
-    copies = Copies(selection.parts, threshold, reported_kinds(kinds))
+    copies = Copies(gathered(selection.parts), threshold, reported_kinds(kinds))
     context = Context(copies)
     return AuditReport(
         **vars(audit_copies(context, selection.missing, _CHECKS)),
         families=find_families(copies),
-        confusions=tuple(_confusion(task) for task in context.tasks if task.duplicates.near.labelled_pairs),
+        confusions=tuple(_confusion(task) for task in context.tasks if task.duplicates.near.labelled_repeats),
         score_counts=_score_counts(copies),
     )
 
@@ -62,11 +63,10 @@ def _confusion(task: Task) -> Confusion:
 
 def _score_counts(copies: Copies) -> dict[MatchKind, tuple[int, ...]]:
     counts = copies.counts(np.arange(len(copies.text_of)))
-    left, right, score = copies.links
-    bins = np.minimum((score + SLACK) * SCORE_BINS, SCORE_BINS - 1).astype(np.int16)
-    cells = bins + copies.link_kinds.astype(np.int16) * SCORE_BINS
-    pairs = np.bincount(cells, counts[left] * counts[right], len(MatchKind) * SCORE_BINS).reshape(
-        -1, SCORE_BINS
-    )
+    pairs = np.zeros((len(MatchKind), SCORE_BINS))
+    for at, (left, right, score) in copies.links.blocks():
+        bins = np.minimum((score + SLACK) * SCORE_BINS, SCORE_BINS - 1).astype(np.int16)
+        cells = bins + copies.link_kinds[at].astype(np.int16) * SCORE_BINS
+        pairs += np.bincount(cells, counts[left] * counts[right], pairs.size).reshape(pairs.shape)
     pairs[MatchKind.IDENTICAL, -1] = np.sum(counts * (counts - 1) // 2)
     return {kind: tuple(pairs[kind].astype(int).tolist()) for kind in copies.kinds}

@@ -1,6 +1,6 @@
 """Whether copies of one joke carry one label, against the rate that chance would give."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -13,10 +13,9 @@ from humourkit.audit.copies import AnyCorpus, Copies, Match
 from humourkit.audit.matches import MatchKind
 from humourkit.stats import Estimate, binomial_p, chance_agreement, grouped_rate
 from humourkit.text import Pairs
-from humourkit.text.arrays import Ints
+from humourkit.text.arrays import Floats, Ints, Mask
 
 FEWEST_GROUPS = 10
-_LINKS_AT_ONCE = 1 << 20
 
 
 class Verdict(StrEnum):
@@ -40,6 +39,12 @@ class SelfAgreement:
     labelled_pairs: int
     agreeing: int
     chance: float | None
+    template_pairs: int
+    """Those of `pairs` that are different jokes on one template. The figures below leave them out."""
+    labelled_repeats: int
+    conflicting: int
+    chance_among_copies: float | None
+    """Chance at the labels of the rows that have copies, which may be unlike the rest."""
     by_group: Estimate | None
     """The agreement rate with each group counting once, so that one much-copied joke cannot decide it."""
     p_value: float | None
@@ -48,10 +53,6 @@ class SelfAgreement:
     """For labels that are amounts, the root mean square difference between two copies."""
     chance_gap: float | None
     """The same between two rows drawn at random."""
-
-    @property
-    def conflicting(self) -> int:
-        return self.labelled_pairs - self.agreeing
 
 
 class LabelledCopies:
@@ -69,39 +70,70 @@ class LabelledCopies:
         self._cells = coo_array((np.ones(len(self._labelled), np.int64), cells), shape).tocsr()
 
     def agreement(self, kinds: Collection[MatchKind]) -> SelfAgreement:
-        links, _ = self.copies.links_among(self.counts > 0, kinds)
-        group = self.copies.components(links)
-        labelled = self._cells.sum(axis=1)
-        # For each group: its pairs, those with two labels, and those whose labels are equal.
-        totals = np.zeros((3, len(group)))
-        if MatchKind.IDENTICAL in kinds:
-            alike = (self._cells.power(2).sum(axis=1) - labelled) / 2
-            within = (self.counts * (self.counts - 1) / 2, labelled * (labelled - 1) / 2, alike)
-            totals += [np.bincount(group, pairs, len(group)) for pairs in within]
-        for start in range(0, len(links.left), _LINKS_AT_ONCE):
-            a, b = links.left[start : start + _LINKS_AT_ONCE], links.right[start : start + _LINKS_AT_ONCE]
-            alike = self._cells[a].multiply(self._cells[b]).sum(axis=1)
-            across = (self.counts[a] * self.counts[b], labelled[a] * labelled[b], alike)
-            totals += [np.bincount(group[a], pairs, len(group)) for pairs in across]
-        pairs, labelled_pairs, agreeing = totals
-        chance, estimate = chance_agreement(self.classes.counts()), grouped_rate(agreeing, labelled_pairs)
+        copies, identical = self.copies, MatchKind.IDENTICAL in kinds
+        chosen = copies.chosen_among(self.counts > 0, kinds)
+        same_joke = chosen & ~copies.on_template
+        similar, group = (copies.components(copies.links, links) for links in (chosen, same_joke))
+        repeats, on_template = self._pairs(same_joke, identical), self._pairs(chosen & ~same_joke, False)
+        pairs, labelled_pairs, agreeing = repeats + on_template
+        pairs = np.bincount(similar, pairs, len(similar))
+        _, compared, equal = (np.bincount(group, each, len(group)) for each in repeats)
+        chance, estimate = chance_agreement(self.classes.counts()), grouped_rate(equal, compared)
+        among_copies = self._chance_among(group, compared > 0)
+        chances = sorted(each for each in (chance, among_copies) if each is not None)
         by_design = self.corpus.copies_by_design and set(kinds) != {MatchKind.IDENTICAL}
-        gap, chance_gap = self._gaps(links, MatchKind.IDENTICAL in kinds, labelled_pairs.sum())
+        gap, chance_gap = self._gaps(copies.links.where(same_joke), identical, compared.sum())
         return SelfAgreement(
             groups=int(np.count_nonzero(pairs)),
-            rows=int(self.counts[pairs[group] > 0].sum()),
+            rows=int(self.counts[pairs[similar] > 0].sum()),
             pairs=int(pairs.sum()),
             labelled_pairs=int(labelled_pairs.sum()),
             agreeing=int(agreeing.sum()),
             chance=chance,
+            template_pairs=int(on_template[0].sum()),
+            labelled_repeats=int(compared.sum()),
+            conflicting=int(compared.sum() - equal.sum()),
+            chance_among_copies=among_copies,
             by_group=estimate,
-            p_value=binomial_p(estimate, chance) if estimate and chance and chance < 1 else None,
+            p_value=binomial_p(estimate, min(max(estimate.rate, chances[0]), chances[-1]))
+            if estimate and chance and chance < 1
+            else None,
             verdict=Verdict.BY_DESIGN
             if by_design
-            else _verdict(estimate, chance, self.classes.is_fine_scale),
+            else _verdict(estimate, chance, chances, self.classes.is_fine_scale),
             gap=gap,
             chance_gap=chance_gap,
         )
+
+    def _pairs(self, chosen: Mask, identical: bool) -> Floats:
+        """For each text: its pairs of rows, those with two labels, and those whose labels are equal."""
+        counts, cells, labelled = self.counts, self._cells, self._cells.sum(axis=1)
+        totals = np.zeros((3, len(counts)))
+        if identical:
+            alike = cells.power(2).sum(axis=1) - labelled
+            totals += np.array([counts * (counts - 1), labelled * (labelled - 1), alike]) / 2
+        # Most texts have one label, and comparing those is far quicker than multiplying sparse rows.
+        several, first = np.diff(cells.indptr) > 1, np.append(cells.indices, -1)[cells.indptr[:-1]]
+        for at, links in self.copies.links.blocks():
+            a, b = links.left[chosen[at]], links.right[chosen[at]]
+            both = labelled[a] * labelled[b]
+            alike = both * (first[a] == first[b])
+            if (mixed := several[a] | several[b]).any():
+                alike[mixed] = cells[a[mixed]].multiply(cells[b[mixed]]).sum(axis=1)
+            for total, each in zip(totals, (counts[a] * counts[b], both, alike), strict=True):
+                np.add.at(total, a, each.astype(float))
+        return totals
+
+    def _chance_among(self, group: Ints, compared: Mask) -> float | None:
+        """How often rows of two different groups agree, with each group counting once."""
+        if (groups := np.count_nonzero(compared)) < 2:
+            return None
+        cells = self._cells.tocoo()
+        own = group[cells.row]
+        weights = compared[own] * cells.data / np.bincount(own, cells.data)[own]
+        shares = coo_array((weights, (own, cells.col)), cells.shape).tocsr()
+        across = np.square(shares.sum(axis=0)).sum() - shares.power(2).sum()
+        return float(np.clip(across / (groups * (groups - 1)), 0, 1))
 
     def _gaps(self, links: Pairs, identical: bool, pairs: float) -> tuple[float | None, float | None]:
         if self.classes.values is None or not pairs:
@@ -115,7 +147,7 @@ class LabelledCopies:
 
     def confusion(self, kinds: Collection[MatchKind]) -> Ints:
         """How many pairs of copies have each two labels. Symmetric, and a pair counts once in a triangle."""
-        links, _ = self.copies.links_among(self.counts > 0, kinds)
+        links, _ = self.copies.links_among(self.counts > 0, kinds, repeats_only=True)
         linked = coo_array((np.ones(len(links.left), np.int64), links[:2]), (len(self.counts),) * 2).tocsr()
         across = (self._cells.T @ (linked @ self._cells)).toarray()
         ordered: Ints = (
@@ -131,7 +163,7 @@ class LabelledCopies:
         for chosen, order in ((lowest, by_label), (highest, by_label[::-1])):
             held, first = np.unique(texts[order], return_index=True)
             chosen[held] = order[first]
-        links, link_kinds = self.copies.links_among(lowest >= 0, kinds)
+        links, link_kinds = self.copies.links_among(lowest >= 0, kinds, repeats_only=True)
         own = np.flatnonzero(codes[lowest] != codes[highest])
         a, b, score = Pairs.joined([Pairs(own, own, np.ones(len(own))), links])
         kind = np.concatenate([np.zeros(len(own), np.int8), link_kinds])
@@ -150,17 +182,19 @@ class LabelledCopies:
         return tuple(conflicts)
 
 
-def _verdict(estimate: Estimate | None, chance: float | None, fine_scale: bool) -> Verdict:
+def _verdict(
+    estimate: Estimate | None, chance: float | None, chances: Sequence[float], fine_scale: bool
+) -> Verdict:
     if chance is None:
         return Verdict.NO_LABELS
     if chance == 1:
         return Verdict.ONE_LABEL
     if estimate is None or estimate.groups < FEWEST_GROUPS:
         return Verdict.TOO_FEW
-    if estimate.high < chance:
+    if estimate.high < chances[0]:
         return Verdict.BELOW_CHANCE
     if estimate.rate == 1:
         return Verdict.CONSISTENT
     if fine_scale:
         return Verdict.FINE_SCALE
-    return Verdict.ABOVE_CHANCE if estimate.low > chance else Verdict.AT_CHANCE
+    return Verdict.ABOVE_CHANCE if estimate.low > chances[-1] else Verdict.AT_CHANCE

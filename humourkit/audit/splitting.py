@@ -1,9 +1,10 @@
 """A seeded, stratified split in which no joke family has rows on two sides."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,16 @@ import numpy as np
 from humourkit.audit.classes import coarse_classes
 from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.matches import ALL_KINDS, Kinds, match_kinds
-from humourkit.corpora import Missing, as_selection, pool
+from humourkit.corpora import Missing, as_selection
 from humourkit.corpora.loading import Corpora
+from humourkit.corpora.merging import merged
 from humourkit.corpora.writing import check_output, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.text.arrays import Ints
 
 _EVERY_ROW = -2
+_SIDES = ("train", "dev", "test")
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,12 @@ class Split:
         """`train`, `test`, or `dev` if one was asked for."""
         return {side.name: side.corpus for side in self.sides}[name]
 
-    def write(self, folder: Path | str, file_format: str = "csv", *, overwrite: bool = False) -> list[str]:
+    def write(self, folder: Path | str, file_format: str = "jsonl", *, overwrite: bool = False) -> list[str]:
         """Write one file for each side, with every column. Returns notes."""
         paths = split_paths(Path(folder), len(self.sides) > 2, file_format, self["train"].files, overwrite)
-        return write_tables({path: self[name].table for name, path in paths.items()})
+        notes = write_tables({path: self[name].table for name, path in paths.items()})
+        others = {file for side in _SIDES for file in Path(folder).glob(f"{side}.*")} - set(paths.values())
+        return notes + [f"{file} was there before, and is not part of this split." for file in sorted(others)]
 
 
 def split_paths(
@@ -55,7 +60,7 @@ def split_paths(
     """Where each side goes. Raises if any of them may not be written."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. A split needs a folder.")
-    paths = {side: folder / f"{side}.{file_format.lstrip('.')}" for side in ("train", "dev", "test")}
+    paths = {side: folder / f"{side}.{file_format.lstrip('.')}" for side in _SIDES}
     if not dev and (stale := paths.pop("dev")).exists():
         raise InputError(
             f"{stale} is not part of this split, and may share jokes with it. Move it away first."
@@ -80,7 +85,7 @@ def split_corpus(
             "--test and --dev are shares, such as 0.2. Together they must be above 0 and below 1."
         )
     selection = as_selection(corpora)
-    corpus = pool(selection.parts)
+    corpus = merged(selection.parts)
     copies, classes = Copies(selection.parts, threshold, match_kinds(kinds)), coarse_classes(corpus)
     _, family = np.unique(copies.family_of, return_inverse=True)
     shares = {
@@ -108,9 +113,9 @@ def split_corpus(
 
 
 def _assign(family_of: list[int], strata: list[int], shares: list[float], seed: int) -> Ints:
-    """Give each family to the side that is furthest behind on the family's labels, for its size.
+    """Each side gets its share of each make-up of family, and the rest go where their labels are scarcest.
 
-    Sides fill at one pace, so each gets its share of the large families and of the single rows.
+    Balancing labels alone would favour a small side with the families whose labels conflict.
     """
     families: list[Counter[int]] = [Counter() for _ in range(max(family_of) + 1)]
     for family, stratum in zip(family_of, strata, strict=True):
@@ -120,14 +125,23 @@ def _assign(family_of: list[int], strata: list[int], shares: list[float], seed: 
     random.Random(seed).shuffle(order)
     # Large families first, so that single rows can even out what they upset.
     order.sort(key=lambda family: -families[family].total())
+    alike: dict[object, list[int]] = defaultdict(list)
+    for family in takewhile(lambda family: families[family][_EVERY_ROW] > 1, order):
+        alike[frozenset(families[family].items())].append(family)
     held: list[Counter[int]] = [Counter() for _ in shares]
-    side_of = np.empty(len(families), np.intp)
+    side_of = np.full(len(families), -1)
+    for members in alike.values():
+        dealt = [side for side, share in enumerate(shares) for _ in range(int(share * len(members) + 1e-9))]
+        for family, side in zip(members, dealt, strict=False):
+            side_of[family] = side
+            held[side].update(families[family])
     for family in order:
-        counts = families[family].items()
-        fullness = [
-            sum(count * (has[stratum] + count / 2) for stratum, count in counts) / share
-            for has, share in zip(held, shares, strict=True)
-        ]
-        side_of[family] = side = fullness.index(min(fullness))
-        held[side].update(families[family])
+        if side_of[family] < 0:
+            counts, half = families[family].items(), families[family][_EVERY_ROW] / 2
+            fullness = [
+                sum(count * (has[stratum] + half) for stratum, count in counts) / share
+                for has, share in zip(held, shares, strict=True)
+            ]
+            side_of[family] = side = fullness.index(min(fullness))
+            held[side].update(families[family])
     return side_of

@@ -1,9 +1,10 @@
 """Texts with labels of one kind."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -91,11 +92,14 @@ class Corpus(Generic[Kind_co]):
 
     def row(self, index: int) -> Row:
         """The row at `index`, under the name of the part that it came from."""
-        for split in self.splits:
-            if index < len(split):
-                return split.row(index)
-            index -= len(split)
+        if self.splits:
+            at = bisect_right(self._starts, index) - 1
+            return self.splits[at].row(index - self._starts[at])
         return Row(self.name, index + 1, self.ids[index], self.texts[index], self.labels[index])
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate(map(len, self.splits[:-1]), initial=0))
 
     @cached_property
     def normalised(self) -> Sequence[str]:

@@ -72,22 +72,34 @@ def agreement_figures(agreement: SelfAgreement) -> str:
         return "No two copies are both labelled."
     if agreement.verdict is Verdict.FINE_SCALE:
         return (
-            f"Over {counted(agreement.labelled_pairs, 'pair')}, the labels of two copies differ by "
+            f"Over {counted(agreement.labelled_repeats, 'pair')}, the labels of two copies differ by "
             f"{agreement.gap:.2f} (root mean square), against {agreement.chance_gap:.2f} for unrelated rows."
         )
     test = "" if agreement.p_value is None else f" ({p_value(agreement.p_value)})"
+    chance = f"{percent(agreement.chance)} by chance"
+    if estimate.groups >= FEWEST_GROUPS and percent(agreement.chance_among_copies) != percent(
+        agreement.chance
+    ):
+        chance += f", or {percent(agreement.chance_among_copies)} among the rows that have copies"
     return (
-        f"{agreement.agreeing:,} of {counted(agreement.labelled_pairs, 'pair')} agree. Over "
+        f"{agreement.labelled_repeats - agreement.conflicting:,} of "
+        f"{counted(agreement.labelled_repeats, 'pair')} agree. Over "
         f"{counted(estimate.groups, 'group')} the rate is {percent(estimate.rate)} (95% interval "
-        f"{percent(estimate.low)} to {percent(estimate.high)}), "
-        f"against {percent(agreement.chance)} by chance{test}."
+        f"{percent(estimate.low)} to {percent(estimate.high)}), against {chance}{test}."
     )
+
+
+def _template_remark(pairs: int) -> str:
+    """Says that some similar pairs were not counted as repeats, or nothing if there were none."""
+    left_out = "is left out" if pairs == 1 else "are left out"
+    return f"{counted(pairs, 'pair')} of different jokes on one template {left_out}." if pairs else ""
 
 
 def _by_kind(overlap: Overlap) -> str:
     counts = overlap.identical, overlap.near - overlap.identical, overlap.retold, overlap.fragment
     listed = ", ".join(f"{count:,} {kind}" for kind, count in zip(MatchKind, counts, strict=True) if count)
-    return f"By closest copy: {listed}."
+    less = f", less {overlap.template:,} that share only a template" if overlap.template else ""
+    return f"By closest match: {listed}{less if overlap.copied else ''}."
 
 
 def _rows_have(count: int, of: str) -> str:
@@ -114,7 +126,7 @@ def _(finding: Conflicts) -> Words:
         f"In {finding.corpus}, {copies} of a joke agree on its label less often than chance"
         if agreement.verdict is Verdict.BELOW_CHANCE
         else f"In {finding.corpus}, labels differ in {agreement.conflicting:,} of "
-        f"{counted(agreement.labelled_pairs, 'pair')} of {copies}"
+        f"{counted(agreement.labelled_repeats, 'pair')} of {copies}"
     )
     advice = "`audit dedupe` lists every conflict, and settles them only if asked to."
     return Words(headline, f"{agreement_figures(agreement)} {VERDICTS[agreement.verdict][1]}", advice)
@@ -128,8 +140,9 @@ def _(finding: Duplication) -> Words:
     return Words(
         f"In {finding.corpus}, copies add {counted(finding.redundant, 'row')} but no new joke "
         f"({percent(finding.share)})",
-        f"Pairs: {listed}. {finding.by_design or 'A repeated joke counts more than once in any score.'}",
-        "" if finding.by_design else "`audit dedupe` drops the close ones, or with `--kinds all`, all.",
+        f"Pairs: {listed}. A repeated joke counts more than once in any score. "
+        f"{_template_remark(finding.template_pairs)}".strip(),
+        "`audit dedupe` drops the close ones, or with `--kinds all`, all.",
     )
 
 
@@ -149,9 +162,11 @@ def _(finding: SplitLeak) -> Words:
             f"{baseline.copying:.3f} against {baseline.constant:.3f} for the guess alone."
         )
     return Words(
-        f"{_rows_have(overlap.copied, overlap.a)} a copy in {overlap.b} ({percent(finding.share)})",
+        f"{_rows_have(overlap.copied, overlap.a)} a copy in {overlap.b} ({percent(finding.share)})"
+        if overlap.copied
+        else f"{_rows_have(overlap.template, overlap.a)} the template of another joke in {overlap.b}",
         " ".join(filter(None, detail)),
-        "`audit split` makes a split that no copy crosses.",
+        "`audit split` makes a split that no copy or template crosses.",
     )
 
 

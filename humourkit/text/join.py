@@ -1,13 +1,38 @@
 """The one question behind every search: which pairs of texts share a long enough subsequence?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from humourkit.errors import InputError
 from humourkit.text.arrays import Floats, Ints, Mask, Texts
 
 # Keeps a pair that lies exactly on a threshold from being lost to rounding.
 SLACK = 1e-9
+
+
+class TooManyPairsError(InputError):
+    """A search found more pairs than it was allowed to hold. `text` is one that has very many."""
+
+    def __init__(self, most: float, text: str) -> None:
+        super().__init__(
+            f"There are over {most:,.0f} pairs of similar texts, such as those like {text[:80]!r}."
+        )
+        self.most, self.text = most, text
+
+
+@dataclass
+class Allowance:
+    """Counts pairs as they are found, so that a search can stop before they fill the memory."""
+
+    most: float = np.inf
+    found: int = 0
+
+    def spend(self, texts: Texts, found: Ints) -> None:
+        """`found` has, for each new pair, one side's place in `texts`."""
+        self.found += len(found)
+        if len(found) and self.found > self.most:
+            raise TooManyPairsError(self.most, texts[np.bincount(found).argmax()])
 
 
 @dataclass(frozen=True)
@@ -26,6 +51,7 @@ class Join:
     probe_span: Floats
     target_span: Floats
     threshold: float
+    allowance: Allowance = field(default_factory=Allowance)
 
     @property
     def rate(self) -> float:

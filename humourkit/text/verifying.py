@@ -44,7 +44,7 @@ def verified(join: Join, candidates: Candidates) -> Iterator[Pairs]:
         shared = process.cpdist(
             join.probes[probes], join.targets[targets], scorer=LCSseq.similarity, score_cutoff=_least(needed)
         )
-        yield Pairs(probes, targets, shared.astype(float)).where(shared >= needed)
+        yield _counted(join, Pairs(probes, targets, shared).where(shared >= needed))
 
 
 def all_pairs(join: Join, probes: Ints, tile: slice) -> Iterator[Pairs]:
@@ -57,8 +57,15 @@ def all_pairs(join: Join, probes: Ints, tile: slice) -> Iterator[Pairs]:
             join.probes[block], join.targets[start:stop], scorer=LCSseq.similarity, score_cutoff=least
         )
         row, column = np.divmod(np.flatnonzero(shared > 0), shared.shape[1])
-        found = Pairs(block[row], start + column, shared[row, column].astype(float))
-        yield found.where((found.score >= join.needed(*found[:2])) & join.in_reach(*found[:2]))
+        found = Pairs(block[row], start + column, shared[row, column])
+        yield _counted(
+            join, found.where((found.score >= join.needed(*found[:2])) & join.in_reach(*found[:2]))
+        )
+
+
+def _counted(join: Join, pairs: Pairs) -> Pairs:
+    join.allowance.spend(join.probes, pairs.left)
+    return Pairs(pairs.left.astype(np.int32), pairs.right.astype(np.int32), pairs.score.astype(float))
 
 
 def _least(needed: Floats) -> int:

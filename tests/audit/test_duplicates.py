@@ -71,18 +71,26 @@ def test_counts_equal_brute_force(rows, threshold):
             len(both),
             sum(a == b for a, b in both),
         )
-        assert found.gap == (
-            pytest.approx((sum((a - b) ** 2 for a, b in both) / len(both)) ** 0.5) if both else None
+        repeats = [m for m in report.matches() if m.score >= least - 1e-9 and not m.template]
+        gaps = [int(m.a.label) - int(m.b.label) for m in repeats if m.a.label and m.b.label]
+        assert (found.pairs - found.template_pairs, found.labelled_repeats, found.conflicting) == (
+            len(repeats),
+            len(gaps),
+            sum(map(bool, gaps)),
         )
+        assert found.gap == (pytest.approx((sum(g**2 for g in gaps) / len(gaps)) ** 0.5) if gaps else None)
     assert len(list(report.matches())) == part.near.pairs
     assert bool(part.conflicts) == bool(part.near.conflicting)
     assert all(match.a.label != match.b.label for match in part.conflicts)
     for confusion in report.confusions:
         assert (
             sum(sum(counts[: at + 1]) for at, counts in enumerate(confusion.pairs))
-            == part.near.labelled_pairs
+            == part.near.labelled_repeats
         )
-        assert sum(counts[at] for at, counts in enumerate(confusion.pairs)) == part.near.agreeing
+        assert (
+            sum(counts[at] for at, counts in enumerate(confusion.pairs))
+            == part.near.labelled_repeats - part.near.conflicting
+        )
 
 
 def doubled(second_label, jokes=80):
@@ -236,3 +244,27 @@ print(report.parts[0].identical.pairs, len({member.row.id for member in report.f
     assert (pairs, named) == (5000 * 4999 // 2, 5000)
     assert peak_kb < 1_000_000
     assert '"id":"5000"' in Path("page.html").read_text("utf-8")
+
+
+def test_copies_of_popular_posts_alone_are_not_blamed_on_deduplication(cli):
+    rng, texts = random.Random(0), unrelated(1500)
+    ignored = [(text, 0) for text in texts[300:]]
+    reposted = [(text, rng.randint(1, 6)) for text in texts[:300] * 2]
+    result = cli("audit report --json", write_csv("posts.csv", ignored + reposted)).json
+    near = result["parts"][0]["near"]
+    assert near["by_group"]["high"] < near["chance"] == pytest.approx(0.463, abs=0.002)
+    assert near["chance_among_copies"] == pytest.approx(1 / 6, abs=0.005)
+    assert (near["verdict"], near["p_value"] > 0.05) == ("at-chance", True)
+    assert "problem" not in {f["severity"] for f in result["findings"] if f["check"] == "conflicts"}
+
+
+def test_the_signature_changes_with_all_that_a_result_rests_on():
+    frame = pandas.DataFrame({"text": [CHINESE, ENGLISH], "label": [1, 5], "a": [1, 1], "b": [1, 2]})
+    options = [{}, {"id_column": "a"}, {"judge_columns": ["a", "b"]}, {"label_kind": "funniness"}]
+    signatures = {run_audit(from_frame(frame, **each)).signature for each in options}
+    assert len(signatures) == len(options)
+    assert run_audit(from_frame(frame, name="renamed")).signature in signatures
+    for name in ("train.csv", "a.csv"):
+        write_csv(name, [(CHINESE, 1)])
+    write_csv("test.csv", [(ENGLISH, 1)])
+    assert run_audit(["train.csv", "test.csv"]).signature != run_audit(["a.csv", "test.csv"]).signature

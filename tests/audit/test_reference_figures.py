@@ -1,9 +1,11 @@
 """Figures that were worked out by brute force. Another OpenCC version may move a count by one or two."""
 
+from dataclasses import replace
+
 import pytest
 
 from humourkit.audit import MatchKind, Verdict, find_overlap, run_audit
-from humourkit.corpora import Storage, load_parts
+from humourkit.corpora import Storage, load, load_parts
 from humourkit.reports import write_html
 
 PARTS = {
@@ -50,7 +52,8 @@ def test_near_rows_and_their_verdicts(report):
 @pytest.mark.parametrize(("a", "b", "identical", "near"), OVERLAPS)
 def test_overlap(report, real, a, b, identical, near):
     within = next(overlap for overlap in report.overlaps if (overlap.a, overlap.b) == (a, b))
-    assert find_overlap(a, b, kinds="all").overlap == within
+    # Templates are learnt from the corpora at hand, which differ here.
+    assert replace(find_overlap(a, b, kinds="all").overlap, template=within.template) == within
     assert (within.identical, within.near) == (identical, near or within.near)
 
 
@@ -96,4 +99,8 @@ def test_humicroedit_has_real_agreement_and_copies_by_design(real, cli):
     (judges,) = (finding["reliability"] for finding in result["findings"] if finding["check"] == "judges")
     assert 0.15 < judges["alpha"] < 0.25
     assert 0.7 < judges["ceiling"] < 0.8
-    assert cli("audit dedupe humicroedit/test --out clean.csv").code == 2
+    dropped = cli("audit dedupe humicroedit/test --out clean.csv --json").json["dropped"]
+    assert {entry["kind"] for entry in dropped} <= {"identical"}
+    repeats = [f["redundant"] for f in result["findings"] if f["check"] == "duplicates"]
+    corpus = load("humicroedit/test")
+    assert sum(repeats) == len(corpus) - len(set(corpus.normalised))

@@ -1,4 +1,6 @@
+import json
 import os
+import random
 from collections import Counter
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from humourkit.audit import dedupe, find_overlap, run_audit, split_corpus
+from humourkit.audit import dedupe, find_duplicates, find_overlap, run_audit, split_corpus
 from humourkit.corpora import from_frame, load
 from humourkit.text import similarity
 from tests.support.made_up import CHINESE, HAN, TRADITIONAL, corpus_of, unrelated, write_csv
@@ -87,7 +89,7 @@ def test_a_conflict_is_never_settled_in_silence(cli, policy, kept, reasons):
 @pytest.mark.parametrize("seed", range(4))
 def test_no_copy_of_any_kind_crosses_a_split(cli, seed):
     assert cli(f"audit split demo --test 0.3 --dev 0.2 --seed {seed} --out parts").code == 0
-    sides = [load(f"parts/{side}.csv") for side in ("train", "dev", "test")]
+    sides = [load(f"parts/{side}.jsonl") for side in ("train", "dev", "test")]
     assert sorted(text for side in sides for text in side.texts) == sorted(load("demo").texts)
     assert [
         find_overlap(side, [s for s in sides if s is not side], kinds="all").overlap.copied for side in sides
@@ -125,7 +127,7 @@ def test_an_impossible_split_is_refused(cli, arguments, message):
 @pytest.mark.parametrize(
     "command",
     [
-        "split {} --out .",
+        "split {} --out . --format csv",
         "dedupe {} --out {}",
         "duplicates {} --pairs {}",
         "overlap demo {} --pairs {}",
@@ -143,7 +145,7 @@ def test_an_input_is_never_overwritten(cli, command):
 @pytest.mark.parametrize(
     ("command", "existing"),
     [
-        ("split demo --out .", "test.csv"),
+        ("split demo --out .", "test.jsonl"),
         ("dedupe demo --out a.csv", "a.dropped.csv"),
         ("report demo --out a.html", "a.html"),
         ("duplicates demo --pairs a.csv", "a.csv"),
@@ -156,3 +158,42 @@ def test_another_file_is_overwritten_only_when_asked(cli, command, existing):
     assert cli("audit", command, "--overwrite").code == 0
     assert Path(existing).read_bytes() != b"mine"
     assert (cli("audit", command).code == 0) == command.startswith("report")
+
+
+def test_conflicting_copies_are_as_common_on_both_sides():
+    rng, texts = random.Random(0), unrelated(2500)
+    corpus = corpus_of([(text, rng.choice("135")) for text in texts + texts[:500]])
+    for seed in range(3):
+        rates = []
+        for side in split_corpus(corpus, 0.2, seed=seed, kinds="identical").sides:
+            found = find_duplicates(side.corpus).parts[0].identical
+            rates.append(found.agreeing / found.pairs)
+        assert rates[0] == pytest.approx(rates[1], abs=0.025)
+
+
+def test_a_split_holds_the_exact_text_unless_a_spreadsheet_is_asked_for(cli):
+    texts = ["- Waiter, my soup is typing.", "=SUM(of all fears)", "'=' is my whole opinion", *unrelated(9)]
+    write_csv("jokes.csv", [(text, 1) for text in texts])
+    assert cli("audit split jokes.csv --out parts").code == 0
+    lines = [line for path in Path("parts").iterdir() for line in path.read_text("utf-8").splitlines()]
+    assert sorted(json.loads(line)["text"] for line in lines) == sorted(texts)
+    assert "was there before" in cli("audit split jokes.csv --out parts --format csv").err
+    cells = pandas.concat(map(pandas.read_csv, Path("parts").glob("*.csv")))["text"]
+    assert not cells.str.startswith(("=", "-")).any()
+
+
+def test_files_that_name_their_columns_differently_are_written_with_one_of_each(cli):
+    texts = unrelated(30)
+    for at, header in enumerate([("id", "joke", "label"), ("uid", "body", "grade"), ("id", "text", "label")]):
+        rows = [(n, text, at) for n, text in enumerate([*texts[10 * at : 10 * at + 10], CHINESE])]
+        write_csv(f"{'abc'[at]}.csv", rows, header)
+    assert cli("audit dedupe a.csv b.csv c.csv --out clean.csv").code == 0
+    clean = pandas.read_csv("clean.csv")
+    assert list(clean.columns) == ["id", "text", "label", "source_id", "source_part"]
+    assert (clean["id"].is_unique, clean["id"][11], clean["source_id"][11]) == (True, "b-0", 0)
+    assert (set(clean["text"]), clean["label"].tolist()) == (
+        {*texts, CHINESE},
+        [0] * 11 + [1] * 11 + [2] * 11,
+    )
+    assert cli("audit split clean.csv --out parts").code == 0
+    assert find_overlap("parts/test.jsonl", "parts/train.jsonl").overlap.near == 0

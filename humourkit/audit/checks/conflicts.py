@@ -39,7 +39,7 @@ def check(context: Context) -> Iterator[Conflicts]:
         exact = hidden or found.near.verdict is Verdict.BY_DESIGN
         among, agreement = (MatchKind.IDENTICAL, found.identical) if exact else (MatchKind.NEAR, found.near)
         if agreement.conflicting:
-            share = agreement.conflicting / agreement.labelled_pairs
+            share = agreement.conflicting / agreement.labelled_repeats
             severity = _SEVERITY.get(agreement.verdict, Severity.WARNING if share > 0.05 else Severity.NOTE)
             examples = tuple(match for match in found.conflicts if match.kind <= among)
             yield Conflicts(task.name, severity, share, among, agreement, examples)

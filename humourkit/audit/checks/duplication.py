@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from humourkit.audit.context import Context, PartDuplicates
+from humourkit.audit.context import Context
+from humourkit.audit.copies import Copies
 from humourkit.audit.findings import Finding, Severity
+from humourkit.audit.matches import MatchKind
+from humourkit.audit.self_agreement import SelfAgreement
+from humourkit.text.arrays import Ints
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,8 @@ class Duplication(Finding):
     """Includes the identical."""
     retold_pairs: int | None
     fragment_pairs: int | None
-    by_design: str | None
+    template_pairs: int
+    """Pairs of different jokes on one template, which none of the other figures count."""
 
 
 def ran(context: Context) -> set[str]:
@@ -29,25 +34,32 @@ def ran(context: Context) -> set[str]:
 
 
 def check(context: Context) -> Iterator[Duplication]:
-    copies = context.copies
     for task in context.tasks:
-        counts = copies.counts(task.rows)
-        jokes = np.unique(copies.components(copies.links_among(counts > 0, copies.kinds)[0])[counts > 0])
-        if redundant := int(counts.sum()) - len(jokes):
-            yield _finding(task.duplicates, redundant, task.corpus.copies_by_design)
+        found = task.duplicates
+        if redundant := _redundant(context.copies, context.copies.counts(task.rows)):
+            share = redundant / found.rows
+            retold, fragment = (_repeats(kind) if kind else None for kind in (found.retold, found.fragment))
+            yield Duplication(
+                found.name,
+                Severity.WARNING if share >= 0.01 else Severity.NOTE,
+                share,
+                found.rows,
+                redundant,
+                found.identical.pairs,
+                _repeats(found.near),
+                retold,
+                fragment,
+                sum(kind.template_pairs for kind in (found.near, found.retold, found.fragment) if kind),
+            )
 
 
-def _finding(found: PartDuplicates, redundant: int, by_design: str | None) -> Duplication:
-    share = redundant / found.rows
-    return Duplication(
-        found.name,
-        Severity.WARNING if share >= 0.01 and not by_design else Severity.NOTE,
-        share,
-        found.rows,
-        redundant,
-        found.identical.pairs,
-        found.near.pairs,
-        found.retold.pairs if found.retold else None,
-        found.fragment.pairs if found.fragment else None,
-        by_design,
-    )
+def _repeats(found: SelfAgreement) -> int:
+    return found.pairs - found.template_pairs
+
+
+def _redundant(copies: Copies, counts: Ints) -> int:
+    links, kinds = copies.links_among(counts > 0, copies.kinds, repeats_only=True)
+    # A bare set-up lies inside many jokes, and must not make them one.
+    chosen, fragments = kinds != MatchKind.FRAGMENT, np.flatnonzero(kinds == MatchKind.FRAGMENT)
+    chosen[fragments[np.unique(links.left[fragments], return_index=True)[1]]] = True
+    return int(counts.sum()) - len(np.unique(copies.components(links, chosen)[counts > 0]))

@@ -10,8 +10,11 @@ from humourkit.audit.context import Context
 from humourkit.audit.copies import NO_MATCH, AnyCorpus, Copies, Match
 from humourkit.audit.findings import Finding, Severity
 from humourkit.audit.matches import MatchKind
+from humourkit.text.arrays import Ints, Mask
 
 SHOWN_EXAMPLES = 5
+# More corpora than this are each compared with all the others at once, not two by two.
+_MOST_PAIRED = 8
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,13 @@ class Overlap:
     """Includes the identical."""
     retold: int | None
     fragment: int | None
+    template: int
+    """Those of the rows above that match only different jokes on their template."""
 
     @property
     def copied(self) -> int:
-        return self.near + (self.retold or 0) + (self.fragment or 0)
+        """The rows whose joke is in `b`."""
+        return self.near + (self.retold or 0) + (self.fragment or 0) - self.template
 
 
 @dataclass(frozen=True)
@@ -41,21 +47,39 @@ class SharedRows(Finding):
 
 
 def overlap_of(copies: Copies, a: Sequence[AnyCorpus], b: Sequence[AnyCorpus]) -> Overlap:
-    rows = copies.rows_of(a)
-    counts = np.bincount(copies.closest(rows, copies.rows_of(b)).kind, minlength=NO_MATCH).tolist()
+    return overlaps_with(copies, [a], b)[0]
+
+
+def overlaps_with(
+    copies: Copies, each: Sequence[Sequence[AnyCorpus]], b: Sequence[AnyCorpus]
+) -> list[Overlap]:
+    """Several corpora's overlaps with one, for the price of one."""
+    closest, overlaps = copies.closest(np.arange(len(copies.text_of)), copies.rows_of(b)), []
+    for a in each:
+        rows = copies.rows_of(a)
+        overlaps.append(_counted(copies, _name(a), _name(b), closest.kind[rows], closest.repeated[rows]))
+    return overlaps
+
+
+def _name(parts: Sequence[AnyCorpus]) -> str:
+    return " + ".join(part.name for part in parts) if len(parts) <= _MOST_PAIRED else f"{len(parts):,} parts"
+
+
+def _counted(copies: Copies, a: str, b: str, kinds: Ints, repeated: Mask) -> Overlap:
+    counts = np.bincount(kinds, minlength=NO_MATCH).tolist()
     retold, fragment = (
         counts[k] if k in copies.kinds else None for k in (MatchKind.RETOLD, MatchKind.FRAGMENT)
     )
-    names = (" + ".join(part.name for part in side) for side in (a, b))
-    return Overlap(next(names), next(names), len(rows), counts[0], counts[0] + counts[1], retold, fragment)
+    template = int(np.count_nonzero((kinds != NO_MATCH) & ~repeated))
+    return Overlap(a, b, len(kinds), counts[0], counts[0] + counts[1], retold, fragment, template)
 
 
 def closest_matches(
     copies: Copies, a: Sequence[AnyCorpus], b: Sequence[AnyCorpus], most: int | None = None
 ) -> tuple[Match, ...]:
-    """Each row of `a` that has a copy in `b`, with its closest one. With `most`, a few of each kind."""
+    """Each row of `a` with its closest match in `b`, if any. With `most`, a few repeats of each kind."""
     rows, among = copies.rows_of(a), copies.rows_of(b)
-    closest = copies.closest(rows, among)
+    closest = copies.closest(rows, among, repeats_only=most is not None)
     held, first = np.unique(copies.text_of[among], return_index=True)
     found = np.flatnonzero(closest.kind != NO_MATCH)
     if most is not None:
@@ -66,22 +90,54 @@ def closest_matches(
     partners = among[first[np.searchsorted(held, closest.text[found])]]
     return tuple(
         Match(
-            copies.row(rows[at]), copies.row(partner), MatchKind(closest.kind[at]), float(closest.score[at])
+            copies.row(rows[at]),
+            copies.row(partner),
+            MatchKind(closest.kind[at]),
+            float(closest.score[at]),
+            bool(closest.on_template[at]),
         )
         for at, partner in zip(found, partners, strict=True)
     )
 
 
 def ran(context: Context) -> set[str]:
-    return {SharedRows.check} if len(context.tasks) > 1 else set()
+    gathered = any(part.splits for part in context.copies.parts)
+    return {SharedRows.check} if len(context.tasks) > 1 or gathered else set()
 
 
 def check(context: Context) -> Iterator[SharedRows]:
-    for tasks in combinations(context.tasks, 2):
-        smaller, larger = ([task.corpus] for task in sorted(tasks, key=lambda task: len(task.corpus)))
-        overlap = overlap_of(context.copies, smaller, larger)
-        if overlap.copied:
-            share = overlap.copied / overlap.rows
-            severity = Severity.WARNING if share >= 0.05 else Severity.NOTE
-            examples = closest_matches(context.copies, smaller, larger, SHOWN_EXAMPLES)
-            yield SharedRows(overlap.a, severity, share, overlap, examples)
+    copies, corpora = context.copies, sorted((task.corpus for task in context.tasks), key=len)
+    sides = (
+        [([a], [b]) for a, b in combinations(corpora, 2)]
+        if len(corpora) <= _MOST_PAIRED
+        else [([a], [b for b in corpora if b is not a]) for a in corpora]
+    )
+    for a, b in sides:
+        if (overlap := overlap_of(copies, a, b)).copied:
+            yield _finding(overlap, closest_matches(copies, a, b, SHOWN_EXAMPLES))
+    for part in copies.parts:
+        if part.splits and (overlap := _between_files(copies, part)).copied:
+            yield _finding(overlap, ())
+
+
+def _finding(overlap: Overlap, examples: tuple[Match, ...]) -> SharedRows:
+    share = overlap.copied / overlap.rows
+    return SharedRows(
+        overlap.a, Severity.WARNING if share >= 0.05 else Severity.NOTE, share, overlap, examples
+    )
+
+
+def _between_files(copies: Copies, part: AnyCorpus) -> Overlap:
+    """The rows of a part that was gathered from many files, which have a repeat in another of them."""
+    texts = copies.text_of[copies.rows_of(part)]
+    file = np.repeat(np.arange(len(part.splits)), list(map(len, part.splits)))
+    first, last = np.full(len(copies.texts), len(part.splits)), np.full(len(copies.texts), -1)
+    np.minimum.at(first, texts, file)
+    np.maximum.at(last, texts, file)
+    kind = np.where(first < last, MatchKind.IDENTICAL, NO_MATCH)
+    (left, right, _), kinds = copies.links_among(last >= 0, copies.kinds, repeats_only=True)
+    apart = (first[left] != last[right]) | (last[left] != first[right])
+    for side in (left, right):
+        np.minimum.at(kind, side[apart], kinds[apart])
+    kind[0] = NO_MATCH
+    return _counted(copies, part.name, "another of those files", kind[texts], kind[texts] != NO_MATCH)

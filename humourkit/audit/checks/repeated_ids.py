@@ -18,12 +18,13 @@ def ran(context: Context) -> set[str]:
 
 def check(context: Context) -> Iterator[RepeatedIds]:
     for task in context.tasks:
-        ids = sorted((set(split.ids) for split in task.splits), key=len)
+        files = [file for split in task.splits for file in split.splits or [split]]
+        ids = sorted((set(file.ids) for file in files), key=len)
         # Splits that each number their own rows share most ids, and mean nothing by it.
         restarting = len(ids) > 1 and 2 * len(ids[0] & ids[-1]) > len(ids[0])
         for corpus in task.splits if restarting else [task.corpus]:
-            uses = Counter(corpus.ids)
-            repeated = [at for at, name in enumerate(corpus.ids) if name and uses[name] > 1]
-            yield from RepeatedIds.among(
-                corpus, sorted(repeated, key=corpus.ids.__getitem__), Severity.WARNING
-            )
+            scopes = (corpus.splits if restarting else ()) or [corpus]
+            names = [(scope, name) for scope, file in enumerate(scopes) for name in file.ids]
+            uses = Counter(names)
+            repeated = [at for at, name in enumerate(names) if name[1] and uses[name] > 1]
+            yield from RepeatedIds.among(corpus, sorted(repeated, key=names.__getitem__), Severity.WARNING)

@@ -90,7 +90,7 @@ def _punctuation(task: Task) -> Iterator[tuple[Cue, Mask]]:
 
 def _presence(context: Context, task: Task) -> Iterator[tuple[Cue, Mask]]:
     if len(context.tasks) > 1:
-        kind = context.copies.closest(task.rows, context.rows_outside(task)).kind
+        kind = context.copies.closest(task.rows, context.rows_outside(task), repeats_only=True).kind
         yield Cue("presence", "identical copy", True), kind == MatchKind.IDENTICAL
         yield Cue("presence", "copy", True), kind != NO_MATCH
         yield Cue("presence", "copy", False), kind == NO_MATCH

@@ -41,11 +41,11 @@ def check(context: Context) -> Iterator[SplitLeak]:
         by_design = task.corpus.copies_by_design
         for held_out, earlier in task.held_out():
             overlap = overlap_of(context.copies, [held_out], [earlier])
-            if overlap.copied:
+            if overlap.copied or overlap.template:
                 share = overlap.copied / overlap.rows
-                severity = Severity.PROBLEM if share >= 0.01 and not by_design else Severity.WARNING
+                severity = Severity.PROBLEM if share >= 0.01 else Severity.WARNING
                 examples = closest_matches(context.copies, [held_out], [earlier], SHOWN_EXAMPLES)
-                baseline = _baseline(task, held_out, earlier)
+                baseline = _baseline(task, held_out, earlier) if overlap.copied else None
                 yield SplitLeak(held_out.name, severity, share, overlap, baseline, examples, by_design)
 
 
@@ -62,7 +62,7 @@ def _baseline(task: Task, held_out: AnyCorpus, earlier: AnyCorpus) -> CopyBaseli
     texts, first = np.unique(texts, return_index=True)
     label_of = np.zeros(len(copies.texts), int)
     label_of[texts] = labels[first]
-    closest = copies.closest(rows, among)
+    closest = copies.closest(rows, among, repeats_only=True)
     has_copy, copied = closest.kind != NO_MATCH, label_of[closest.text]
     if classes.values is None or not classes.is_fine_scale:
         usual = np.bincount(known).argmax()

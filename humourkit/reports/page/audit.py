@@ -23,7 +23,9 @@ def render_page(report: AuditReport) -> str:
     script = (PAGES / "families.js").read_text(encoding="utf-8")
     # Beside each other, an origin of 1 and a grade of 3 must not look like a conflict.
     captions = {
-        p.name: "label" if isinstance(p.label_kind, Unspecified) else p.label_kind.name for p in report.parts
+        file.name: "label" if isinstance(part.kind, Unspecified) else part.kind.name
+        for part in report.copies.parts
+        for file in part.splits or [part]
     }
     return render(
         "report.html",

@@ -28,7 +28,8 @@ def _family(family: Family, simplified: dict[str, str], captions: Mapping[str, s
         if row.text in simplified:
             entry["plain"] = simplified[row.text]
         if member.via is not None:
-            entry |= {"via": member.via, "kind": str(member.kind), "score": round(member.score or 0, 3)}
+            kind = "template" if member.template else str(member.kind)
+            entry |= {"via": member.via, "kind": kind, "score": round(member.score or 0, 3)}
             if (earlier := family.members[member.via].row.text) != row.text:
                 entry["marks"] = list(map(_lengths, differences(earlier, row.text)))
         members.append(entry)

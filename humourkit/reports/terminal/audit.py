@@ -34,7 +34,7 @@ def duplicates_view(result: DuplicatesResult, show: int) -> View:
     for part in result.pooled:
         yield from _part(part, ", splits pooled", result.threshold, show)
     if result.overlaps:
-        shared = [overlap for overlap in result.overlaps if overlap.copied]
+        shared = [overlap for overlap in result.overlaps if overlap.copied or overlap.template]
         yield line("Overlap between parts", "bold")
         yield _overlaps(shared) if shared else line("No row has a copy in another part.")
     for finding in result.findings:
@@ -67,7 +67,12 @@ def _part(part: PartDuplicates, remark: str, threshold: float, show: int) -> Vie
     yield table(
         headings, [(name, *_figures(found))[: len(headings)] for name, found in kinds.items() if found]
     )
-    if labelled and part.near.pairs:
+    if pairs := sum(found.template_pairs for found in kinds.values() if found):
+        yield line(
+            f"Pairs that are different jokes on one template: {pairs:,}. "
+            "No verdict or conflict counts them, and `audit dedupe` keeps both rows."
+        )
+    if labelled and part.near.pairs > part.near.template_pairs:
         differing = part.identical.verdict not in (part.near.verdict, Verdict.TOO_FEW)
         for name, found in [("Identical", part.identical)] * differing + [("Identical and near", part.near)]:
             yield line(f"{name}: {agreement_figures(found)}")
@@ -113,6 +118,8 @@ def _overlaps(overlaps: Sequence[Overlap]) -> RenderableType:
         "Fragment": "fragment",
     }
     figures = {heading: name for heading, name in figures.items() if getattr(overlaps[0], name) is not None}
+    if any(overlap.template for overlap in overlaps):
+        figures["Template only"] = "template"
     rows = [
         (overlap.a, overlap.b, *(getattr(overlap, name) for name in figures.values())) for overlap in overlaps
     ]
@@ -152,7 +159,8 @@ def match_view(match: Match) -> View:
     sides = differences(one_line(match.a.text), one_line(match.b.text))
     # Where the wording is the same, the marks show what else differs.
     marked = max((change for side in sides for _, change in side), default=Change.SAME) or Change.WORDING
-    yield line(f"{match.kind} {match.score:.2f}: {row_heading(match.a)} / {row_heading(match.b)}", "cyan", 2)
+    kind = "template" if match.template else match.kind
+    yield line(f"{kind} {match.score:.2f}: {row_heading(match.a)} / {row_heading(match.b)}", "cyan", 2)
     for side, sign, colour in zip(sides, "-+", ("red", "green"), strict=True):
         yield _marked(side, marked, sign, colour)
 

@@ -46,6 +46,8 @@ def dedupe_view(result: Deduped, out: Path) -> View:
     yield line(f"Kept {len(result.corpus):,} of {counted(result.rows, 'row')}.", "bold")
     for reason, count in Counter(entry.reason for entry in result.dropped).items():
         yield line(f"Dropped {count:,}: {_REASONS[reason]}.")
+    if result.templates:
+        yield line(f"Kept {counted(result.templates, 'row')} whose template is shared by a different joke.")
     if result.unresolved:
         yield line(
             f"Kept {len(result.unresolved):,} rows whose labels conflict with a copy's. "

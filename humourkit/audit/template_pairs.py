@@ -1,0 +1,104 @@
+"""Telling two jokes on one template from two tellings of one joke."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from humourkit.text import Pairs, is_cjk
+from humourkit.text.arrays import Floats, Ints, Mask, lengths_of, offsets
+from humourkit.text.templates import CJK, OTHER, Filling, Templates
+
+# In normalised characters. Two short rows are enough to show a template, if each has its own ending.
+_SHORT_CJK, _SHORT, _TINY = 35, 100, 40
+# Where a template leaves no more than this, the subject makes the joke as much as the ending does.
+_TERSE_CJK, _TERSE = 10, 32
+# So many insertions and deletions may be a slip of the finger.
+_SLIP = 3
+_UNITS = re.compile(r"\d+|.")
+_WORDS = 5
+_SUBJECT, _ENDING, _LAST_FIFTH, _LAST_WORD, _LATTER_PART = range(_WORDS)
+
+
+def template_pairs(texts: Sequence[str], pairs: Pairs) -> Mask:
+    """Which pairs share a template and differ in the words that make the joke.
+
+    `texts` are the distinct normalised texts of a corpus, and `pairs` are scored by their similarity.
+    """
+    links, found = np.zeros(len(texts), np.int64), np.zeros(len(pairs.left), bool)
+    for _, block in pairs.blocks():
+        links += np.bincount(np.concatenate(block[:2]), minlength=len(texts))
+    words = _Words(texts, links)
+    for at, block in pairs.blocks():
+        found[at] = words.differ(*block)
+    return found
+
+
+class _Words:
+    """The words that may make the joke in each linked text, as sets of short runs of characters."""
+
+    def __init__(self, corpus: Sequence[str], links: Ints) -> None:
+        linked = np.flatnonzero(links)
+        texts = [corpus[at] for at in linked.tolist()]
+        self._place = np.cumsum(links > 0) - 1
+        self._lengths, self._cjk = lengths_of(texts), is_cjk(texts)
+        self._short = self._lengths < np.where(self._cjk, _SHORT_CJK, _SHORT)
+        self._tiny = ~self._cjk & (self._lengths < _TINY)
+        # A long text with one match has no template, and counting its phrases would be most of the work.
+        doubtful = np.flatnonzero(self._short | (links[linked] > 1)).tolist()
+        learnt = Templates(corpus, [texts[at] for at in doubtful]).fillings()
+        fillings = [learnt.get(text, Filling("", "", False)) for text in texts]
+        own = lengths_of([filling.subject + filling.ending for filling in fillings])
+        self._fixed = np.array([filling.fixed for filling in fillings], bool)
+        self._terse = own <= np.where(self._cjk, _TERSE_CJK, _TERSE)
+        runs = []
+        for text, filling, cjk, short in zip(texts, fillings, self._cjk, self._short, strict=True):
+            fifth = max(3 if cjk else 6, len(text) // 5)
+            ends = (text[-fifth:], text[-4:], text[len(text) // 3 :]) if short else ("", "", "")
+            runs += [
+                _runs(words, (CJK if cjk else OTHER).run)
+                for words in (filling.subject, filling.ending, *ends)
+            ]
+        number = dict(zip(set().union(*runs), count()))
+        columns = np.array([number[run] for held in runs for run in held], np.int32)
+        self._sizes = np.array(list(map(len, runs)), np.int64)
+        shape = len(runs), len(number)
+        self._runs = csr_array((np.ones(len(columns), bool), columns, offsets(self._sizes)), shape)
+        self._runs.sort_indices()
+
+    def differ(self, left: Ints, right: Ints, score: Floats) -> Mask:
+        a, b = self._place[left], self._place[right]
+        differ = np.zeros(len(a), bool)
+
+        def both(texts: Mask) -> Ints:
+            return np.flatnonzero(~differ & texts[a] & texts[b])
+
+        def lacking(at: Ints, words: int, within: int, most: float) -> Ints:
+            """Those pairs in which neither has more than so much of the other's words."""
+            for one, other in ((a, b), (b, a)):
+                sought, held = _WORDS * one[at] + words, _WORDS * other[at] + within
+                shared = np.diff(self._runs[sought].multiply(self._runs[held]).indptr)
+                at = at[(shared <= most * self._sizes[sought]) & (self._sizes[sought] > 0)]
+            return at
+
+        differ[lacking(both(self._fixed), _ENDING, _ENDING, 0.5)] = True
+        differ[lacking(both(self._fixed | self._terse), _SUBJECT, _SUBJECT, 0.4)] = True
+        # The rest is for rows that are worded more freely, and end in different words.
+        at = lacking(both(self._short), _LAST_WORD, _LATTER_PART, 0.9)
+        differ[lacking(at, _ENDING, _LATTER_PART, 0.45)] = True
+        at = at[
+            ~differ[at] & (np.rint((1 - score[at]) * (self._lengths[a[at]] + self._lengths[b[at]])) > _SLIP)
+        ]
+        differ[lacking(at, _LAST_FIFTH, _LATTER_PART, 0.24)] = True
+        differ[lacking(at[self._tiny[a[at]] | self._tiny[b[at]]], _LAST_WORD, _LATTER_PART, 0)] = True
+        return differ
+
+
+def _runs(words: str, size: int) -> set[str]:
+    """A number is one unit, since 1234 is no nearer to 1235 than to 9. The last letters count twice."""
+    if not words or size == 1:
+        return set(_UNITS.findall(words))
+    units = [*_UNITS.findall(words), "\n"]
+    return set(map("".join, zip(*(units[step:] for step in range(min(size, len(units)))), strict=False)))
