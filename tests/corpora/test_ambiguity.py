@@ -82,6 +82,8 @@ def test_broken_json_in_a_text_file_is_not_read_as_jokes(text):
         ("[laughter] " + JOKES[0], "{name} " + JOKES[1]),
         tuple(f"{'甲乙'[n % 2]}：\t{joke}" for n, joke in enumerate(JOKES)),
         ("Scene:\tA shop.", "Ann:\tOne tuba,\tplease.", "Bob:\tTo go?"),
+        (f"内容：\t{JOKES[0]}", f"甲：\t{JOKES[1]}"),
+        ("Scene\tA shop, at dawn.", *(f"{'AB'[n % 2]}\t{joke}" for n, joke in enumerate(JOKES))),
         ("Why did the kite stay?\tStrings attached.", "Why did the sofa go?\tIt was moved."),
         (JOKES[0], "He sent a text, joke, label and all", JOKES[1]),
     ],
@@ -113,6 +115,28 @@ def test_a_row_of_totals_is_skipped_with_a_note(last):
     assert len(load(path, skip_rows="none")) == 4
 
 
+def test_a_sum_above_a_mean_is_noticed():
+    with pytest.raises(InputError, match="line 5: 'Average 2' may be a total"):
+        load(write_csv("a.csv", [(JOKES[0], 1), (JOKES[1], 3), ("Total", 4), ("Average", 2)]))
+    assert load("a.csv", skip_rows="last").texts == JOKES[:2]
+
+
+def test_judges_may_be_numbered():
+    path = write_csv("a.csv", [("茶杯放假了", 1, 3), ("门想休息", 2, 2)], ("text", "1", "2"))
+    assert load(path, judge_columns=["1", "2"]).labels == ("2", "2")
+
+
+def test_a_title_gives_way_to_a_header_and_a_header_to_no_joke():
+    rows = [("id", "text", "How funny is it?"), *((n, joke, 1) for n, joke in enumerate(JOKES))]
+    assert load(write_csv("a.csv", rows, ("Jokes",))).texts == JOKES
+    assert load(saved("b.csv", "\n".join(["text", "Nice, joke", *JOKES]))).texts == ("Nice, joke", *JOKES)
+
+
+def test_a_short_first_row_of_usual_words_is_data():
+    path = write_csv("a.csv", [("joke", "humor"), (JOKES[0], "news")], ("text", "source"))
+    assert load(path).texts == ("joke", JOKES[0])
+
+
 RATED = [(joke, 1.25 + n / 8) for n, joke in enumerate(JOKES)]
 
 
@@ -121,6 +145,7 @@ RATED = [(joke, 1.25 + n / 8) for n, joke in enumerate(JOKES)]
     [
         ([("text", "label"), *RATED, ("Average", 3.06)], 32),
         ([("text", "label"), ("The joke as shown", "1 to 5"), *RATED], 2),
+        ([("text", "label"), ("说明", "5分制"), *RATED], 2),
         ([(JOKES[0][:-1], 2), ("text", "label"), *RATED], 1),
     ],
 )
@@ -255,7 +280,12 @@ def test_codes_are_never_the_text_by_default(name, form):
 
 
 @pytest.mark.parametrize(
-    "rows", [[(JOKES[0], "humor"), (JOKES[1], "news")], [("Oh no", "pun"), (JOKES[1], "dig")]]
+    "rows",
+    [
+        [(JOKES[0], "humor"), (JOKES[1], "news")],
+        [("Oh no", "pun"), (JOKES[1], "dig")],
+        [(JOKES[0], "web", "joke"), (JOKES[1], "tv", "plain")],
+    ],
 )
 def test_a_first_joke_is_not_taken_for_the_name_of_its_column(rows):
     with pytest.raises(InputError, match="--no-header"):

@@ -7,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from humourkit.corpora.files import guarded
 from humourkit.labelling import open_run, store
 from humourkit.labelling.review import BadCellsError, export_workbook, import_answers, prepare_review
 from tests.review.synthetic import MECHANISMS, TAXONOMY, answer, answers_in, give, queue, revisions
@@ -110,6 +111,17 @@ def test_a_sheet_as_people_save_it(folder, save):
     assert (result.added, result.blank, result.review.remaining, result.notes) == (3, 6, 6, ())
     again = import_answers(file)
     assert (again.added, again.unchanged, len(revisions(folder))) == (0, 3, 3)
+
+
+def test_a_spreadsheets_apostrophe_hides_no_joke(cli):
+    corpus = write_csv("j.csv", [("=)", 1), ("'=(", 1)])
+    export_workbook(prepare_review(corpus, "synthetic", repeats=0).folder, "sheet.xlsx")
+    header, *rows = fill({2: ["irony"], 3: ["none"]})
+    for row, other in zip(rows, [rows[1][1], rows[0][1]], strict=True):
+        row[1] = guarded(other.lstrip("'"))
+    assert "columns sorted" in cli("label import", save_as("swapped.csv", [header, *rows])).err
+    rows[0][1], rows[1][1] = rows[1][1], rows[0][1]
+    assert import_answers(save_as("right.csv", [header, *rows])).added == 2
 
 
 def test_every_bad_cell_is_named_and_nothing_is_imported(cli, folder):

@@ -29,7 +29,7 @@ from humourkit.errors import InputError
 
 _TOTALS = "total totals grandtotal sum average mean 合计 总计 平均"
 _UNIT = re.compile(r"[(（\[【][^\"']*[)）\]】]|-*")
-_QUANTITY = re.compile(r"[x×]?\s*[\d.,]+\s*[^\W\d]{0,3}")
+_QUANTITY = re.compile(r"[x×]?\s*[\d.,]+\s*[sx×秒倍]?")
 
 
 class DoubtfulRowError(InputError):
@@ -148,16 +148,21 @@ def _is_second_header(names: list[str], body: list[Record], headings: Headings) 
     return None if among_numbers else False
 
 
+def _says_total(cells: Sequence[Any]) -> bool:
+    return has_name(next(filter(None, texts_of(cells)))[:20], _TOTALS)
+
+
 def _is_total(names: list[str], body: list[Record], headings: Headings) -> bool | None:
     """Whether the last row is a word such as Total, with no id, and sums. None if it may be."""
-    (place, word), *others = ((at, cell) for at, cell in enumerate(texts_of(body[-1][1])) if cell)
+    (place, _), *others = ((at, cell) for at, cell in enumerate(texts_of(body[-1][1])) if cell)
     ids = [at for at, name in enumerate(names) if headings.role(name) == "id"]
     figures = {at: number for at, cell in others if at not in ids and (number := as_number(cell)) is not None}
-    if not has_name(word, _TOTALS) or len(figures) < len(others):
+    if not _says_total(body[-1][1]) or len(figures) < len(others):
         return False
     verdict: bool | None = None if ids else False
+    data = [*(row for _, row in body[:-2]), *(row for _, row in body[-2:] if not _says_total(row))]
     for at, figure in figures.items():
-        cells = (as_number(as_text(cell)) for _, row in body[:-1] for cell in row[at : at + 1])
+        cells = (as_number(as_text(cell)) for row in data for cell in row[at : at + 1])
         if (above := [number for number in cells if number is not None]) and figure not in above:
             if math.isclose(figure, sum(above), abs_tol=0.006):
                 return True

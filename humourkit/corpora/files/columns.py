@@ -85,9 +85,12 @@ def _text_column(table: Table, free: Sequence[str], where: str) -> str:
         return sum(bool(test(cell)) for cell in cells) / max(len(cells), 1)
 
     # A column named joke may well say whether the row is one, and one named tweet may hold its id.
-    possible = [name for name in free if share(name, is_code) <= 0.8]
+    codes = {name: None for name in free if share(name, is_code) > 0.8}
+    possible = [name for name in free if name not in codes]
     wordy = [name for name in possible if samples[name] and not holds_classes(samples[name])]
     found = _usual(wordy, TEXT) or ([] if wordy else _usual(possible, TEXT))
+    if table.header_assumed:
+        found = [name for name in found if share(name, is_prose) > 0.5 or len(free) == 1]
     openings = [name for name in wordy if has_name(name, OPENINGS)]
     if len(found) == 1 and openings and has_name(found[0], ENDINGS):
         found.append(f"{openings[0]}+{found[0]}")
@@ -106,7 +109,6 @@ def _text_column(table: Table, free: Sequence[str], where: str) -> str:
         if table.header_assumed and not (len(free) < len(table.columns) and all(map(could_be_name, found))):
             found = []
     if not found:
-        codes = [name for name in free if name not in possible]
         raise InputError(
             f"{where}: which column holds the text? Choose one of {listed(table.columns)} with --text-column."
             + (f" The cells of {listed(codes)} are URLs, ids, paths or dates." if codes else "")

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from humourkit.corpora.files.cells import as_number, could_be_name, holds_classes
+from humourkit.corpora.files.cells import as_number, could_be_name, holds_classes, is_prose
 from humourkit.corpora.files.names import Headings
 from humourkit.corpora.table import as_text
 
@@ -42,11 +42,12 @@ class Grid:
         best, named, widest = 0, set[str](), 0
         for at, cells in enumerate(rows[:_HEADER_WITHIN]):
             wider, widest = fills[at] > widest, max(widest, fills[at])
-            if not ((wider or not named or at == best + 1) and any(map(headings.role, cells))):
+            if not ((wider or not named) and any(map(headings.role, cells))):
                 continue
             roles, tidy = _roles(cells, rows[at + 1 :], headings), all(map(could_be_name, cells))
             if named:
-                wins = tidy and len(roles) + wider > len(named) and (wider or len(roles) == fills[at])
+                is_title = 2 * sum(fill > fills[best] for fill in fills) > len(fills)
+                wins = is_title and len(roles) >= len(named) and (tidy or fills[best] == 1 < len(roles))
             else:
                 wins = wider or (tidy and len(roles) > 1)
             if roles and wins:
@@ -73,7 +74,11 @@ def _roles(cells: list[str], below: list[list[str]], headings: Headings) -> set[
     short = [at for at, column in columns.items() if column and max(map(len, column)) <= 16]
     recurring = sum(cells[at] in columns[at] for at in short)
     unlike_names = any(not could_be_name(cell) for at, cell in enumerate(cells) if at not in known)
-    is_data = recurring == len(known) or (unlike_names and recurring)
+    is_data = (
+        recurring == len(known)
+        or (unlike_names and recurring)
+        or (len(known) == 1 and any(map(is_prose, cells)) and not any(map(is_prose, *columns.values())))
+    )
     roles = set(known.values())
     # Half of a pair, such as Title, as often labels a row about the file.
     return set() if (is_data and sum(map(bool, cells)) > 1) or roles in ({"opening"}, {"ending"}) else roles

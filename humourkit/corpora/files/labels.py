@@ -49,7 +49,7 @@ def read_labels(cells: Sequence[Any], *, sets: bool = True) -> tuple[tuple[str |
 
 def _as_sets(cells: Iterable[str], beside_numbers: bool) -> dict[str, str]:
     """One spelling for all the cells that name one set of labels."""
-    split = {cell: _members(cell.strip()) for cell in cells}
+    split = {cell: _members(cell.strip()) for cell in cells if len(cell) < 1000}
     lists = [members for members, _ in split.values()]
     numeric = [members for members in lists if len(members) > 1 and None not in map(as_number, members)]
     # Order is the meaning of a vector, such as [1, 0, 0], and of a sequence of tags, which repeats some.

@@ -4,9 +4,9 @@ import re
 from itertools import groupby
 
 from humourkit.corpora.files.body import Account
-from humourkit.corpora.files.cells import holds_classes
+from humourkit.corpora.files.cells import could_be_name, holds_classes
 from humourkit.corpora.files.delimited import opening_of
-from humourkit.corpora.files.grid import Record
+from humourkit.corpora.files.grid import Record, filled_in, starts_with_data
 from humourkit.corpora.files.names import Headings
 from humourkit.corpora.files.options import FileOptions
 from humourkit.corpora.table import Skipped, Table, counted
@@ -24,16 +24,14 @@ def is_table(text: str, headings: Headings) -> bool:
     rows = [cells for place, cells in grid.opening.items() if place >= at]
     if len(named) > 1:
         return True
-    if not rows or sum(len(cells) > 1 for cells in rows) <= 0.9 * len(rows):
+    spoken = sum(bool(_SPEAKER.search("\t".join(cells))) for cells in rows)
+    if sum(len(cells) > 1 for cells in rows) <= 0.9 * len(rows) or 2 * spoken > len(rows):
         return False
-    if (
-        named
-        or grid.separator != "\t"
-        or 2 * sum(bool(_SPEAKER.search("\t".join(r))) for r in rows) > len(rows)
-    ):
+    if named or grid.separator != "\t":
         return bool(named) and at == 0
-    columns = [[cells[n] for cells in rows[1:] if cells[n : n + 1] > [""]] for n in range(len(rows[0]))]
-    return sum(map(bool, columns)) > 1 and any(map(holds_classes, columns))
+    columns = list(filter(None, (filled_in(rows[1:], column) for column in range(len(rows[0])))))
+    headed = all(map(could_be_name, rows[0])) and any(map(holds_classes, columns))
+    return len(columns) > 1 and (headed or starts_with_data(rows))
 
 
 def read_lines(text: str, headings: Headings, options: FileOptions, where: str) -> Table:
