@@ -9,7 +9,7 @@ from humourkit.errors import InputError
 from humourkit.labelling import open_run
 from humourkit.labelling.review import prepare_adjudication, prepare_review
 from humourkit.prompts import load_taxonomy
-from tests.review.synthetic import TAXONOMY, answer, give, model_run, queue
+from tests.review.synthetic import TAXONOMY, answer, asked, give, model_run, queue
 from tests.support.made_up import unrelated, write_csv
 
 TEXTS = [*unrelated(5), unrelated(5)[4] + "了"]
@@ -96,3 +96,9 @@ def test_runs_that_cannot_be_adjudicated_are_refused(runs):
         with pytest.raises(InputError, match=cause):
             prepare_adjudication(chosen, "synthetic", **options)
     assert not Path("runs").exists()
+
+
+def test_a_run_whose_samples_tie_shows_each_of_them(runs):
+    split = model_run("split", "jokes.csv", lambda _, sample: answer(["irony", "exposure"][sample - 1]), 2)
+    shown = asked(prepare_adjudication([runs[0], split], "synthetic").folder)
+    assert shown == {text: ["irony", "irony", "exposure"] for text in TEXTS[:4]}

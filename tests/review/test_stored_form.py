@@ -68,3 +68,13 @@ def test_format_2_is_found_resumed_and_takes_its_sheet():
     # Somebody who starts with this release gets the same sample, in the same order.
     later = prepare_review(corpus, "synthetic", taxonomy=taxonomy, out="later")
     assert [showing.code for showing in queue(later.folder)] == [showing.code for showing in queue(folder)]
+
+
+def test_an_earlier_adjudication_finds_annotators_who_are_named_like_samples(adjudicated):
+    for folder in Path("runs").iterdir():
+        with closing(sqlite3.connect(folder / "run.sqlite")) as database, database:
+            for table, column in (("meta", "value"), ("review_queue", "others")):
+                for names in (["synthetic-a", "synthetic #1"], ["synthetic-b", "synthetic #2"]):
+                    database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", names)
+    say("runs/b", {ROWS[0]: "irony"})
+    assert rulings_in(adjudicated) == {ROWS[1]: "irony", ROWS[2]: "irony", ROWS[3]: None}

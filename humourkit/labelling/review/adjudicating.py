@@ -55,7 +55,8 @@ def prepare_adjudication(
     folders = [run.folder.resolve().name for run in compared]
     folder = Path(out) if out is not None else default_folder(parts, configuration, taxonomy, folders)
 
-    answers = side_by_side(answers_of(name, run, alone=len(sources) == 1) for name, run in sources.items())
+    alone = len(sources) == 1
+    answers = side_by_side((answers_of(name, run, alone) for name, run in sources.items()), sources)
     wanted = {text for part in selection.parts for text in part.texts} if selection else set(answers)
     if not wanted & answers.keys():
         raise InputError(

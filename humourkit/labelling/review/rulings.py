@@ -8,7 +8,7 @@ whatever reads an adjudication asks here, and nothing has to be deleted.
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -104,7 +104,7 @@ class Watcher:
             sample = max(turns) if last_known is None else last_known.get(store.text_hash(text))
             others = turns.get(sample, {})
             remembered[text] = {name: others[name] for name in others if source_of(name, wanted) in missing}
-        current = side_by_side([remembered, *(self._read[name][1] for name in sources)])
+        current = side_by_side([remembered, *(self._read[name][1] for name in sources)], wanted)
         disputes = {text: others for text, others in current.items() if is_disputed(others)}
         standing = {
             text: sample
@@ -118,12 +118,20 @@ class Watcher:
     def _sources(
         self, stored: Mapping[str, Any], shown: Mapping[str, Mapping[int, Others]]
     ) -> dict[str, Run | None]:
-        hashes: dict[str, set[str]] = defaultdict(set)
-        for text, turns in shown.items():
-            for name in {name for others in turns.values() for name in others}:
-                hashes[source_of(name, stored)].add(store.text_hash(text))
-        # An adjudication that does not say where its sources are still has their names.
-        found = {n: find_source(self._run, n, stored.get(n, {}), hashes[n]) for n in sorted(stored or hashes)}
+        def found_for(sources: Collection[str]) -> dict[str, Run | None]:
+            hashes: dict[str, set[str]] = defaultdict(set)
+            for text, turns in shown.items():
+                for name in {name for others in turns.values() for name in others}:
+                    hashes[source_of(name, sources)].add(store.text_hash(text))
+            return {
+                n: find_source(self._run, n, stored.get(n, {}), hashes[n]) for n in sorted(stored or hashes)
+            }
+
+        found = found_for(stored)
+        if not stored and not all(found.values()):
+            # Only the names are left to go by, and a person's own may end like a sample's, in "#2".
+            whole = found_for({name for turns in shown.values() for each in turns.values() for name in each})
+            found = whole if any(whole.values()) else found
         return {
             name: run if run and run.folder.resolve() not in _being_checked.get() else None
             for name, run in found.items()

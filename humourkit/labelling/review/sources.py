@@ -12,6 +12,7 @@ from humourkit.errors import InputError
 from humourkit.labelling import store
 from humourkit.labelling.calibration import Calibration
 from humourkit.labelling.configuration import Labeller
+from humourkit.labelling.consensus import PRIMARY, unsettled
 from humourkit.labelling.records import Run, open_run
 from humourkit.labelling.review.form import fields_of
 
@@ -38,7 +39,7 @@ def _places(source: Path, folder: Path) -> list[str]:
 
 
 def source_of(name: str, sources: Collection[str]) -> str:
-    """A lone run's samples are shown as `NAME #1`, `NAME #2` and so on."""
+    """A run's samples are shown as `NAME #1`, `NAME #2` and so on."""
     return name if name in sources else re.sub(r" #\d+$", "", name)
 
 
@@ -102,24 +103,30 @@ def stamp_of(run: Run) -> Hashable:
 
 
 def answers_of(name: str, run: Run, alone: bool) -> dict[str, Others]:
-    """By text, the run's answer under its name. A run that is compared `alone` gives each of its samples."""
+    """By text, the run's answer under its name. Its samples are given apart if it is `alone`, or they tie."""
     answers: dict[str, Others] = {}
     for labelled in run.rows():
-        if alone:
+        if not labelled.answer:
+            continue
+        if alone or PRIMARY in unsettled(labelled.answer):
             samples = enumerate(labelled.answers, 1)
             answers[labelled.row.text] = {f"{name} #{n}": fields_of(answer) for n, answer in samples}
-        elif labelled.answer:
+        else:
             answers[labelled.row.text] = {name: fields_of(labelled.answer)}
     return answers
 
 
-def side_by_side(answers: Iterable[Mapping[str, Others]]) -> dict[str, Others]:
-    """For each text that has two or more answers, those answers in the order of their names."""
+def side_by_side(answers: Iterable[Mapping[str, Others]], sources: Collection[str]) -> dict[str, Others]:
+    """By text, the answers in the order of their names, where two sources, or two lone samples, answer."""
     joined: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
     for each in answers:
         for text, given in each.items():
             joined[text].update(given)
-    return {text: dict(sorted(given.items())) for text, given in joined.items() if len(given) > 1}
+    return {
+        text: dict(sorted(given.items()))
+        for text, given in joined.items()
+        if len(given if len(sources) == 1 else {source_of(name, sources) for name in given}) > 1
+    }
 
 
 def still_to_see_blind(sources: Iterable[Run], annotator: str) -> set[str]:
