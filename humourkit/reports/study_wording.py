@@ -90,6 +90,14 @@ def cautions(task: TaskStudy, study: Study) -> Iterator[str]:
             f"The formula beats the average permutation of its values, but {permuted.as_good} of "
             f"{permuted.draws} permutations do at least as well."
         )
+    sides = {model.name: side_of_zero(model.rho) for model in task.models}
+    for found in task.differences:
+        backwards = sides[found.baseline] == "below zero" and sides[found.model] != "above zero"
+        if backwards and side_of_zero(found.delta) == "above zero":
+            yield (
+                f"The lead of {names[found.model]} over {names[found.baseline]} shows no skill: the second "
+                "ranks the scored jokes backwards, and the first does not beat chance."
+            )
     if flat := [names[model.name] for model in task.models if model.rho.value is None]:
         yield f"Undefined, because the scores or the held-out grades never vary: {', '.join(flat)}."
     for model in filter(_runs_backwards, task.models):

@@ -94,6 +94,15 @@ def test_no_order_of_splits_or_files_changes_a_study():
     assert len({each.signature for each in (forwards, fewer, compared)}) == 3
 
 
+def test_a_lead_over_a_baseline_that_the_test_split_reverses_is_no_skill(cli):
+    sample = null_sample(200, 0, duplicated=False)
+    for split, rows, sign in (("train", slice(100), 1), ("test", slice(100, 200), -1)):
+        texts = sample.corpus.texts[rows]
+        write_split("run", split, texts, [50 + sign * len(text) for text in texts], sample.answers[rows])
+    shown = " ".join(cli("label study run --resamples 100").out.split())
+    assert "The lead of Fitted categories over Fitted length shows no skill" in shown
+
+
 def test_a_row_whose_samples_tie_is_left_out_and_counted():
     sample = null_sample(60, 0, duplicated=False)
     once = [said("irony")] * 30 + [said()] * 30
