@@ -22,7 +22,7 @@ _CONTAINER = re.compile(
     rb"%PDF-|\{\\rtf|PK\x03\x04|\xd0\xcf\x11\xe0|PAR1\x15|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd"
 )
 _NOT_TEXT = regex.compile(r"[\x00-\x06\x0e-\x19]")
-_NOT_WIDE_TEXT = regex.compile(r"[\x00-\x06\x0e-\x19\p{Co}\p{Cn}]")
+_NOT_IN_USE = regex.compile(r"[\x00-\x06\x0e-\x19\p{Co}\p{Cn}]")
 
 
 def encodings_of(content: bytes) -> list[str]:
@@ -30,7 +30,7 @@ def encodings_of(content: bytes) -> list[str]:
     if _CONTAINER.match(content):
         return []
     if marked := next((name for mark, name in _MARKS.items() if content.startswith(mark)), None):
-        return [marked] if _decoded(content, marked, _NOT_TEXT) is not None else []
+        return [marked] if _decodes(content, marked, _NOT_TEXT) else []
     try:
         text = content.decode("utf-8")
     except UnicodeDecodeError:
@@ -40,11 +40,14 @@ def encodings_of(content: bytes) -> list[str]:
         found, others = [], ["utf-8", *LEGACY_ENCODINGS, *_WIDE, codecs.lookup(detected).name]
     else:
         found = ["utf-8"]
-        others = [*LEGACY_ENCODINGS] if 0 < len(content) - len(text) < _BEYOND_CHANCE else []
+        # Windows-1252 that is valid UTF-8 is garbled already.
+        double_byte = [name for name in LEGACY_ENCODINGS if name != "cp1252"]
+        others = double_byte if 0 < len(content) - len(text) < _BEYOND_CHANCE else []
         others += _WIDE if len(content) < _BEYOND_CHANCE else ()
     for name in dict.fromkeys(others):
-        # Nearly any bytes decode as UTF-16, so with no mark it must give characters that people use.
-        if _decoded(content, name, _NOT_WIDE_TEXT if name in _WIDE else _NOT_TEXT) is not None:
+        # Nearly any bytes decode as UTF-16, so it, like a rival to UTF-8, must give characters in use.
+        unlikely = name in _WIDE or found[:1] == ["utf-8"]
+        if _decodes(content, name, _NOT_IN_USE if unlikely else _NOT_TEXT):
             found.append(name)
     return found
 
@@ -58,9 +61,8 @@ def texts_in(content: bytes) -> dict[str, str]:
     return {name: text.replace("\r\n", "\n").replace("\r", "\n") for name, text in texts.items()}
 
 
-def _decoded(content: bytes, encoding: str, forbidden: "regex.Pattern[str]") -> str | None:
+def _decodes(content: bytes, encoding: str, forbidden: "regex.Pattern[str]") -> bool:
     try:
-        text = content.decode(encoding)
+        return not forbidden.search(content.decode(encoding))
     except UnicodeError:
-        return None
-    return None if forbidden.search(text) else text
+        return False

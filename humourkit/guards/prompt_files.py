@@ -19,7 +19,7 @@ from humourkit.guards.fields import Reading, readings_of
 from humourkit.guards.paths import Files
 from humourkit.prompts import Taxonomy, instructions_for
 
-MOST_BYTES = 32 << 20
+MOST_BYTES = 16 << 20
 
 # A string in a structured file: its line, its value, and whether it is a key.
 _String = tuple[int, str, bool]
@@ -61,11 +61,18 @@ def read_prompts(paths: Iterable[Path | str]) -> list[Prompt]:
 
 def read_files(files: Iterable[Path]) -> list[Prompt]:
     """One prompt for each file. All are measured before any is parsed, so that a refusal is quick."""
-    contents, room = {}, MOST_BYTES
+    texts, room = {}, MOST_BYTES
     for path in files:
-        contents[path] = _content(path, room)
-        room -= len(contents[path])
-    return [_read(path, content) for path, content in contents.items()]
+        content = _content(path, room)
+        texts[path] = texts_in(content) if len(content) <= room else {}
+        room -= max(len(content), sum(map(len, set(texts[path].values()))))
+        if room < 0:
+            raise InputError(
+                f"With {path}, the prompts are over the limit of {MOST_BYTES >> 20} MiB"
+                + (", counting each encoding that it may be in" if len(texts[path]) > 2 else "")
+                + ". Check fewer at a time, or compare a corpus with `humourkit audit overlap`."
+            )
+    return [_read(path, decoded) for path, decoded in texts.items()]
 
 
 def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
@@ -77,6 +84,7 @@ def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
 
 
 def _content(path: Path, room: int) -> bytes:
+    """A file's bytes, unpacked. It reads one more than there is room for, and no further."""
     try:
         with path.open("rb") as file:
             content = file.read(room + 1)
@@ -86,18 +94,13 @@ def _content(path: Path, room: int) -> bytes:
         raise InputError(f"{path} is not a whole gzip file: {error}.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > room:
-        raise InputError(
-            f"With {path}, the prompts are over the limit of {MOST_BYTES >> 20} MiB. Check fewer at a time, "
-            "or compare a corpus with `humourkit audit overlap`."
-        )
     if not content and not path.is_file():
         raise InputError(f"Nothing came from {path}. The command that writes to it may have failed.")
     return content
 
 
-def _read(path: Path, content: bytes) -> Prompt:
-    if not (texts := texts_in(content)):
+def _read(path: Path, texts: dict[str, str]) -> Prompt:
+    if not texts:
         raise InputError(
             f"{path} is not plain text, so it cannot be checked. Save it as text, such as Markdown or CSV, "
             "or name only the files that a model sees."

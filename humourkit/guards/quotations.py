@@ -1,5 +1,6 @@
 """Finding where prompts quote normalised texts: whole, buried in a passage, or in part."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -43,8 +44,8 @@ _MOST_PIECES = 4
 # A short row that lies inside this many others is a saying or a set-up.
 _COMMON = 4
 _PUNCTUATION = regex.compile(r"(?!(?<=\w)['’-]\w)[\p{P}\p{S}\n\t]+")
-# A small first batch ends the search early when a prompt is the corpus itself.
-_FIRST_BATCH, _LARGEST_BATCH = 1 << 16, 1 << 20
+# Rows on one template all match each other, so these bound the pairs that are held and judged.
+_EXAMPLES_AT_ONCE, _LETTERS_AT_ONCE, _CLOSEST = 1 << 10, 1 << 18, 16
 
 _Item = TypeVar("_Item")
 # Each normalised example, and where each prompt has it.
@@ -72,6 +73,7 @@ class Search:
         self._lengths, self._cjk = lengths_of(texts), is_cjk(texts)
         short = self._lengths < np.where(self._cjk, CJK_RULES.buried, OTHER_RULES.buried)
         self._short = {texts[text]: text for text in np.flatnonzero(short).tolist()}
+        self._ordered = sorted(self._short)
         self._common: dict[int, bool] = {}
 
     def quotations(self, prompts: Sequence[Sequence[Reading]]) -> Iterator[Quotation]:
@@ -81,19 +83,26 @@ class Search:
             passages = list(dict.fromkeys(unit for reading in readings for unit in examples_in(reading)))
             for unit, passage in zip(normalise_all([text for _, text in passages]), passages, strict=True):
                 examples[unit].setdefault(prompt, passage)
-        for units in _batches(examples, len):
+        for text in filter(examples.__contains__, self._texts):
+            for prompt, passage in examples[text].items():
+                yield Quotation(text, prompt, *passage, 1.0, "whole")
+        for units in _batches(examples, lambda _: 1, _EXAMPLES_AT_ONCE):
             yield from self._whole(units, examples)
         yield from self._in_pieces(examples)
         for prompt, readings in enumerate(prompts):
             for reading in readings:
                 yield from self._between_breaks(prompt, reading)
         sections = (s for prompt, readings in enumerate(prompts) for s in sections_of(prompt, readings))
-        for batch in _batches(sections, lambda section: len(section.letters)):
+        for batch in _batches(sections, lambda section: len(section.letters), _LETTERS_AT_ONCE):
             yield from self._buried(batch)
 
     def _whole(self, units: Sequence[str], examples: _Examples) -> Iterator[Quotation]:
-        matched = similar_between(self._texts, units, self._threshold)
-        for text, unit, score in zip(*(side.tolist() for side in matched), strict=True):
+        """Rows that are close to an example, and not the same."""
+        matched = similar_between(self._texts, units, self._threshold, below=1)
+        order = np.lexsort((-matched.score, matched.left))
+        texts = matched.left[order]
+        closest = order[np.arange(len(order)) - np.searchsorted(texts, texts) < _CLOSEST]
+        for text, unit, score in zip(*(side[closest].tolist() for side in matched), strict=True):
             if self._counts(text, score, units[unit], whole=True):
                 for prompt, passage in examples[units[unit]].items():
                     yield Quotation(self._texts[text], prompt, *passage, score, "whole")
@@ -104,6 +113,8 @@ class Search:
         for unit in examples:
             sizes[_opening(unit)].add(len(unit))
 
+        starts = {opening[:2] for opening in sizes}
+
         def completed(rest: str, prompts: set[int] | None, least: int, pieces: int) -> Iterator[int]:
             for size in sizes.get(_opening(rest), ()) if pieces else ():
                 if least <= size <= len(rest) and (places := examples.get(rest[:size])):
@@ -111,10 +122,10 @@ class Search:
                     yield from completed(rest[size:], having, least, pieces - 1) if rest[size:] else having
 
         for text, row in enumerate(self._texts):
-            if _opening(row) in sizes and row not in examples:
+            if row[:2] in starts and _opening(row) in sizes and row not in examples:
                 for prompt in set(completed(row, None, self._rules(text).phrase // 2, _MOST_PIECES)):
-                    starts = (examples.get(row[:size], {}).get(prompt) for size in range(len(row), 0, -1))
-                    yield Quotation(self._texts[text], prompt, *next(filter(None, starts)), 1.0, "buried")
+                    heads = (examples.get(row[:size], {}).get(prompt) for size in range(len(row), 0, -1))
+                    yield Quotation(self._texts[text], prompt, *next(filter(None, heads)), 1.0, "buried")
 
     def _between_breaks(self, prompt: int, reading: Reading) -> Iterator[Quotation]:
         """Short rows, word for word, that fill some neighbouring cells or clauses."""
@@ -122,18 +133,24 @@ class Search:
             pieces = [(line, piece) for line, text in reading for piece in cut(text) if piece]
             letters = letters_of([piece for _, piece in pieces])
             filled = [(*piece, kept) for piece, kept in zip(pieces, letters, strict=True) if kept]
-            for first in range(len(filled)):
-                run = ""
-                for last in range(first, len(filled)):
-                    if len(run := run + filled[last][2]) >= OTHER_RULES.buried:
-                        break
-                    if (text := self._short.get(run)) is None:
-                        continue
-                    passage = filled[first][0], " ".join(piece for _, piece, _ in filled[first : last + 1])
-                    if cut is cells_in:
-                        yield Quotation(self._texts[text], prompt, *passage, 1.0, "whole")
-                    elif len(run) >= self._rules(text).phrase and not self._is_common(text):
-                        yield Quotation(self._texts[text], prompt, *passage, 1.0, "buried")
+            for first, last, text in self._short_rows_in([kept for _, _, kept in filled]):
+                row = self._texts[text]
+                passage = filled[first][0], " ".join(piece for _, piece, _ in filled[first : last + 1])
+                if cut is cells_in:
+                    yield Quotation(row, prompt, *passage, 1.0, "whole")
+                elif len(row) >= self._rules(text).phrase and not self._is_common(text):
+                    yield Quotation(row, prompt, *passage, 1.0, "buried")
+
+    def _short_rows_in(self, pieces: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """The first and last of each run of pieces that spells a short row, and that row."""
+        for first, run in enumerate(pieces):
+            for last in range(first, len(pieces)):
+                run += pieces[last] if last > first else ""
+                at = bisect_left(self._ordered, run)
+                if at == len(self._ordered) or not self._ordered[at].startswith(run):
+                    break
+                if run in self._short:
+                    yield first, last, self._short[run]
 
     def _buried(self, batch: Sequence[Section]) -> Iterator[Quotation]:
         for script, rules in ((self._cjk, CJK_RULES), (~self._cjk, OTHER_RULES)):
@@ -186,12 +203,12 @@ def _opening(letters: str) -> str:
     return start if start[:2].isascii() else start[: CJK_RULES.phrase // 2]
 
 
-def _batches(items: Iterable[_Item], size_of: Callable[[_Item], int]) -> Iterator[list[_Item]]:
-    batch, size, limit = [], 0, _FIRST_BATCH
+def _batches(items: Iterable[_Item], size_of: Callable[[_Item], int], most: int) -> Iterator[list[_Item]]:
+    batch, size = [], 0
     for item in items:
         batch.append(item)
-        if (size := size + size_of(item)) >= limit:
+        if (size := size + size_of(item)) >= most:
             yield batch
-            batch, size, limit = [], 0, min(4 * limit, _LARGEST_BATCH)
+            batch, size = [], 0
     if batch:
         yield batch

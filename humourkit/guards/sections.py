@@ -13,8 +13,8 @@ from humourkit.text.arrays import lengths_of, offsets
 from humourkit.text.normalising import letters_of
 
 # A row that is longer than the overlap or the context is still found, by an excerpt.
-_SECTION, _OVERLAP, _CONTEXT = 20_000, 2_000, 100
-_LONGEST_PASSAGE = 1_000
+_SECTION, _OVERLAP, _CONTEXT = 5_000, 400, 100
+_LONGEST_PASSAGE = 500
 _NOT_IDEOGRAPHS = re.compile("[^\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+")
 
 # A passage, and what normalising keeps of it.

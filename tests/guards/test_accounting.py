@@ -146,9 +146,9 @@ def test_a_flood_of_leaks_stops_the_search_and_says_so(monkeypatch):
 
 
 def test_a_row_is_found_wherever_a_long_prompt_is_cut():
-    filler = "".join(unrelated(1, 20_100, seed=2))
+    filler = "".join(unrelated(1, 5_100, seed=2))
     prompts = [
-        Prompt.from_text(filler[:at] + CHINESE + filler[:500], str(at)) for at in range(19_940, 20_010, 10)
+        Prompt.from_text(filler[:at] + CHINESE + filler[:500], str(at)) for at in range(4_940, 5_010, 10)
     ]
     leaks = check_leakage(prompts, "test.csv").leaks
     assert [(leak.similarity, len(leak.passage) < 2100) for leak in leaks] == [(1, True)] * len(prompts)
