@@ -118,6 +118,15 @@ def test_under_a_cap_a_native_crash_is_no_finding(statement, code):
 
 
 @linux
+def test_under_a_cap_a_library_that_asks_for_memory_for_ever_is_stopped():
+    ask = "malloc(400 << 20)"
+    fill = "import ctypes, mmap; malloc = ctypes.CDLL(None).malloc; held = mmap.mmap(-1, 450 << 20)"
+    with _watched(f"{fill}; any({ask} for _ in range(10**7))") as process:
+        errors = process.communicate()[1]
+    assert (process.returncode, "most likely because it ran out of memory" in errors) == (2, True)
+
+
+@linux
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_under_a_cap_a_signal_still_stops_the_work(name, code):
     with _watched("print(flush=True); time.sleep(600)") as process:
