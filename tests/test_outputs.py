@@ -16,8 +16,9 @@ from humourkit.corpora import load, write_table
 from humourkit.corpora.table import Table
 from humourkit.corpora.writing import write_rows, write_tables
 from humourkit.errors import InputError
-from humourkit.labelling import export_run
+from humourkit.labelling import export_run, report_on_labels
 from humourkit.outputs import whole_file
+from humourkit.reports.page.labels import write_label_page
 from tests.support.made_up import unrelated, write_csv
 from tests.support.processes import start
 
@@ -82,6 +83,13 @@ def test_an_export_or_an_unrelated_file_is_no_input(project, name):
     write_table(Table({"text": ["Something else altogether."]}), out)
     for _ in range(2):
         assert export_run(RUN, out, overwrite=True).labelled == 40
+
+
+def test_a_page_never_goes_through_a_link_to_data(project):
+    Path("a.html").symlink_to(CORPUS)
+    with pytest.raises(InputError, match=r"not a page|is an input"):
+        write_label_page(report_on_labels(RUN, resamples=20), "a.html", overwrite=True)
+    assert load(CORPUS).texts == tuple(JOKES)
 
 
 def test_a_taxonomy_is_an_input_too(cli):

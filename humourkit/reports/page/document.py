@@ -14,6 +14,7 @@ from humourkit.outputs import check_destination, whole_file
 from humourkit.reports import plain
 
 PAGES = Path(__file__).parent
+_ENDINGS = (".html", ".htm", "")
 
 
 def check_page_destination(out: Path, inputs: Sequence[Path], overwrite: bool) -> None:
@@ -22,10 +23,12 @@ def check_page_destination(out: Path, inputs: Sequence[Path], overwrite: bool) -
         with out.open("rb") as earlier:
             overwrite = b'<meta name="generator" content="humourkit' in earlier.read(300)
     check_destination(out, inputs=inputs, overwrite=overwrite)
-    if out.suffix.lower() not in (".html", ".htm", ""):
+    if out.suffix.lower() not in _ENDINGS:
         raise InputError(
             f"The report is HTML, so name it {out.with_suffix('.html')}. A browser prints it as PDF."
         )
+    if out.is_file() and out.resolve().suffix.lower() not in _ENDINGS:
+        raise InputError(f"{out} is a link to {out.resolve()}, which is not a page. Choose another name.")
 
 
 def render(template: str, **context: Any) -> str:
