@@ -3,7 +3,8 @@
 from humourkit.labelling.answers import NO_MECHANISM, Answer
 from humourkit.labelling.asking import Progress
 from humourkit.labelling.calibration import Calibration, load_calibration
-from humourkit.labelling.exporting import export_consensus, export_run
+from humourkit.labelling.consensus_export import export_consensus
+from humourkit.labelling.exporting import export_run
 from humourkit.labelling.health import Health, label_health
 from humourkit.labelling.planning import Plan, plan_run
 from humourkit.labelling.records import LabelledRow, Record, Run, open_run
