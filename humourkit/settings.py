@@ -3,6 +3,8 @@
 They steer a gate, so a key that is misspelt or misplaced is an error, never a quiet default.
 """
 
+import glob
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -12,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.errors import InputError
-from humourkit.patterns import matching_paths as matching_paths
 
 _KEYS = ("prompts", "evaluated", "models")
 _DEEPEST = 50
@@ -33,6 +34,7 @@ class Evaluated:
 @dataclass(frozen=True)
 class Settings:
     prompts: tuple[Path, ...] | None = None
+    """A pattern stays as it is, here and in `evaluated`: the gate expands it, and accounts for each file."""
     evaluated: tuple[Evaluated, ...] | None = None
     models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
@@ -77,7 +79,7 @@ def load_settings(start: Path | None = None) -> Settings:
                 raise InputError(f'{path}: {key} must be a list, such as {key} = ["..."].')
             else:
                 read = _prompts if key == "prompts" else _evaluated
-                found.setdefault(key, tuple(item for entry in value for item in read(entry, path)))
+                found.setdefault(key, tuple(read(entry, path) for entry in value))
     return Settings(**found)
 
 
@@ -111,14 +113,13 @@ def _models(models: Any, path: Path) -> dict[str, Any]:
     return models
 
 
-def _prompts(entry: Any, path: Path) -> list[Path]:
+def _prompts(entry: Any, path: Path) -> Path:
     if not isinstance(entry, str):
         raise InputError(f"{path}: each of the prompts must be a path in quotes.")
-    # A pattern that matches nothing stays as it is, so that reading it fails.
-    return matching_paths(entry, path.parent) or [path.parent / entry]
+    return _placed(entry, path.parent)
 
 
-def _evaluated(entry: Any, path: Path) -> list[Evaluated]:
+def _evaluated(entry: Any, path: Path) -> Evaluated:
     options = dict(entry) if isinstance(entry, dict) else {"name": entry}
     name = options.pop("name", None)
     fitting = (
@@ -129,5 +130,19 @@ def _evaluated(entry: Any, path: Path) -> list[Evaluated]:
             f"{path}: each evaluated corpus must be a name in quotes, "
             f"or a table of name and any of {', '.join(_FILE_OPTIONS)}."
         )
-    files = [str(file) for file in matching_paths(name, path.parent) if not file.is_dir()]
-    return [Evaluated(each, options) for each in files or [name]]
+    place = _placed(name, path.parent)
+    is_own = os.path.isfile(place) or (re.search(r"[*?[]", name) and not name.startswith("hf:"))  # noqa: PTH113
+    return Evaluated(str(place) if is_own else name, options)
+
+
+def _placed(name: str, folder: Path) -> Path:
+    if folder.is_relative_to(Path.cwd()):  # Messages then name files as the user would.
+        folder = folder.relative_to(Path.cwd())
+    return folder / os.path.expanduser(name)  # noqa: PTH111 (Path's own may raise.)
+
+
+def matching_paths(pattern: str, folder: Path) -> list[Path]:
+    """What a shell would make of `pattern` in `folder`. It leaves hidden names out, so no gate may use it."""
+    if os.path.exists(folder / pattern):  # noqa: PTH110 (Path.exists raises when it is given a long text.)
+        return [folder / pattern]
+    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207

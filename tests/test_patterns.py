@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from humourkit.patterns import matching_paths
-from humourkit.settings import load_settings
 from tests.support.made_up import unrelated, write_csv
 from tests.support.runs import said, synthetic_run
 
@@ -67,26 +65,18 @@ def test_paths_expand_without_a_shell(cli, monkeypatch, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs links")
-@pytest.mark.parametrize("key", ["prompts", "evaluated"])
-def test_the_settings_patterns_reach_hidden_and_linked_folders(key):
-    _touch("p/a.txt", "p/.b.txt", "p/.drafts/c.txt", "elsewhere/d.txt", "p/e.md")
-    for link, target in {
-        "p/linked": "../elsewhere",
-        "p/round": ".",
-        "p/again": ".",
-        "p/gone.txt": "x",
-    }.items():
+@pytest.mark.parametrize("place", ["p/.b.txt", "p/.drafts/c.txt", "elsewhere/d.txt"])
+@pytest.mark.parametrize("keys", [("prompts", "evaluated"), ("evaluated", "prompts")])
+def test_the_settings_patterns_reach_hidden_and_linked_folders(cli, monkeypatch, keys, place):
+    clean, joke = unrelated(2)
+    _touch("p/a.txt", "p/.git/e.txt", "elsewhere/f.txt", "below/g", place)
+    for link, target in {"p/linked": "../elsewhere", "p/round": ".", "p/again": "."}.items():
         Path(link).symlink_to(target)
-    Path("humourkit.toml").write_text(f'{key} = ["p/**/*.txt"]')
-    found = [entry.name if key == "evaluated" else str(entry) for entry in getattr(load_settings(), key)]
-    assert found == ["p/.b.txt", "p/.drafts/c.txt", "p/a.txt", "p/gone.txt", "p/linked/d.txt"]
-
-
-def test_what_a_pattern_passes_over_is_named(cli):
-    _touch("p/a.md", "p/.git/b.md", "p/._a.md", "p/.github/c.md")
-    Path("humourkit.toml").write_text('prompts = ["p/**/*.md"]')
-    ran = cli("audit leakage --against demo")
-    assert ran.code == 0 and ".git'" in ran.err and "._a.md" in ran.err and ".github" not in ran.err
-    assert matching_paths(str(Path.cwd() / "p/.g*/*.md"), Path()) == [
-        Path.cwd() / name for name in ("p/.git/b.md", "p/.github/c.md")
-    ]
+    Path("humourkit.toml").write_text(f'{keys[0]} = ["p/**/*.txt"]\n{keys[1]} = ["one.txt"]')
+    Path("one.txt").write_text(joke, "utf-8")
+    Path(place).write_text(clean, "utf-8")
+    monkeypatch.chdir("below")
+    ran = cli("audit leakage")
+    assert (ran.code, ".git" in ran.out + ran.err) == (0, True)
+    Path("..", place).write_text(joke, "utf-8")
+    assert cli("audit leakage").code == 1

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 from typer.models import ArgumentInfo
 
-from humourkit.patterns import matching_paths
+from humourkit.settings import matching_paths
 
 
 def expand_paths_in(app: typer.Typer) -> None:
