@@ -128,9 +128,9 @@ def test_raw_text_is_asked_once_and_an_added_row_alone(label, server):
 
 def test_a_file_with_no_text_is_an_error(label):
     write_csv("jokes.csv", [("", 1), (" ", 2)])
-    assert [(ran.code, "No row has any text" in ran.err) for ran in (label(), label("--dry-run"))] == [
-        (2, True)
-    ] * 2
+    assert "is blank in 2 of 2 rows" in label().err
+    for ran in (label("--text-column text"), label("--text-column text --dry-run")):
+        assert (ran.code, "No row has any text" in ran.err) == (2, True)
 
 
 def test_one_file_by_two_paths_is_one_part(label, cli, server):
@@ -322,7 +322,8 @@ def test_export_has_a_record_for_each_row_and_sample(label, cli, server, suffix)
         >= {"labelled": 8, "failed": 2}.items()
     )
     exported = load(f"labels.{suffix}", label_column="primary")
-    assert exported.texts == tuple(text for text in HOSTILE for _ in "12")
+    marked = ["'" + text if suffix == "csv" and text[0] in "=+-@" else text for text in HOSTILE]
+    assert exported.texts == tuple(text for text in marked for _ in "12")
     assert exported.labels == ("misunderstanding",) * 8 + (None,) * 2
     assert float(exported.table.columns["p_homophone"][0]) == pytest.approx(0.75)
 
