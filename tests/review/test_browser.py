@@ -48,8 +48,8 @@ def test_from_the_first_key_to_the_stability_table(visit, cli):
         for each in comparisons
     }
     assert agreement["synthetic-a and synthetic-b"] == ("people", 6, 0.5)
-    assert agreement["synthetic-a and model"] == ("model-and-people", 6, 1)
-    assert agreement["synthetic-b and model"] == ("model-and-people", 6, 0.5)
+    assert agreement["model and synthetic-a"] == ("model-and-people", 6, 1)
+    assert agreement["model and synthetic-b"] == ("model-and-people", 6, 0.5)
     assert agreement["synthetic-b, asked twice"] == ("samples", 2, 1)
     assert "synthetic-a and synthetic-b" in cli("label stability a b model --resamples 50").out
     assert cli("label validate model --against b --resamples 50").code == 0
