@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 from scipy.sparse import csr_array
 
+from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.text import Pairs, is_cjk
 from humourkit.text.arrays import Floats, Ints, Mask, lengths_of, offsets
 from humourkit.text.templates import CJK, OTHER, Filling, Templates
@@ -15,6 +16,7 @@ from humourkit.text.templates import CJK, OTHER, Filling, Templates
 _SHORT_CJK, _SHORT, _TINY = 35, 100, 40
 # Where a template leaves no more than this, the subject makes the joke as much as the ending does.
 _TERSE_CJK, _TERSE = 10, 32
+_MANY_VARIED, _PROVERB, _SAME_PROVERB = 10, 32, 0.87
 # So many insertions and deletions may be a slip of the finger.
 _SLIP = 3
 _UNITS = re.compile(r"\d+|.")
@@ -31,8 +33,15 @@ def template_pairs(texts: Sequence[str], pairs: Pairs) -> Mask:
     for _, block in pairs.blocks():
         links += np.bincount(np.concatenate(block[:2]), minlength=len(texts))
     words = _Words(texts, links)
+    varied = np.zeros(len(texts), bool)
     for at, block in pairs.blocks():
         found[at] = words.differ(*block)
+        varied[block.left[found[at]]] = varied[block.right[found[at]]] = True
+    # Where variations on a template are the rule, so are twisted proverbs, and one word makes those.
+    if np.count_nonzero(varied) >= max(_MANY_VARIED, np.count_nonzero(links) / 4):
+        proverb = ~is_cjk(texts) & (lengths_of(texts) < _PROVERB)
+        for at, (left, right, score) in pairs.blocks():
+            found[at] |= (proverb[left] | proverb[right]) & (score < _SAME_PROVERB)
     return found
 
 
@@ -85,6 +94,9 @@ class _Words:
 
         differ[lacking(both(self._fixed), _ENDING, _ENDING, 0.5)] = True
         differ[lacking(both(self._fixed | self._terse), _SUBJECT, _SUBJECT, 0.4)] = True
+        # A shared last word counts for little in rows that have little else in common.
+        at = both(self._short)
+        differ[lacking(at[score[at] < NEAR_THRESHOLD], _ENDING, _LATTER_PART, 0.45)] = True
         # The rest is for rows that are worded more freely, and end in different words.
         at = lacking(both(self._short), _LAST_WORD, _LATTER_PART, 0.9)
         differ[lacking(at, _ENDING, _LATTER_PART, 0.45)] = True

@@ -91,6 +91,12 @@ def test_a_much_copied_joke_is_not_a_template(joke):
         assert dedupe(corpus_of(copies)).corpus.texts == (copies[0],)
 
 
+def test_a_twisted_proverb_stays_among_variations_but_is_a_retelling_elsewhere():
+    proverbs = ["A watched pot never boils.", "A watched kettle never boils."]
+    assert dedupe(corpus_of(TEMPLATES["two slots"] + TEMPLATES["Chinese"] + proverbs)).dropped == ()
+    assert len(dedupe(corpus_of(proverbs)).dropped) == 1
+
+
 def test_a_row_is_never_dropped_for_a_part_of_itself():
     set_up = "那只每天早上六点叫我起床的鹅今天说了什么"
     jokes = [set_up + ending for ending in unrelated(3, 45)]
