@@ -80,7 +80,9 @@ class LabelledCopies:
         _, compared, equal = (np.bincount(group, each, len(group)) for each in repeats)
         chance, estimate = chance_agreement(self.classes.counts()), grouped_rate(equal, compared)
         among_copies = self._chance_among(group, compared > 0)
-        chances = sorted(each for each in (chance, among_copies) if each is not None)
+        # Chance among the copies is the fair rival. To blame deduplication, the rate must be below both.
+        known = [each for each in (chance, among_copies) if each is not None]
+        chances = [min(known), known[-1]] if known else []
         by_design = self.corpus.copies_by_design and set(kinds) != {MatchKind.IDENTICAL}
         gap, chance_gap = self._gaps(copies.links.where(same_joke), identical, compared.sum())
         return SelfAgreement(
