@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rapidfuzz.distance import Prefix
+
 from humourkit.audit.copies import AnyCorpus
 from humourkit.corpora import pool
 from humourkit.errors import InputError
-from humourkit.text.differences import common_start
 
 MOST_APART, MOST_PARTS = 20, 200
 
@@ -38,9 +39,13 @@ def gathered(parts: Sequence[AnyCorpus]) -> Sequence[AnyCorpus]:
 
 def _name(files: Sequence[AnyCorpus]) -> str:
     names = [file.name for file in files]
-    start = common_start(names)
-    end = common_start([name[len(start) :][::-1] for name in names])[::-1]
+    start = _common_start(names)
+    end = _common_start([name[len(start) :][::-1] for name in names])[::-1]
     return f"{start}…{end} ({len({file.files for file in files}):,} files)"
+
+
+def _common_start(names: Sequence[str]) -> str:
+    return names[0][: Prefix.similarity(min(names), max(names))]
 
 
 def _notes(files: Sequence[AnyCorpus]) -> tuple[str, ...]:

@@ -20,8 +20,8 @@ _MANY_VARIED, _PROVERB, _SAME_PROVERB = 10, 32, 0.87
 # So many insertions and deletions may be a slip of the finger.
 _SLIP = 3
 _UNITS = re.compile(r"\d+|.")
-_WORDS = 5
-_SUBJECT, _ENDING, _LAST_FIFTH, _LAST_WORD, _LATTER_PART = range(_WORDS)
+_WORDS = 6
+_SUBJECT, _ENDING, _OWN, _LAST_FIFTH, _LAST_WORD, _LATTER_PART = range(_WORDS)
 
 
 def template_pairs(texts: Sequence[str], pairs: Pairs) -> Mask:
@@ -58,18 +58,17 @@ class _Words:
         # A long text with one match has no template, and counting its phrases would be most of the work.
         doubtful = np.flatnonzero(self._short | (links[linked] > 1)).tolist()
         learnt = Templates(corpus, [texts[at] for at in doubtful]).fillings()
-        fillings = [learnt.get(text, Filling("", "", False)) for text in texts]
-        own = lengths_of([filling.subject + filling.ending for filling in fillings])
+        fillings = [learnt.get(text, Filling([""], False)) for text in texts]
+        own = lengths_of(["".join(filling.slots) for filling in fillings])
         self._fixed = np.array([filling.fixed for filling in fillings], bool)
         self._terse = own <= np.where(self._cjk, _TERSE_CJK, _TERSE)
         runs = []
         for text, filling, cjk, short in zip(texts, fillings, self._cjk, self._short, strict=True):
-            fifth = max(3 if cjk else 6, len(text) // 5)
+            size, fifth = (CJK.run, max(3, len(text) // 5)) if cjk else (OTHER.run, max(6, len(text) // 5))
+            *earlier, ending = (_runs(slot, size) for slot in filling.slots)
+            subject = set[str]().union(*earlier)
             ends = (text[-fifth:], text[-4:], text[len(text) // 3 :]) if short else ("", "", "")
-            runs += [
-                _runs(words, (CJK if cjk else OTHER).run)
-                for words in (filling.subject, filling.ending, *ends)
-            ]
+            runs += [subject, ending, subject | ending, *(_runs(words, size) for words in ends)]
         number = dict(zip(set().union(*runs), count()))
         columns = np.array([number[run] for held in runs for run in held], np.int32)
         self._sizes = np.array(list(map(len, runs)), np.int64)
@@ -92,8 +91,8 @@ class _Words:
                 at = at[(shared <= most * self._sizes[sought]) & (self._sizes[sought] > 0)]
             return at
 
-        differ[lacking(both(self._fixed), _ENDING, _ENDING, 0.5)] = True
-        differ[lacking(both(self._fixed | self._terse), _SUBJECT, _SUBJECT, 0.4)] = True
+        differ[lacking(both(self._fixed), _ENDING, _OWN, 0.5)] = True
+        differ[lacking(both(self._fixed | self._terse), _SUBJECT, _OWN, 0.4)] = True
         # A shared last word counts for little in rows that have little else in common.
         at = both(self._short)
         differ[lacking(at[score[at] < NEAR_THRESHOLD], _ENDING, _LATTER_PART, 0.45)] = True

@@ -1,11 +1,10 @@
 """Where two texts differ, character by character, since one character can be the whole pun."""
 
 import re
-from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
 
-from rapidfuzz.distance import Indel, Prefix
+from rapidfuzz.distance import Indel
 
 from humourkit.text.normalising import letters_of
 
@@ -45,11 +44,6 @@ def differences(a: str, b: str) -> tuple[Marked, Marked]:
             for i, j in zip(places[0][x : x + size], places[1][y : y + size], strict=True):
                 left[i] = right[j] = _SAME if a[i] == b[j] else _FORM
     return _stretches(a, left), _stretches(b, right)
-
-
-def common_start(texts: Sequence[str]) -> str:
-    """The longest opening that all of the texts share."""
-    return texts[0][: Prefix.similarity(min(texts), max(texts))]
 
 
 @cache

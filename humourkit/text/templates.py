@@ -6,15 +6,14 @@ endings. The audit asks whether two rows are different jokes on a template, and 
 prompt has only a row's template. docs/auditing.md gives the error rates of the numbers here.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from humourkit.text.arrays import Ints, Mask
-from humourkit.text.differences import common_start
 from humourkit.text.normalising import is_cjk
 from humourkit.text.phrases import phrase_uses
 
@@ -36,16 +35,15 @@ _LIGHTLY_EDITED = 0.8
 class Filling(NamedTuple):
     """What a text puts into its template."""
 
-    subject: str
-    """What is not template, before the ending."""
-    ending: str
-    """The last stretch that is not template."""
+    slots: Sequence[str]
+    """The stretches that are not template. The last is its ending."""
     fixed: bool
     """Whether the rows that use the template keep it word for word, as a form or a footer is kept."""
 
 
 class _Member(NamedTuple):
     text: str
+    script: Script
     uses: int
     slots: list[str]
     ends_own: bool
@@ -85,25 +83,35 @@ class Templates:
         """The own words of each text that is on a template."""
         frames: dict[tuple[str, ...], list[_Member]] = defaultdict(list)
         for text, uses in self._uses.items():
-            if 4 * self._scripts[text].phrase * np.count_nonzero(uses >= _FEWEST_JOKES) < len(text):
+            script = self._scripts[text]
+            if 4 * script.phrase * np.count_nonzero(uses >= _FEWEST_JOKES) < len(text):
                 continue
             cover = self._cover(text)
-            # The frame is the commonest wording that makes up a quarter of the text.
-            level = int(np.sort(cover)[len(text) * 3 // 4])
-            stock, rare = cover >= max(_FEWEST_JOKES, 0.8 * level), cover < max(_FEWEST_JOKES, level / 10)
-            if level >= _FEWEST_JOKES and (slots := _stretches(text, rare if rare.any() else ~stock)):
-                frames[tuple(_stretches(text, stock))].append(_Member(text, level, slots, bool(rare[-1])))
+            # A frame is the commonest wording that makes up a quarter of the text, or a half.
+            found: dict[tuple[str, ...], _Member] = {}
+            for level in set(np.sort(cover)[[len(text) * 3 // 4, len(text) // 2]].tolist()):
+                stock, rare = cover >= max(_FEWEST_JOKES, 0.8 * level), cover < max(_FEWEST_JOKES, level / 10)
+                if level >= _FEWEST_JOKES and (slots := _stretches(text, rare if rare.any() else ~stock)):
+                    found[tuple(_stretches(text, stock))] = _Member(
+                        text, script, level, slots, bool(rare[-1])
+                    )
+            for frame, member in found.items():
+                frames[frame].append(member)
         # Wording that is a row by itself is a whole joke, to which others only add a title or a remark.
         whole = set(map("".join, frames)).intersection(self._corpus)
         frames = {frame: members for frame, members in frames.items() if "".join(frame) not in whole}
         intact = {frame for frame, members in frames.items() if _kept_intact(members)}
         # A row that rewords the middle of such a frame still opens or closes as it does.
-        edges = {edge for frame in intact for edge in _edges(frame)}
-        return {
-            text: filling
+        edges = {edge for frame in intact for edge in _edges(frame, frames[frame][0].script)}
+        filled = [
+            each
             for frame, members in frames.items()
-            for text, filling in _filled(frame, members, frame in intact, not edges.isdisjoint(_edges(frame)))
-        }
+            for each in _filled(
+                members, frame in intact, not edges.isdisjoint(_edges(frame, members[0].script))
+            )
+        ]
+        # Of a text's two frames, a fixed one is the better guide, and then the one that leaves less.
+        return dict(sorted(filled, key=lambda each: (each[1].fixed, -len("".join(each[1].slots)))))
 
     def _cover(self, text: str) -> Ints:
         """For each character, the uses of the commonest phrase that it is part of."""
@@ -119,25 +127,40 @@ def _kept_intact(members: Sequence[_Member]) -> bool:
     return len(members) >= max(fewest, min(2 * _MANY_JOKES, 0.7 * min(member.uses for member in members)))
 
 
-def _edges(frame: Sequence[str]) -> tuple[str, str]:
+def _edges(frame: Sequence[str], script: Script) -> tuple[str, str]:
     longest = max(frame, key=len)
-    size = (OTHER if longest.isascii() else CJK).phrase
-    return longest[:size], longest[-size:]
+    return longest[: script.phrase], longest[-script.phrase :]
 
 
-def _filled(
-    frame: Sequence[str], members: Sequence[_Member], intact: bool, akin: bool
-) -> Iterator[tuple[str, Filling]]:
-    # A fixed opening or close may be too short to be a phrase.
-    opening = len(common_start([member.slots[0] for member in members])) if intact else 0
-    close = len(common_start([member.slots[-1][::-1] for member in members])) if intact else 0
-    for text, uses, slots, ends_own in members:
-        own = "".join(slots)[opening : -close or None]
-        ending = slots[-1][: -close or None][-len(own) :] or own
-        fixed = intact and sum(map(len, frame)) + opening + close >= 0.6 * len(text)
-        numbering = text.startswith(own) and own.isdigit()
+def _filled(members: Sequence[_Member], intact: bool, akin: bool) -> Iterator[tuple[str, Filling]]:
+    # Parts of a template may be too short to be phrases, but most of its rows have them.
+    run = members[0].script.run
+    held = Counter(
+        piece
+        for member in (members if intact else ())
+        for piece in {slot[at : at + run] for slot in member.slots for at in range(len(slot) - run + 1)}
+    )
+    least = max(_FEWEST_JOKES, 0.7 * len(members))
+    usual = {piece for piece, count in held.items() if count >= least and not piece.isdigit()}
+    for text, _, uses, slots, ends_own in members:
+        own = (
+            [piece for slot in slots for piece in _stretches(slot, ~_within(slot, usual, run))]
+            if usual
+            else slots
+        )
+        fixed = intact and sum(map(len, own)) <= 0.4 * len(text)
+        numbering = len(own) == 1 and own[0].isdigit() and text.startswith(own[0])
         if own and not numbering and (fixed or (ends_own and (akin or uses >= _MANY_JOKES))):
-            yield text, Filling(own.removesuffix(ending), ending, fixed)
+            yield text, Filling(own, fixed)
+
+
+def _within(text: str, pieces: Container[str], run: int) -> Mask:
+    """Which characters lie in a run that is one of the pieces."""
+    within = np.zeros(len(text), bool)
+    for at in range(len(text) - run + 1):
+        if text[at : at + run] in pieces:
+            within[at : at + run] = True
+    return within
 
 
 def _stretches(text: str, chosen: Mask) -> list[str]:
@@ -147,6 +170,4 @@ def _stretches(text: str, chosen: Mask) -> list[str]:
 
 
 def _quoted_share(words: str, passage: str, run: int) -> float:
-    run = min(run, len(words))
-    starts = (at for at in range(len(words) - run + 1) if words[at : at + run] in passage)
-    return len({at + step for at in starts for step in range(run)}) / len(words)
+    return float(_within(words, passage, min(run, len(words))).mean())

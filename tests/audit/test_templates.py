@@ -92,7 +92,7 @@ def test_a_much_copied_joke_is_not_a_template(joke):
 
 
 def test_a_twisted_proverb_stays_among_variations_but_is_a_retelling_elsewhere():
-    proverbs = ["A watched pot never boils.", "A watched kettle never boils."]
+    proverbs = ["A counted ewe never naps.", "A counted llama never naps."]
     assert dedupe(corpus_of(TEMPLATES["two slots"] + TEMPLATES["Chinese"] + proverbs)).dropped == ()
     assert len(dedupe(corpus_of(proverbs)).dropped) == 1
 
