@@ -146,7 +146,8 @@ def test_a_workbooks_rulings_count_only_on_the_answers_that_it_shows(runs):
 
     fill("old.xlsx", "exposure")
     correct()
-    assert import_answers("old.xlsx").review.remaining == 2
+    imported = import_answers("old.xlsx")
+    assert (imported.review.remaining, "changed: 2 rulings" in imported.notes[0]) == (2, True)
     assert rulings_in(folder) == {STANDS: "exposure", CHANGED: None}
     prepare_adjudication(runs, "judge")
     assert fill("new.xlsx", "imitation") == {CHANGED: "none", NEW: "none"}
@@ -161,3 +162,14 @@ def test_a_workbooks_rulings_count_only_on_the_answers_that_it_shows(runs):
 def test_the_rulings_never_replace_the_corpus(cli, settled):
     Path("jokes.csv").rename("renamed.csv")
     assert cli("label export runs/settled --out renamed.csv --overwrite").code == 2
+
+
+def test_somebody_elses_copy_follows_annotators_who_are_far_from_it():
+    runs = two_annotators(TEXTS, TEXTS[:2], ["far/a", "far/b"])
+    export_workbook(prepare_adjudication(runs, "judge").folder, "s.xlsx", language="en")
+    book = openpyxl.load_workbook("s.xlsx")
+    book.active["E2"] = book.active["E3"] = "exposure"
+    book.save("s.xlsx")
+    copy = import_answers("s.xlsx", annotator="second judge").review.folder
+    say("far/b", {CHANGED: "irony"})
+    assert rulings_in(copy) == {STANDS: "exposure"}

@@ -67,7 +67,7 @@ def import_answers(
     others = sorted({other for showing in queue for other in showing.others})
     folder, configuration = _destination(source, annotator, out, others)
     with ledger.writing(folder, configuration, source.taxonomy) as book:
-        stored = {showing.key: showing.answer for showing in book.showings() if showing.answer}
+        stored = {showing.key: showing.answer for showing in book.turns() if showing.answer}
         changes = {key: answer for key, (answer, _) in reader.answers.items() if stored.get(key) != answer}
         clashes = [
             bad_cell(reader.answers[key][1], _difference(stored[key], answer))
@@ -81,11 +81,18 @@ def import_answers(
                 f"{configuration.model} has answered {counted(len(clashes), 'row')} otherwise. "
                 "Pass --overwrite to replace those answers, or --annotator if this is somebody else's copy.",
             )
+        book.follow_sources_of(source)
         book.copy_rows(source.folder, [showing.key[0] for showing in queue])
         book.enqueue((showing.key, showing.others) for showing in queue)
-        book.save([(s, changes[s.key]) for s in book.showings() if s.key in changes], f"sheet:{file.name}")
+        book.save([(s, changes[s.key]) for s in book.turns() if s.key in changes], f"sheet:{file.name}")
+        stale = len(reader.answers.keys() - {showing.key for showing in book.showings()})
     review = open_review(folder)
     unread = ", ".join(repr(heading) for heading in table.unread if heading not in others)
+    notes = [f"These columns were not read: {unread}."] if unread else []
+    if stale:
+        notes.append(
+            f"Not counted, as the answers in the sheet have since changed: {counted(stale, 'ruling')}."
+        )
     return Imported(
         file=file,
         added=len(changes) - len(clashes),
@@ -93,7 +100,7 @@ def import_answers(
         unchanged=len(reader.answers) - len(changes),
         blank=len(reader.met - reader.answers.keys()),
         review=review,
-        notes=(f"These columns were not read: {unread}.",) if unread else (),
+        notes=tuple(notes),
         signature=review.signature,
     )
 

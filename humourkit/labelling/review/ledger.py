@@ -11,10 +11,10 @@ from humourkit.errors import InputError
 from humourkit.labelling import store
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.configuration import Configuration, Labeller
-from humourkit.labelling.records import open_run
+from humourkit.labelling.records import Run, open_run
 from humourkit.labelling.review.form import answer_from, fields_of
-from humourkit.labelling.review.rulings import Standing, Watcher, gist_of
-from humourkit.labelling.review.sources import Others
+from humourkit.labelling.review.rulings import SOURCES, Standing, Watcher, gist_of
+from humourkit.labelling.review.sources import Others, described
 from humourkit.models import Reply
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
@@ -122,6 +122,14 @@ class Ledger:
             database.execute(f"UPDATE parts SET samples = {most}")
         self._asked = self._standing = None
         self._watcher.forget()
+
+    def follow_sources_of(self, adjudication: Run) -> None:
+        """Compare the same runs as somebody else's adjudication, unless this one has its own."""
+        if self.blind or self.run.meta(SOURCES) or self.run.folder.samefile(adjudication.folder):
+            return
+        if not (theirs := Watcher(adjudication).standing()).missing:
+            self.run.set_meta(SOURCES, described(theirs.sources, self.run.folder))
+            self._watcher.forget()
 
     def copy_rows(self, folder: Path, hashes: Collection[str]) -> None:
         """Take another run's parts, and its first row for each of those texts that this run lacks."""
