@@ -19,7 +19,7 @@ _TERSE_CJK, _TERSE = 10, 32
 _MANY_VARIED, _PROVERB, _SAME_PROVERB = 10, 32, 0.87
 # So many insertions and deletions may be a slip of the finger.
 _SLIP = 3
-_UNITS = re.compile(r"\d+|.")
+_UNITS = re.compile(r"\d+|.", re.DOTALL)
 _WORDS = 6
 _SUBJECT, _ENDING, _OWN, _LAST_FIFTH, _LAST_WORD, _LATTER_PART = range(_WORDS)
 
@@ -67,7 +67,10 @@ class _Words:
             size, fifth = (CJK.run, max(3, len(text) // 5)) if cjk else (OTHER.run, max(6, len(text) // 5))
             *earlier, ending = (_runs(slot, size) for slot in filling.slots)
             subject = set[str]().union(*earlier)
-            ends = (text[-fifth:], text[-4:], text[len(text) // 3 :]) if short else ("", "", "")
+            # A mark for the end makes the last letters count for more.
+            marked = text + "\n" * (not cjk)
+            starts = (len(text) - fifth, len(text) - 4, len(text) // 3)
+            ends = (marked[max(0, start) :] if short else "" for start in starts)
             runs += [subject, ending, subject | ending, *(_runs(words, size) for words in ends)]
         number = dict(zip(set().union(*runs), count()))
         columns = np.array([number[run] for held in runs for run in held], np.int32)
@@ -108,8 +111,6 @@ class _Words:
 
 
 def _runs(words: str, size: int) -> set[str]:
-    """A number is one unit, since 1234 is no nearer to 1235 than to 9. The last letters count twice."""
-    if not words or size == 1:
-        return set(_UNITS.findall(words))
-    units = [*_UNITS.findall(words), "\n"]
+    """A number is one unit, since 1234 is no nearer to 1235 than to 9."""
+    units = _UNITS.findall(words)
     return set(map("".join, zip(*(units[step:] for step in range(min(size, len(units)))), strict=False)))

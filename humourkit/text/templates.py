@@ -7,7 +7,7 @@ prompt has only a row's template. docs/auditing.md gives the error rates of the 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,10 @@ class Filling(NamedTuple):
     """The stretches that are not template. The last is its ending."""
     fixed: bool
     """Whether the rows that use the template keep it word for word, as a form or a footer is kept."""
+
+
+# The stretches of a text that many rows share.
+Frame = tuple[str, ...]
 
 
 class _Member(NamedTuple):
@@ -81,37 +85,30 @@ class Templates:
 
     def fillings(self) -> dict[str, Filling]:
         """The own words of each text that is on a template."""
-        frames: dict[tuple[str, ...], list[_Member]] = defaultdict(list)
-        for text, uses in self._uses.items():
-            script = self._scripts[text]
-            if 4 * script.phrase * np.count_nonzero(uses >= _FEWEST_JOKES) < len(text):
-                continue
-            cover = self._cover(text)
-            # A frame is the commonest wording that makes up a quarter of the text, or a half.
-            found: dict[tuple[str, ...], _Member] = {}
-            for level in set(np.sort(cover)[[len(text) * 3 // 4, len(text) // 2]].tolist()):
-                stock, rare = cover >= max(_FEWEST_JOKES, 0.8 * level), cover < max(_FEWEST_JOKES, level / 10)
-                if level >= _FEWEST_JOKES and (slots := _stretches(text, rare if rare.any() else ~stock)):
-                    found[tuple(_stretches(text, stock))] = _Member(
-                        text, script, level, slots, bool(rare[-1])
-                    )
-            for frame, member in found.items():
+        frames: dict[Frame, list[_Member]] = defaultdict(list)
+        for text in self._uses:
+            for frame, member in self._frames_of(text).items():
                 frames[frame].append(member)
         # Wording that is a row by itself is a whole joke, to which others only add a title or a remark.
         whole = set(map("".join, frames)).intersection(self._corpus)
-        frames = {frame: members for frame, members in frames.items() if "".join(frame) not in whole}
-        intact = {frame for frame, members in frames.items() if _kept_intact(members)}
-        # A row that rewords the middle of such a frame still opens or closes as it does.
-        edges = {edge for frame in intact for edge in _edges(frame, frames[frame][0].script)}
-        filled = [
-            each
-            for frame, members in frames.items()
-            for each in _filled(
-                members, frame in intact, not edges.isdisjoint(_edges(frame, members[0].script))
-            )
-        ]
+        forms, loose = _sorted_out({f: members for f, members in frames.items() if "".join(f) not in whole})
+        fillings = [(member.text, Filling(member.slots, False)) for member in loose]
+        fillings += [each for members in forms for each in _filled(members)]
         # Of a text's two frames, a fixed one is the better guide, and then the one that leaves less.
-        return dict(sorted(filled, key=lambda each: (each[1].fixed, -len("".join(each[1].slots)))))
+        return dict(sorted(fillings, key=lambda each: (each[1].fixed, -len("".join(each[1].slots)))))
+
+    def _frames_of(self, text: str) -> dict[Frame, _Member]:
+        """The commonest wording that makes up a quarter of a text, and that which makes up most of it."""
+        script, found = self._scripts[text], dict[Frame, _Member]()
+        if 4 * script.phrase * np.count_nonzero(self._uses[text] >= _FEWEST_JOKES) < len(text):
+            return found
+        cover = self._cover(text)
+        for level in np.unique(np.sort(cover)[[len(text) * 3 // 4, len(text) * 2 // 5]])[::-1].tolist():
+            stock, rare = cover >= max(_FEWEST_JOKES, 0.8 * level), cover < max(_FEWEST_JOKES, level / 10)
+            if level >= _FEWEST_JOKES and not stock.all():
+                slots = _slots(text, stock, rare, script) or _stretches(text, ~stock)
+                found[tuple(_stretches(text, stock))] = _Member(text, script, level, slots, bool(rare[-1]))
+        return found
 
     def _cover(self, text: str) -> Ints:
         """For each character, the uses of the commonest phrase that it is part of."""
@@ -121,37 +118,60 @@ class Templates:
         return cover
 
 
-def _kept_intact(members: Sequence[_Member]) -> bool:
-    """Whether most of the rows that have a frame's wording have all of it, or very many do."""
+def _sorted_out(frames: Mapping[Frame, list[_Member]]) -> tuple[list[list[_Member]], list[_Member]]:
+    """The texts of each frame that is kept intact, and the other texts that are on a template."""
+    edges, holders = {}, defaultdict(set)
+    for frame, members in frames.items():
+        size = members[0].script.phrase
+        edges[frame] = [edge for stretch in frame for edge in (stretch[:size], stretch[-size:])]
+        for edge in edges[frame]:
+            holders[edge].update(member.text for member in members)
+    intact = {
+        frame: list(members)
+        for frame, members in frames.items()
+        if _kept_intact(members, max(len(holders[edge]) for edge in edges[frame]))
+    }
+    # A row that rewords part of such a frame, or adds to it by chance, still opens or closes as it does.
+    by_edge, loose = {edge: frame for frame in intact for edge in edges[frame]}, []
+    for frame, members in frames.items():
+        kin = next(filter(None, map(by_edge.get, edges[frame])), ())
+        for member in members if frame not in intact else ():
+            if kin and all(part in member.text for part in kin) and 3 * frames[kin][0].uses <= 4 * member.uses:
+                intact[kin].append(member)
+            elif member.ends_own and (kin or member.uses >= _MANY_JOKES):
+                loose.append(member)
+    return list(intact.values()), loose
+
+
+def _kept_intact(members: Sequence[_Member], rivals: int) -> bool:
+    """Whether most of the rows that have a frame's wording have all of it, or very many do.
+
+    `rivals` of the texts at hand have some of it. Its other uses are in rows too unlike to be retellings.
+    """
     fewest = _FEWEST_JOKES + (not all(member.ends_own for member in members))
-    return len(members) >= max(fewest, min(2 * _MANY_JOKES, 0.7 * min(member.uses for member in members)))
+    uses = min(member.uses for member in members)
+    if len(members) >= max(2, 0.7 * rivals) and uses >= max(fewest, 2 * rivals):
+        return True
+    return len(members) >= max(fewest, min(2 * _MANY_JOKES, 0.7 * uses))
 
 
-def _edges(frame: Sequence[str], script: Script) -> tuple[str, str]:
-    longest = max(frame, key=len)
-    return longest[: script.phrase], longest[-script.phrase :]
-
-
-def _filled(members: Sequence[_Member], intact: bool, akin: bool) -> Iterator[tuple[str, Filling]]:
+def _filled(members: Sequence[_Member]) -> Iterator[tuple[str, Filling]]:
+    """The fillings of a frame that is kept intact."""
     # Parts of a template may be too short to be phrases, but most of its rows have them.
-    run = members[0].script.run
+    run, least = members[0].script.run, max(_FEWEST_JOKES, 0.7 * len(members))
     held = Counter(
         piece
-        for member in (members if intact else ())
+        for member in members
         for piece in {slot[at : at + run] for slot in member.slots for at in range(len(slot) - run + 1)}
     )
-    least = max(_FEWEST_JOKES, 0.7 * len(members))
     usual = {piece for piece, count in held.items() if count >= least and not piece.isdigit()}
-    for text, _, uses, slots, ends_own in members:
-        own = (
-            [piece for slot in slots for piece in _stretches(slot, ~_within(slot, usual, run))]
-            if usual
-            else slots
-        )
-        fixed = intact and sum(map(len, own)) <= 0.4 * len(text)
-        numbering = len(own) == 1 and own[0].isdigit() and text.startswith(own[0])
-        if own and not numbering and (fixed or (ends_own and (akin or uses >= _MANY_JOKES))):
-            yield text, Filling(own, fixed)
+    for text, _, _, slots, ends_own in members:
+        if usual:
+            slots = [piece for slot in slots for piece in _stretches(slot, ~_within(slot, usual, run))]
+        fixed = sum(map(len, slots)) <= 0.4 * len(text)
+        numbering = len(slots) == 1 and slots[0].isdigit() and text.startswith(slots[0])
+        if slots and not numbering and (fixed or ends_own):
+            yield text, Filling(slots, fixed)
 
 
 def _within(text: str, pieces: Container[str], run: int) -> Mask:
@@ -163,10 +183,26 @@ def _within(text: str, pieces: Container[str], run: int) -> Mask:
     return within
 
 
+def _slots(text: str, stock: Mask, rare: Mask, script: Script) -> list[str]:
+    """The rare stretches outside a frame, with the letter or two at each end that others share by chance."""
+    slots, chance = [], script.phrase // 3
+    for start, stop in _spans(~stock):
+        if len(inside := start + np.flatnonzero(rare[start:stop])):
+            first, last = inside[0], inside[-1] + 1
+            slots.append(
+                text[start if first - start <= chance else first : stop if stop - last <= chance else last]
+            )
+    return slots
+
+
 def _stretches(text: str, chosen: Mask) -> list[str]:
     """The unbroken stretches of a text's chosen characters."""
+    return [text[start:stop] for start, stop in _spans(chosen)]
+
+
+def _spans(chosen: Mask) -> Iterator[tuple[int, int]]:
     edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
-    return [text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    return zip(edges[::2], edges[1::2], strict=True)
 
 
 def _quoted_share(words: str, passage: str, run: int) -> float:
