@@ -10,7 +10,7 @@ from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.configuration import Labeller
 from humourkit.labelling.consensus import Consensus, unsettled
-from humourkit.labelling.records import LabelledRow, Run, as_run
+from humourkit.labelling.records import LabelledRow, Run, as_run, read_together
 from humourkit.signature import digest
 
 Runs = Run | Path | str | Sequence[Run | Path | str]
@@ -77,7 +77,7 @@ def open_runs(runs: Runs) -> list[Run]:
                 f"{opened[0].folder} and {run.folder} were labelled under different taxonomies "
                 f"({difference}), so their labels cannot be compared."
             )
-    return opened
+    return read_together(opened)
 
 
 def raters_of(runs: Runs) -> list[Rater]:

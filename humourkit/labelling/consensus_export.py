@@ -32,7 +32,7 @@ class ConsensusExport:
 def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) -> ConsensusExport:
     """Write one record for each row that every run labelled, whatever the order of `runs`.
 
-    Each run has one vote, and a lone run's samples have one each. An adjudicator's answer overrules them.
+    Each run has one vote, and a lone run's samples have one each. A ruling overrules all but unanimity.
     """
     raters = raters_of(runs)
     check_output(
@@ -50,7 +50,9 @@ def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) ->
             if (text := labelled.row.text) not in common:
                 continue
             votes = [voter.answer(text) for voter in voters] if len(voters) > 1 else list(labelled.answers)
-            deciding = [judge for judge in judges if text in judge.rows] or voters
+            # The adjudicator may have compared other runs, or other answers, than these.
+            unanimous = len(votes) > 1 and not disagreement(votes) and not any(map(unsettled, votes))
+            deciding = [judge for judge in judges if text in judge.rows and not unanimous] or voters
             answer = majority_of([rater.vote(text) for rater in deciding], taxonomy)
             cells, tied = answer_cells(answer, taxonomy), unsettled(answer)
             if PRIMARY in tied:

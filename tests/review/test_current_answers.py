@@ -9,7 +9,7 @@ import pytest
 
 from humourkit.labelling import open_run
 from humourkit.labelling.review import export_workbook, import_answers, open_review, prepare_adjudication
-from tests.review.synthetic import asked, rulings_in, say, two_annotators
+from tests.review.synthetic import answer, asked, model_run, rulings_in, say, two_annotators
 from tests.support.made_up import unrelated
 
 TEXTS = unrelated(8)
@@ -173,3 +173,21 @@ def test_somebody_elses_copy_follows_annotators_who_are_far_from_it():
     copy = import_answers("s.xlsx", annotator="second judge").review.folder
     say("far/b", {CHANGED: "irony"})
     assert rulings_in(copy) == {STANDS: "exposure"}
+
+
+def test_the_runs_named_beside_an_adjudication_are_its_sources_wherever_they_lie(cli, settled):
+    Path("far").mkdir()
+    correct(Path("runs/b").rename("far/b"))
+    ran = cli("label stability runs/settled far/b runs/a --consensus final.csv --resamples 20")
+    assert [text for text, name in column("final.csv", "primary").items() if name == "exposure"] == [STANDS]
+    assert "Cannot find" not in ran.err
+
+
+def test_a_ruling_never_overrules_the_runs_named_where_they_are_unanimous(cli, runs):
+    model = model_run("model", "jokes.csv", lambda *_: answer("none"))
+    settled = prepare_adjudication([*runs, model], "judge", out="settled").folder
+    say(settled, dict.fromkeys(TEXTS, "exposure"))
+    assert cli("label stability runs/a runs/b settled --consensus final.csv --resamples 20").code == 0
+    assert column("final.csv", "primary") == dict.fromkeys(TEXTS, "irony") | dict.fromkeys(
+        TEXTS[:3], "exposure"
+    )
