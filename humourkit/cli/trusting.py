@@ -42,8 +42,7 @@ def stability(
 ) -> None:
     """How far labels change between models, people and samples."""
     from humourkit.corpora.writing import check_output
-    from humourkit.labelling import measure_stability
-    from humourkit.labelling.consensus_export import export_consensus
+    from humourkit.labelling import export_consensus, measure_stability
     from humourkit.reports.terminal.trust import stability_view
 
     if consensus:

@@ -109,7 +109,7 @@ class Asking:
             )
             if reply.cached_tokens is not None:
                 self.tally.update(cached=reply.cached_tokens, cacheable=reply.prompt_tokens or 0)
-            self._health.add(answer)
+            self._health.add(answer, self.plan.texts[key[0]])
             due = self.tally["done"] in _HEALTH_CHECKS and self.tally["done"] < self.total
             self._report(self._health.health() if due else None)
 

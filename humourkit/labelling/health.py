@@ -46,13 +46,12 @@ class HealthTally:
     def __init__(self, taxonomy: Taxonomy, undetectable: Collection[str] = ()) -> None:
         self._groups = {category.id: category.group for category in taxonomy.categories}
         self._undetectable = tuple(undetectable)
-        self._texts: list[str | None] = []
+        self._texts: list[str] = []
         self._patterns: dict[tuple[tuple[str, ...], tuple[str, ...]], int] = {}
         self._pattern_of: list[int] = []
         self._left_out = 0
 
-    def add(self, answer: Answer | None, text: str | None = None) -> None:
-        """Count a row's answer. With no `text`, the row is a joke family by itself."""
+    def add(self, answer: Answer | None, text: str) -> None:
         if answer is None:
             self._left_out += 1
             return
@@ -62,10 +61,8 @@ class HealthTally:
         )
 
     def health(self) -> Health:
-        family = families_by_text(text for text in self._texts if text is not None)
-        families = np.array(
-            [-1 - at if text is None else family[text] for at, text in enumerate(self._texts)]
-        )
+        family = families_by_text(self._texts)
+        families = np.array([family[text] for text in self._texts])
         has = {name: self._rows(name in labels for labels, _ in self._patterns) for name in self._groups}
         tied = {name: self._rows(name in names for _, names in self._patterns) for name in self._groups}
         nothing = np.zeros(len(families), bool)

@@ -12,6 +12,7 @@ class CausalModel:
     name: str
     network: Any
     tokenizer: Any
+    quantised: bool = False
 
     @property
     def context(self) -> int | None:
@@ -47,4 +48,4 @@ def load_causal(name: str, *, device: str | None = None, dtype: str = "float32")
         from humourkit.models.int8 import quantise
 
         quantise(network)
-    return CausalModel(name, network.eval(), tokenizer)
+    return CausalModel(name, network.eval(), tokenizer, quantised=dtype == "int8")

@@ -31,7 +31,8 @@ class LocalScorer(Scorer):
 
     @staticmethod
     def of(model: CausalModel) -> "LocalScorer":
-        engine = f"transformers-{str(model.network.dtype).removeprefix('torch.')}"
+        precision = "int8" if model.quantised else str(model.network.dtype).removeprefix("torch.")
+        engine = f"transformers-{precision}"
         return LocalScorer(model.name, engine, model.tokenizer, model.context, model.network)
 
     def _log_probabilities(self, queries: Sequence[Query]) -> Iterator[tuple[Query, Bits]]:

@@ -10,6 +10,7 @@ from humourkit.corpora.files.role_table import RoleTable
 from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run
+from humourkit.labelling.consensus import unsettled_labels
 from humourkit.prompts import Category, Taxonomy
 from humourkit.text import normalise
 
@@ -47,14 +48,17 @@ class Gag:
 
 def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
     """The rows that have an answer, and a note on any others."""
-    gags, unanswered = [], 0
+    gags, unanswered, tied = [], 0, 0
     for labelled in run.rows():
         row, answer = labelled.row, labelled.answer
-        if answer:
+        if answer and unsettled_labels(answer):
+            tied += 1
+        elif answer:
             gags.append(Gag(row.part, row.number, row.id, row.text, answer.mechanisms, answer.bonuses))
         else:
             unanswered += 1
-    return gags, _left_out(unanswered)
+    ties = [f"Left out {tied:,} of the rows, whose samples tie on a label."] if tied else []
+    return gags, [*_left_out(unanswered), *ties]
 
 
 def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTable:
