@@ -57,7 +57,7 @@ class _Words:
         self._tiny = ~self._cjk & (self._lengths < _TINY)
         # A long text with one match has no template, and counting its phrases would be most of the work.
         doubtful = np.flatnonzero(self._short | (links[linked] > 1)).tolist()
-        learnt = Templates(corpus, [texts[at] for at in doubtful]).fillings()
+        learnt = Templates(corpus).fillings([texts[at] for at in doubtful])
         fillings = [learnt.get(text, Filling([""], False)) for text in texts]
         own = lengths_of(["".join(filling.slots) for filling in fillings])
         self._fixed = np.array([filling.fixed for filling in fillings], bool)

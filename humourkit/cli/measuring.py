@@ -1,6 +1,5 @@
 """`humourkit measure`: surprisal, frames and puns."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -46,7 +45,7 @@ def surprisal(
     outputs = shared.Outputs(out, plot, overwrite, tokens)
     outputs.check(jokes.files)
     choice = place.choice(model)
-    result = measure_surprisal(jokes, choice, bos=bos, progress=sys.stderr.isatty())
+    result = measure_surprisal(jokes, choice, bos=bos, progress=True)
     more = {"tokens": result.texts[0].tokens} if len(jokes.items) == 1 else {}
     outputs.deliver(result, surprisal_view(result), as_json, **more)
 
@@ -104,7 +103,7 @@ def frames(
         bos=bos,
         resamples=resamples,
         seed=rows.seed,
-        progress=sys.stderr.isatty(),
+        progress=True,
     )
     outputs.deliver(result, frames_view(result), as_json)
 
@@ -168,6 +167,6 @@ def puns(
         alternative_column=alternative_column,
         limit=limit,
         seed=seed,
-        progress=sys.stderr.isatty(),
+        progress=True,
     )
     outputs.deliver(result, puns_view(result), as_json)

@@ -12,11 +12,11 @@ import regex
 
 from humourkit.guards.fields import Passage, Reading, cells_in, examples_in
 from humourkit.guards.sections import Section, sections_of
-from humourkit.guards.stock import StockPhrases
 from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
 from humourkit.text.arrays import lengths_of
 from humourkit.text.join import SLACK
 from humourkit.text.normalising import letters_of
+from humourkit.text.templates import Templates
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Search:
 
     def __init__(self, rows: Iterable[str], more: Iterable[str], threshold: float) -> None:
         distinct = dict.fromkeys(rows)
-        self._stock = StockPhrases(list(distinct))
+        self._templates = Templates(list(distinct))
         texts = [text for text in distinct | dict.fromkeys(more) if text]
         self._texts, self._threshold = texts, threshold
         self._lengths, self._cjk = lengths_of(texts), is_cjk(texts)
@@ -102,6 +102,7 @@ class Search:
         order = np.lexsort((-matched.score, matched.left))
         texts = matched.left[order]
         closest = order[np.arange(len(order)) - np.searchsorted(texts, texts) < _CLOSEST]
+        self._learn(matched.left[closest].tolist())
         for text, unit, score in zip(*(side[closest].tolist() for side in matched), strict=True):
             if self._counts(text, score, units[unit], whole=True):
                 for prompt, passage in examples[units[unit]].items():
@@ -165,6 +166,7 @@ class Search:
                 (brief, quoted_in([self._texts[row] for row in brief], letters, 1.0), "buried"),
                 (rows, excerpts_in(chosen, letters, rules.excerpt, close), "excerpt"),
             ]
+            self._learn(rows[found.text] for found in searches[0][1] if found.score < 1)
             for sought, matches, kind in searches:
                 for found in matches:
                     text, section = sought[found.text], sections[found.document]
@@ -174,6 +176,11 @@ class Search:
                     if kind == "excerpt" or self._counts(text, found.score, window, whole=False):
                         passage = section.passage(self._texts[text], found)
                         yield Quotation(self._texts[text], section.prompt, *passage, found.score, kind)
+
+    def _learn(self, texts: Iterable[int]) -> None:
+        """Learn at once the templates that `_counts` may ask about."""
+        doubtful = (t for t in texts if self._rules(t).buried <= self._lengths[t] < self._rules(t).ordinary)
+        self._templates.learn(self._texts[text] for text in doubtful)
 
     def _rules(self, text: int) -> Rules:
         return CJK_RULES if self._cjk[text] else OTHER_RULES
@@ -188,7 +195,7 @@ class Search:
         if score + SLACK < self._threshold + (VERY_CLOSE_MARGIN if tiny else rules.margin):
             return False
         row = self._texts[text]
-        return length < rules.buried or not self._stock.explain(row, passage, score + SLACK, rules.phrase)
+        return length < rules.buried or not self._templates.explain(row, passage, score + SLACK)
 
     def _is_common(self, text: int) -> bool:
         if text not in self._common:

@@ -28,6 +28,8 @@ class Calibration:
     signature: str
     conditions: Mapping[str, object] = field(default_factory=dict)
     """Whatever else moved the probabilities when it was fitted. A file of format 1 does not say."""
+    inputs: tuple[Path, ...] = field(default=(), repr=False, compare=False)
+    """The files that it was fitted from, which saving it must not replace."""
 
     @property
     def identity(self) -> str:
@@ -82,9 +84,10 @@ class Calibration:
     def save(self, out: Path | str, *, overwrite: bool = False) -> None:
         if not self.thresholds:
             raise InputError("No threshold could be fitted, so there is no calibration to save.")
-        check_destination(Path(out), overwrite=overwrite)
+        check_destination(Path(out), inputs=self.inputs, overwrite=overwrite)
         with whole_file(Path(out)) as scratch:
             document = {"calibration_format": FORMAT, **vars(self)}
+            del document["inputs"]
             scratch.write_text(json.dumps(document, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
 
 

@@ -193,7 +193,7 @@ def _refuse_leaks(taxonomy: Taxonomy, selection: Selection, evaluated: Corpora |
         for part in others
         if part.texts != labelled.get(part.name)
     ]
-    result = check_leakage(prompts_of(taxonomy), Selection((*further, *selection.parts), selection.missing))
+    result = check_leakage(prompts_of(taxonomy), Selection((*further, *selection.parts)))
     if not result.passed:
         raise LeakError(result)
 

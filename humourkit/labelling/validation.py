@@ -174,7 +174,8 @@ def validation_of(
     )
     fitted = {each.category: each.threshold for each in thresholds if each.threshold is not None}
     made = run.configuration
-    calibration = Calibration(made.model, made.question, fitted, signature, conditions_of(made))
+    inputs = tuple(file for rater in (model, *people) for file in rater.run.files)
+    calibration = Calibration(made.model, made.question, fitted, signature, conditions_of(made), inputs)
     scorer = _Scorer(model, answers, family, fitting, calibration, resamples, seed)
     undetectable = run.configuration.undetectable
     scored = [scorer.accuracy(each) for each in references if not set(each.categories) <= set(undetectable)]

@@ -7,7 +7,7 @@ prompt has only a row's template. docs/auditing.md gives the error rates of the 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -54,20 +54,25 @@ class _Member(NamedTuple):
 
 
 class Templates:
-    """The templates of some texts, learnt from the distinct normalised texts of a corpus."""
+    """The templates in the distinct normalised texts of a corpus."""
 
-    def __init__(self, corpus: Sequence[str], texts: Sequence[str]) -> None:
+    def __init__(self, corpus: Sequence[str]) -> None:
         self._corpus = corpus
-        self._scripts = {
-            text: CJK if wide else OTHER for text, wide in zip(texts, is_cjk(texts), strict=True)
-        }
+        self._scripts: dict[str, Script] = {}
         self._uses: dict[str, Ints] = {}
+
+    def learn(self, texts: Iterable[str]) -> None:
+        """Count these texts' phrases. It reads the whole corpus, so give it all that will be asked about."""
+        new = [text for text in dict.fromkeys(texts) if text not in self._uses]
+        self._scripts |= {text: CJK if wide else OTHER for text, wide in zip(new, is_cjk(new), strict=True)}
         for script in (CJK, OTHER):
-            chosen = [text for text, its in self._scripts.items() if its is script]
-            self._uses.update(zip(chosen, phrase_uses(corpus, chosen, script.phrase), strict=True))
+            chosen = [text for text in new if self._scripts[text] is script]
+            self._uses.update(zip(chosen, phrase_uses(self._corpus, chosen, script.phrase), strict=True))
 
     def explain(self, row: str, passage: str, score: float) -> bool:
         """Whether a passage that matches a row with `score` has the row's template, and lacks its ending."""
+        if row not in self._uses:
+            self.learn([row])
         (phrase, run), uses = self._scripts[row], self._uses[row]
         if _quoted_share(row[-phrase:], passage, run) == 1:
             return False
@@ -83,10 +88,11 @@ class Templates:
         punchline = _stretches(row, ~stock)[-1]
         return _quoted_share(punchline, passage[-2 * len(punchline) - 1 :], run) < 0.5
 
-    def fillings(self) -> dict[str, Filling]:
-        """The own words of each text that is on a template."""
+    def fillings(self, texts: Sequence[str]) -> dict[str, Filling]:
+        """The own words of those of the texts that are on a template."""
+        self.learn(texts)
         frames: dict[Frame, list[_Member]] = defaultdict(list)
-        for text in self._uses:
+        for text in texts:
             for frame, member in self._frames_of(text).items():
                 frames[frame].append(member)
         # Wording that is a row by itself is a whole joke, to which others only add a title or a remark.
@@ -120,7 +126,8 @@ class Templates:
 
 def _sorted_out(frames: Mapping[Frame, list[_Member]]) -> tuple[list[list[_Member]], list[_Member]]:
     """The texts of each frame that is kept intact, and the other texts that are on a template."""
-    edges, holders = {}, defaultdict(set)
+    edges: dict[Frame, list[str]] = {}
+    holders: dict[str, set[str]] = defaultdict(set)
     for frame, members in frames.items():
         size = members[0].script.phrase
         edges[frame] = [edge for stretch in frame for edge in (stretch[:size], stretch[-size:])]
@@ -136,7 +143,11 @@ def _sorted_out(frames: Mapping[Frame, list[_Member]]) -> tuple[list[list[_Membe
     for frame, members in frames.items():
         kin = next(filter(None, map(by_edge.get, edges[frame])), ())
         for member in members if frame not in intact else ():
-            if kin and all(part in member.text for part in kin) and 3 * frames[kin][0].uses <= 4 * member.uses:
+            if (
+                kin
+                and all(part in member.text for part in kin)
+                and 3 * frames[kin][0].uses <= 4 * member.uses
+            ):
                 intact[kin].append(member)
             elif member.ends_own and (kin or member.uses >= _MANY_JOKES):
                 loose.append(member)
@@ -150,7 +161,8 @@ def _kept_intact(members: Sequence[_Member], rivals: int) -> bool:
     """
     fewest = _FEWEST_JOKES + (not all(member.ends_own for member in members))
     uses = min(member.uses for member in members)
-    if len(members) >= max(2, 0.7 * rivals) and uses >= max(fewest, 2 * rivals):
+    # A few Chinese characters are so much of a row that most rows on its template are not near each other.
+    if members[0].script is CJK and len(members) >= max(2, 0.7 * rivals) and uses >= max(6, 2 * rivals):
         return True
     return len(members) >= max(fewest, min(2 * _MANY_JOKES, 0.7 * uses))
 

@@ -68,6 +68,11 @@ def test_imbalance_and_shift():
     assert (shift.share, shift.shares["b"]) == (pytest.approx(0.3), (0.05, 0.35))
 
 
+def test_one_much_copied_joke_is_not_a_shift():
+    train, test = sound(100, 0), sound(100, 1) + [("同一个笑话：重复了很多遍", "5")] * 100
+    assert findings([corpus_of(train, "train.csv"), corpus_of(test, "test.csv")], "shift") == []
+
+
 def test_empty_unlabelled_garbled_and_repeated_rows():
     text = "这句话本来是好的，后来读错了"
     garbled = [

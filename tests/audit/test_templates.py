@@ -31,6 +31,16 @@ TEMPLATES = {
     "a footer": [f"{trade.title()} lack {loss}.{FOOTER}" for trade, loss in zip(TRADES, LOSSES, strict=True)],
     "Chinese": list(map("上了年纪的{}从来不会真正下岗，它们只不过是失去了{}。".format, THINGS, FATES)),
     "a Chinese close": list(map("上了年纪的{}从来不会真正下岗，只是少了一点{}而已。".format, THINGS, FATES)),
+    "slots at both ends": list(
+        map(
+            "{}最怕的不是加班，而是丢了{}".format, [*THINGS[:4], "气泵", "轮胎"], [*FATES[:4], "志气", "底气"]
+        )
+    ),
+    "slots in the middle": list(
+        map(
+            "'Where is my {1}?' asked the {0} sadly, looking round the empty workshop.".format, TRADES, LOSSES
+        )
+    ),
     "one character": [
         f"老板问我这个月的工作状态怎么样，我回答说就一个字：{word}。" for word in "困穷忙饿懵秃"
     ],

@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from humourkit.audit import families_of
 from humourkit.corpora import load
+from humourkit.errors import InputError
 from humourkit.labelling import Calibration, open_run, validate_run
 from humourkit.labelling.fitting import fitting_half
 from humourkit.prompts import load_taxonomy
@@ -65,6 +66,8 @@ def test_held_out_rows_do_not_move_a_threshold(runs):
         for run in ("model", synthetic_run("other", runs, answer))
     )
     assert first.calibration.thresholds == second.calibration.thresholds != {}
+    with pytest.raises(InputError, match="is an input"):
+        first.calibration.save(first.calibration.inputs[0], overwrite=True)
     assert next(each for each in second.people if each.held_out).held_out.calibrated.lift.value < 0.5
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from humourkit.audit.context import Context, Task
 from humourkit.audit.copies import AnyCorpus
 from humourkit.audit.findings import Finding, Severity
-from humourkit.stats import homogeneity_p, total_variation
+from humourkit.stats import family_counts, homogeneity_p, total_variation
 from humourkit.text.arrays import Ints
 
 
@@ -29,6 +29,14 @@ def _comparable(task: Task) -> Iterator[tuple[AnyCorpus, AnyCorpus, Ints, Ints]]
             yield earlier, later, before, after
 
 
+def _p_value(task: Task, *splits: AnyCorpus) -> float:
+    """Copies are not fresh evidence, so each family counts once."""
+    codes, families, labels = task.classes.codes, task.copies.family_of[task.rows], len(task.classes.names)
+    return homogeneity_p(
+        *(family_counts(codes[at], families[at], labels) for at in map(task.places_of, splits))
+    )
+
+
 def ran(context: Context) -> set[str]:
     return {Shift.check for task in context.tasks for _ in _comparable(task)}
 
@@ -37,7 +45,7 @@ def check(context: Context) -> Iterator[Shift]:
     for task in context.tasks:
         for earlier, later, before, after in _comparable(task):
             distance = total_variation(before, after)
-            if distance >= 0.05 and (p_value := homogeneity_p(before, after)) < 0.01:
+            if distance >= 0.05 and (p_value := _p_value(task, earlier, later)) < 0.01:
                 pairs = zip((before / before.sum()).tolist(), (after / after.sum()).tolist(), strict=True)
                 shares = dict(zip(task.classes.names, pairs, strict=True))
                 severity = Severity.PROBLEM if distance >= 0.2 else Severity.WARNING
