@@ -138,7 +138,8 @@ def test_templates_do_not_decide_the_verdict():
 
 def test_the_puns_on_semevals_commonest_template_stay(real):
     dropped = [entry.row.text.lower() for entry in dedupe(load("semeval2017/homographic")).dropped]
-    assert sum("never die" in text for text in dropped) <= 6
+    # Sixty are near another, and eight of those tell its joke again.
+    assert sum("never die" in text for text in dropped) <= 8
 
 
 def test_phrases_are_counted_as_brute_force_counts_them():
