@@ -19,7 +19,7 @@ _TERSE_CJK, _TERSE = 10, 32
 _MANY_VARIED, _PROVERB, _SAME_PROVERB = 10, 32, 0.87
 # So many insertions and deletions may be a slip of the finger.
 _SLIP = 3
-_UNITS = re.compile(r"\d+|.", re.DOTALL)
+_DIGIT, _UNITS = re.compile(r"\d"), re.compile(r"\d+|.", re.DOTALL)
 _WORDS = 6
 _SUBJECT, _ENDING, _OWN, _LAST_FIFTH, _LAST_WORD, _LATTER_PART = range(_WORDS)
 
@@ -62,8 +62,11 @@ class _Words:
         own = lengths_of(["".join(filling.slots) for filling in fillings])
         self._fixed = np.array([filling.fixed for filling in fillings], bool)
         self._terse = own <= np.where(self._cjk, _TERSE_CJK, _TERSE)
-        runs = []
+        runs: list[set[str]] = []
         for text, filling, cjk, short in zip(texts, fillings, self._cjk, self._short, strict=True):
+            if not (short or filling.slots[0]):
+                runs += [set()] * _WORDS
+                continue
             size, fifth = (CJK.run, max(3, len(text) // 5)) if cjk else (OTHER.run, max(6, len(text) // 5))
             *earlier, ending = (_runs(slot, size) for slot in filling.slots)
             subject = set[str]().union(*earlier)
@@ -102,9 +105,8 @@ class _Words:
         # The rest is for rows that are worded more freely, and end in different words.
         at = lacking(both(self._short), _LAST_WORD, _LATTER_PART, 0.9)
         differ[lacking(at, _ENDING, _LATTER_PART, 0.45)] = True
-        at = at[
-            ~differ[at] & (np.rint((1 - score[at]) * (self._lengths[a[at]] + self._lengths[b[at]])) > _SLIP)
-        ]
+        edits = np.rint((1 - score[at]) * (self._lengths[a[at]] + self._lengths[b[at]]))
+        at = at[~differ[at] & (edits > _SLIP)]
         differ[lacking(at, _LAST_FIFTH, _LATTER_PART, 0.24)] = True
         differ[lacking(at[self._tiny[a[at]] | self._tiny[b[at]]], _LAST_WORD, _LATTER_PART, 0)] = True
         return differ
@@ -112,5 +114,7 @@ class _Words:
 
 def _runs(words: str, size: int) -> set[str]:
     """A number is one unit, since 1234 is no nearer to 1235 than to 9."""
-    units = _UNITS.findall(words)
-    return set(map("".join, zip(*(units[step:] for step in range(min(size, len(units)))), strict=False)))
+    units = tuple(_UNITS.findall(words)) if _DIGIT.search(words) else words
+    if size == 1 or len(units) <= size:
+        return set(units) if size == 1 or not units else {"".join(units)}
+    return set(map("".join, zip(*(units[step:] for step in range(size)), strict=False)))

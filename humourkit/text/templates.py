@@ -6,6 +6,7 @@ endings. The audit asks whether two rows are different jokes on a template, and 
 prompt has only a row's template. docs/auditing.md gives the error rates of the numbers here.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -30,6 +31,7 @@ CJK, OTHER = Script(phrase=4, run=1), Script(phrase=12, run=3)
 _FEWEST_JOKES, _MANY_JOKES = 3, 10
 # A row with a fifth of its characters edited still scores this.
 _LIGHTLY_EDITED = 0.8
+_CHOSEN = re.compile(b"\x01+")
 
 
 class Filling(NamedTuple):
@@ -46,11 +48,36 @@ Frame = tuple[str, ...]
 
 
 class _Member(NamedTuple):
+    """A text that has a frame."""
+
     text: str
     script: Script
     uses: int
-    slots: list[str]
-    ends_own: bool
+    """How often the corpus has the frame's wording."""
+    cover: Ints
+    stock: Mask
+    """Which characters are the frame."""
+
+    @property
+    def rare_below(self) -> float:
+        return max(_FEWEST_JOKES, self.uses / 10)
+
+    @property
+    def ends_own(self) -> bool:
+        return bool(self.cover.item(-1) < self.rare_below)
+
+    def slots(self) -> list[str]:
+        """The rare stretches outside the frame, with the letters at each end that others share by chance."""
+        rare, chance, slots = (self.cover < self.rare_below).tobytes(), self.script.phrase // 3, []
+        for start, stop in _spans(~self.stock):
+            if (first := rare.find(1, start, stop)) >= 0:
+                last = rare.rfind(1, start, stop) + 1
+                slots.append(
+                    self.text[
+                        start if first - start <= chance else first : stop if stop - last <= chance else last
+                    ]
+                )
+        return slots or _stretches(self.text, ~self.stock)
 
 
 class Templates:
@@ -60,6 +87,7 @@ class Templates:
         self._corpus = corpus
         self._scripts: dict[str, Script] = {}
         self._uses: dict[str, Ints] = {}
+        self._covers: dict[str, Ints] = {}
 
     def learn(self, texts: Iterable[str]) -> None:
         """Count these texts' phrases. It reads the whole corpus, so give it all that will be asked about."""
@@ -67,7 +95,8 @@ class Templates:
         self._scripts |= {text: CJK if wide else OTHER for text, wide in zip(new, is_cjk(new), strict=True)}
         for script in (CJK, OTHER):
             chosen = [text for text in new if self._scripts[text] is script]
-            self._uses.update(zip(chosen, phrase_uses(self._corpus, chosen, script.phrase), strict=True))
+            for text, found in zip(chosen, phrase_uses(self._corpus, chosen, script.phrase), strict=True):
+                self._uses[text], self._covers[text] = found
 
     def explain(self, row: str, passage: str, score: float) -> bool:
         """Whether a passage that matches a row with `score` has the row's template, and lacks its ending."""
@@ -81,7 +110,7 @@ class Templates:
             if _quoted_share(ending, passage[-len(ending) * 3 // 2 - 1 :], run) <= 0.5:
                 return True
         # A closer match may be an edited copy, so it takes a template that many rows use.
-        stock = self._cover(row) >= max((_FEWEST_JOKES + 1) * uses[-1], 0.0004 * len(self._corpus))
+        stock = self._covers[row] >= max((_FEWEST_JOKES + 1) * uses[-1], 0.0004 * len(self._corpus))
         template = "".join(_stretches(row, stock))
         if 2 * len(template) < len(row) or LCSseq.similarity(template, passage) < 0.88 * len(template):
             return False
@@ -98,30 +127,23 @@ class Templates:
         # Wording that is a row by itself is a whole joke, to which others only add a title or a remark.
         whole = set(map("".join, frames)).intersection(self._corpus)
         forms, loose = _sorted_out({f: members for f, members in frames.items() if "".join(f) not in whole})
-        fillings = [(member.text, Filling(member.slots, False)) for member in loose]
+        fillings = [(member.text, Filling(member.slots(), False)) for member in loose]
         fillings += [each for members in forms for each in _filled(members)]
         # Of a text's two frames, a fixed one is the better guide, and then the one that leaves less.
         return dict(sorted(fillings, key=lambda each: (each[1].fixed, -len("".join(each[1].slots)))))
 
     def _frames_of(self, text: str) -> dict[Frame, _Member]:
         """The commonest wording that makes up a quarter of a text, and that which makes up most of it."""
-        script, found = self._scripts[text], dict[Frame, _Member]()
-        if 4 * script.phrase * np.count_nonzero(self._uses[text] >= _FEWEST_JOKES) < len(text):
-            return found
-        cover = self._cover(text)
-        for level in np.unique(np.sort(cover)[[len(text) * 3 // 4, len(text) * 2 // 5]])[::-1].tolist():
-            stock, rare = cover >= max(_FEWEST_JOKES, 0.8 * level), cover < max(_FEWEST_JOKES, level / 10)
-            if level >= _FEWEST_JOKES and not stock.all():
-                slots = _slots(text, stock, rare, script) or _stretches(text, ~stock)
-                found[tuple(_stretches(text, stock))] = _Member(text, script, level, slots, bool(rare[-1]))
+        cover, found = self._covers[text], {}
+        ordered = np.sort(cover)
+        for level in dict.fromkeys((ordered.item(len(text) * 3 // 4), ordered.item(len(text) * 2 // 5))):
+            least = max(_FEWEST_JOKES, 0.8 * level)
+            if level >= _FEWEST_JOKES and ordered.item(0) < least:
+                stock = cover >= least
+                found[tuple(_stretches(text, stock))] = _Member(
+                    text, self._scripts[text], level, cover, stock
+                )
         return found
-
-    def _cover(self, text: str) -> Ints:
-        """For each character, the uses of the commonest phrase that it is part of."""
-        uses, cover = self._uses[text], np.zeros(len(text), np.int64)
-        for step in range(self._scripts[text].phrase):
-            np.maximum(cover[step : step + len(uses)], uses, out=cover[step : step + len(uses)])
-        return cover
 
 
 def _sorted_out(frames: Mapping[Frame, list[_Member]]) -> tuple[list[list[_Member]], list[_Member]]:
@@ -171,18 +193,20 @@ def _filled(members: Sequence[_Member]) -> Iterator[tuple[str, Filling]]:
     """The fillings of a frame that is kept intact."""
     # Parts of a template may be too short to be phrases, but most of its rows have them.
     run, least = members[0].script.run, max(_FEWEST_JOKES, 0.7 * len(members))
+    own = [member.slots() for member in members]
     held = Counter(
         piece
-        for member in members
-        for piece in {slot[at : at + run] for slot in member.slots for at in range(len(slot) - run + 1)}
+        for slots in own
+        for piece in {slot[at : at + run] for slot in slots for at in range(len(slot) - run + 1)}
     )
     usual = {piece for piece, count in held.items() if count >= least and not piece.isdigit()}
-    for text, _, _, slots, ends_own in members:
+    for member, slots in zip(members, own, strict=True):
+        text = member.text
         if usual:
             slots = [piece for slot in slots for piece in _stretches(slot, ~_within(slot, usual, run))]
         fixed = sum(map(len, slots)) <= 0.4 * len(text)
         numbering = len(slots) == 1 and slots[0].isdigit() and text.startswith(slots[0])
-        if slots and not numbering and (fixed or ends_own):
+        if slots and not numbering and (fixed or member.ends_own):
             yield text, Filling(slots, fixed)
 
 
@@ -195,26 +219,13 @@ def _within(text: str, pieces: Container[str], run: int) -> Mask:
     return within
 
 
-def _slots(text: str, stock: Mask, rare: Mask, script: Script) -> list[str]:
-    """The rare stretches outside a frame, with the letter or two at each end that others share by chance."""
-    slots, chance = [], script.phrase // 3
-    for start, stop in _spans(~stock):
-        if len(inside := start + np.flatnonzero(rare[start:stop])):
-            first, last = inside[0], inside[-1] + 1
-            slots.append(
-                text[start if first - start <= chance else first : stop if stop - last <= chance else last]
-            )
-    return slots
-
-
 def _stretches(text: str, chosen: Mask) -> list[str]:
     """The unbroken stretches of a text's chosen characters."""
     return [text[start:stop] for start, stop in _spans(chosen)]
 
 
 def _spans(chosen: Mask) -> Iterator[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
-    return zip(edges[::2], edges[1::2], strict=True)
+    return (found.span() for found in _CHOSEN.finditer(chosen.tobytes()))
 
 
 def _quoted_share(words: str, passage: str, run: int) -> float:

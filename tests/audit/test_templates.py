@@ -145,6 +145,7 @@ def test_the_puns_on_semevals_commonest_template_stay(real):
 def test_phrases_are_counted_as_brute_force_counts_them():
     rng = random.Random(0)
     corpus = normalise_all(["".join(rng.choices("哈呵嘿", k=rng.randrange(9))) for _ in range(200)])
-    for text, uses in zip(corpus[:40], phrase_uses(corpus, corpus[:40], 4), strict=True):
+    for text, (uses, cover) in zip(corpus[:40], phrase_uses(corpus, corpus[:40], 4), strict=True):
         phrases = [text[at : at + 4] for at in range(len(text) - 3)]
         assert uses.tolist() == [sum(t.startswith(p, at) for t in corpus for at in range(9)) for p in phrases]
+        assert cover.tolist() == [max(uses[max(0, at - 3) : at + 1], default=0) for at in range(len(text))]
