@@ -19,7 +19,8 @@ from humourkit.corpora import (
     as_selection,
     load_parts,
 )
-from humourkit.corpora.files import as_number, read_bytes
+from humourkit.corpora.files import as_number, format_of, read_bytes
+from humourkit.corpora.files.binary import WORKBOOKS
 from humourkit.corpora.files.cells import could_be_name, is_code, is_prose, strings_in
 from humourkit.corpora.files.names import ID, LABEL, TEXT, has_name
 from humourkit.corpora.loading import Corpora, is_public
@@ -98,8 +99,14 @@ def _files_of(name: str | Path) -> Sequence[str | Path]:
 def _without_other_sheets(part: Corpus[LabelKind]) -> Corpus[LabelKind]:
     others = [skipped for skipped in part.skipped if skipped.place.startswith("sheet ")]
     notes = (f"Did not check {other.place}, because another sheet was named." for other in others)
-    kept = tuple(skipped for skipped in part.skipped if skipped not in others)
+    kept = tuple(replace(skipped, rows=()) if skipped in others else skipped for skipped in part.skipped)
     return replace(part, skipped=kept, notes=(*part.notes, *notes))
+
+
+def sheets_of(part: Corpus[LabelKind]) -> tuple[int, int]:
+    """How many sheets of a part's workbook are checked, and how many are not. Blank ones do not count."""
+    others = [bool(skipped.rows) for skipped in part.skipped if skipped.place.startswith("sheet ")]
+    return sum(format_of(file) in WORKBOOKS for file in part.files) + sum(others), others.count(False)
 
 
 def blank_rows(part: Corpus[LabelKind]) -> dict[int, list[str]]:

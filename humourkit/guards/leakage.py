@@ -11,7 +11,7 @@ from humourkit.corpora.loading import Corpora
 from humourkit.corpora.table import counted
 from humourkit.defaults import LEAK_THRESHOLD
 from humourkit.errors import HumourkitError, InputError
-from humourkit.guards.evaluated import blank_rows, other_spellings, selected, skipped_rows
+from humourkit.guards.evaluated import blank_rows, other_spellings, selected, sheets_of, skipped_rows
 from humourkit.guards.paths import Files, Unchecked
 from humourkit.guards.prompt_files import Prompt, prompts_of, read_files
 from humourkit.guards.quotations import Quotation, Search
@@ -46,6 +46,11 @@ class Counts:
     """Rows that are blank, or ASCII punctuation alone."""
     other_rows: int
     """Rows that the corpora's files hold besides, in other sheets, titles and so on. These were checked."""
+    records: int = 0
+    """The records of the prompts that are JSON, JSON Lines, CSV or TSV. None is ever skipped."""
+    sheets: int = 0
+    sheets_skipped: int = 0
+    """The sheets of the corpora's workbooks that were left out because another was named."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,8 @@ def check_leakage(
     selection = selected(against)
     parts = [_Sought(part) for part in selection.parts]
     more = [text for part in parts for _, text in part.more]
-    search = Search((text for part in selection.parts for text in part.normalised), more, threshold)
+    typed = (text for part in selection.parts for text in part.texts)
+    search = Search((text for part in selection.parts for text in part.normalised), more, typed, threshold)
     best = _best(search.quotations([prompt.readings for prompt in read]))
     found = list(islice((pair for part in parts for pair in part.quoted(best)), MOST_LEAKS))
     found.sort(key=lambda pair: (pair[1].prompt, pair[1].line, -pair[1].similarity))
@@ -120,6 +126,9 @@ def check_leakage(
             rows=rows - unsought,
             rows_skipped=unsought,
             other_rows=sum(part.other_rows for part in parts),
+            records=sum(prompt.records for prompt in read),
+            sheets=sum(part.sheets for part in parts),
+            sheets_skipped=sum(part.sheets_skipped for part in parts),
         ),
         skipped=tuple(skipped),
     )
@@ -144,6 +153,7 @@ class _Sought:
         ]
         bare = sum(text.isascii() and not text[:1].isalnum() for text in part.normalised)
         self.unsought, self.other_rows = bare - len(blank), len(beside) - len(blank)
+        self.sheets, self.sheets_skipped = sheets_of(part)
 
     def quoted(self, best: dict[str, dict[int, Quotation]]) -> Iterator[tuple[Row, Quotation]]:
         """Each row that is given away, once for each prompt."""

@@ -33,6 +33,7 @@ _CODE_STRING = re.compile(
     r"""(?<![^\W\dfbru])((?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`\n]*`))(:)?"""
 )
 _CSV_CELL = re.compile(r"""\ *("(?:[^"]|"")*+"|[^,\n]+)""")
+_QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|"")*+"')
 _CODE = (
     ".py .js .mjs .cjs .jsx .ts .tsx .sh .bash .zsh .ps1 .r .rb .go .rs .java .kt .c .cpp .cs .php .lua .sql"
 )
@@ -47,6 +48,8 @@ class Prompt:
     """How many of its lines are not blank."""
     encodings: tuple[str, ...] = ()
     """The encodings that its file was read in."""
+    records: int = 0
+    """How many records it has, if it is JSON, JSON Lines, CSV or TSV. A header is one."""
 
     @staticmethod
     def from_text(text: str, name: str = "prompt") -> "Prompt":
@@ -118,7 +121,7 @@ def _read(path: Path, texts: dict[str, str]) -> Prompt:
     readings = (
         tuple(chain.from_iterable(prompt.readings for prompt in prompts)) if prompts[0].readings else ()
     )
-    return Prompt(name, readings, prompts[0].lines, tuple(texts))
+    return Prompt(name, readings, prompts[0].lines, tuple(texts), max(p.records for p in prompts))
 
 
 def _parsed(text: str, name: str, suffix: str) -> Prompt:
@@ -132,7 +135,21 @@ def _parsed(text: str, name: str, suffix: str) -> Prompt:
     if not text.strip(" \t\n{}[]").strip():
         return Prompt(name, ())
     filled = sum(bool(line.strip()) for _, line in lines)
-    return Prompt(name, tuple(filter(None, dict.fromkeys(readings))), filled)
+    return Prompt(
+        name, tuple(filter(None, dict.fromkeys(readings))), filled, (), _records(text, name, suffix)
+    )
+
+
+def _records(text: str, name: str, suffix: str) -> int:
+    if suffix in (".csv", ".tsv"):  # A line break in a quoted cell ends no record.
+        return sum(bool(line.strip()) for line in _QUOTED_CELL.sub("cell", text).split("\n"))
+    if _STRINGS.get(suffix) is not _json_strings:
+        return 0
+    values = json_values(text, name)
+    if len(values) > 1:
+        return len(values)
+    inner = values[0].values() if isinstance(values[0], dict) and suffix != ".jsonl" else values
+    return sum(len(value) for value in inner if isinstance(value, list)) or 1
 
 
 def _literals(pattern: re.Pattern[str], text: str, value_of: Callable[[str], str]) -> Iterator[_String]:

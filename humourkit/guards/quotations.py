@@ -1,5 +1,6 @@
 """Finding where prompts quote normalised texts: whole, buried in a passage, or in part."""
 
+import logging
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Literal, TypeVar
 import numpy as np
 import regex
 
+from humourkit.errors import InputError
 from humourkit.guards.fields import Passage, Reading, cells_in, examples_in
 from humourkit.guards.sections import Section, sections_of
 from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
@@ -43,9 +45,12 @@ EXCERPT_MARGIN, VERY_CLOSE_MARGIN = 0.05, 0.15
 _MOST_PIECES = 4
 # A short row that lies inside this many others is a saying or a set-up.
 _COMMON = 4
-_PUNCTUATION = regex.compile(r"(?!(?<=\w)['’-]\w)[\p{P}\p{S}\n\t]+")
+# Chinese has no spaces between words, so there a space is a mark too.
+_PUNCTUATION = regex.compile(r"(?!(?<=\w)['’-]\w)[\p{P}\p{S}\n\t]+|(?<=\p{Han})\p{Zs}|\p{Zs}(?=\p{Han})")
 # Rows on one template all match each other, so these bound the pairs that are held and judged.
 _EXAMPLES_AT_ONCE, _LETTERS_AT_ONCE, _CLOSEST = 1 << 10, 1 << 18, 16
+# The letters searched, times the letters sought. Time grows with this.
+MOST_WORK, _LONG_WORK = 2e13, 2e12
 
 _Item = TypeVar("_Item")
 # Each normalised example, and where each prompt has it.
@@ -65,7 +70,9 @@ class Quotation:
 class Search:
     """Normalised texts, ready to be sought in prompts. Set-ups are learnt from `rows` alone."""
 
-    def __init__(self, rows: Iterable[str], more: Iterable[str], threshold: float) -> None:
+    def __init__(
+        self, rows: Iterable[str], more: Iterable[str], typed: Iterable[str], threshold: float
+    ) -> None:
         distinct = dict.fromkeys(rows)
         self._templates = Templates(list(distinct))
         texts = [text for text in distinct | dict.fromkeys(more) if text]
@@ -75,9 +82,22 @@ class Search:
         self._short = {texts[text]: text for text in np.flatnonzero(short).tolist()}
         self._ordered = sorted(self._short)
         self._common: dict[int, bool] = {}
+        self._punctuated = self._punctuated_phrases(typed)
+
+    def _punctuated_phrases(self, typed: Iterable[str]) -> dict[str, int]:
+        """Phrases of several clauses, as typed. With their own marks in them, they are no chance wording."""
+        brief = [text.strip() for text in typed if len(text) < 2 * OTHER_RULES.verbatim]
+        marked = [text for text in brief if sum(map(bool, map(str.strip, _PUNCTUATION.split(text)))) > 1]
+        places = zip(marked, map(self._short.get, normalise_all(marked)), strict=True)
+        return {
+            text: at
+            for text, at in places
+            if at is not None and self._rules(at).phrase <= self._lengths[at] < self._rules(at).verbatim
+        }
 
     def quotations(self, prompts: Sequence[Sequence[Reading]]) -> Iterator[Quotation]:
         """Every quotation in the readings of some prompts, a batch at a time."""
+        sections = self._sections(prompts)
         examples: _Examples = defaultdict(dict)
         for prompt, readings in enumerate(prompts):
             passages = list(dict.fromkeys(unit for reading in readings for unit in examples_in(reading)))
@@ -92,9 +112,27 @@ class Search:
         for prompt, readings in enumerate(prompts):
             for reading in readings:
                 yield from self._between_breaks(prompt, reading)
-        sections = (s for prompt, readings in enumerate(prompts) for s in sections_of(prompt, readings))
+                yield from self._as_typed(prompt, reading)
         for batch in _batches(sections, lambda section: len(section.letters), _LETTERS_AT_ONCE):
             yield from self._buried(batch)
+
+    def _sections(self, prompts: Sequence[Sequence[Reading]]) -> list[Section]:
+        """All that is to be searched, or a refusal as soon as it is too much."""
+        sections, work, sought = [], 0, int(self._lengths.sum())
+        for prompt, readings in enumerate(prompts):
+            for section in sections_of(prompt, readings):
+                sections.append(section)
+                if (work := work + len(section.letters) * sought) > MOST_WORK:
+                    raise InputError(
+                        f"The prompts are over the limit of {MOST_WORK // sought:,.0f} letters to search, "
+                        f"for corpora of {sought:,} letters. Check fewer at a time, name only the evaluated "
+                        "parts, or compare a file of examples with `humourkit audit overlap`."
+                    )
+        if work > _LONG_WORK:
+            logging.getLogger("humourkit").info(
+                "The prompts and corpora are large, so this may take minutes."
+            )
+        return sections
 
     def _whole(self, units: Sequence[str], examples: _Examples) -> Iterator[Quotation]:
         """Rows that are close to an example, and not the same."""
@@ -141,6 +179,14 @@ class Search:
                     yield Quotation(row, prompt, *passage, 1.0, "whole")
                 elif len(row) >= self._rules(text).phrase and not self._is_common(text):
                     yield Quotation(row, prompt, *passage, 1.0, "buried")
+
+    def _as_typed(self, prompt: int, reading: Reading) -> Iterator[Quotation]:
+        """Punctuated phrases that are there exactly, whatever stands round them."""
+        whole = "\0".join(text for _, text in reading)
+        for typed, text in self._punctuated.items():
+            if typed in whole and not self._is_common(text):
+                passage = next(passage for passage in reading if typed in passage[1])
+                yield Quotation(self._texts[text], prompt, *passage, 1.0, "buried")
 
     def _short_rows_in(self, pieces: Sequence[str]) -> Iterator[tuple[int, int, int]]:
         """The first and last of each run of pieces that spells a short row, and that row."""

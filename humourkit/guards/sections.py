@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -50,6 +51,7 @@ class Section:
 def sections_of(prompt: int, readings: Sequence[Reading]) -> Iterator[Section]:
     """Each reading is also taken with its ideographs alone, whatever stood between them."""
     seen: set[tuple[int, str, str]] = set()
+    runs: set[str] = set()
     for reading in readings:
         passages = [
             (line, text[at : at + _LONGEST_PASSAGE])
@@ -60,16 +62,23 @@ def sections_of(prompt: int, readings: Sequence[Reading]) -> Iterator[Section]:
         for only in (False, True):
             kept = [_NOT_IDEOGRAPHS.sub("", text) for text in letters] if only else letters
             pieces = [piece for piece in zip(passages, kept, strict=True) if piece[1]]
-            yield from _cut(prompt, _unseen(pieces, seen), only)
+            yield from _cut(prompt, _unseen(pieces, seen, runs), only)
 
 
-def _unseen(pieces: list[_Piece], seen: set[tuple[int, str, str]]) -> list[_Piece]:
-    """The pieces that an earlier reading lacks, or had in another order, with their context."""
+def _unseen(pieces: list[_Piece], seen: set[tuple[int, str, str]], runs: set[str]) -> list[_Piece]:
+    """The pieces that an earlier reading lacks, or had in another order, with their context.
+
+    Text that comes again in the same context, such as each record's instructions, is taken once.
+    """
     letters = [text for _, text in pieces]
     joints = [(line, before, text) for ((line, _), text), before in zip(pieces, ["", *letters], strict=False)]
-    new = np.array([at for at, joint in enumerate(joints) if joint not in seen], int)
+    starts, whole, fresh = offsets(lengths_of(letters)), "".join(letters), []
+    for at, (start, stop) in enumerate(pairwise(starts.tolist())):
+        if joints[at] not in seen and (run := whole[max(0, start - _CONTEXT) : stop]) not in runs:
+            runs.add(run)
+            fresh.append(at)
     seen.update(joints)
-    starts = offsets(lengths_of(letters))
+    new = np.array(fresh, int)
     depth = np.zeros(len(pieces) + 1, int)
     np.add.at(depth, np.searchsorted(starts[1:], starts[new] - _CONTEXT), 1)
     np.add.at(depth, np.searchsorted(starts[:-1], starts[new + 1] + _CONTEXT), -1)

@@ -13,7 +13,8 @@ import pytest
 
 from humourkit.corpora import Missing, Selection, from_frame, load
 from humourkit.errors import CorpusUnavailableError
-from humourkit.guards import Prompt, check_leakage, leakage, paths, prompt_files
+from humourkit.guards import Prompt, check_leakage, leakage, paths, prompt_files, quotations
+from humourkit.guards.sections import sections_of
 from humourkit.labelling import plan_run
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import CHINESE, ENGLISH, corpus_of, unrelated, write_csv
@@ -68,9 +69,65 @@ def test_whatever_is_skipped_is_named_and_counted(gate):
         "rows": 2,
         "rows_skipped": 2,
         "other_rows": 0,
+        "records": 0,
+        "sheets": 0,
+        "sheets_skipped": 0,
     }
     assert all(f"Skipped {name}: " in shown for name in names)
     assert "Prompt files: 1 checked (2 lines), 5 skipped. Rows: 2 checked, 2 skipped" in shown
+
+
+def test_records_and_sheets_are_counted(cli):
+    write("prompts/a.csv", 'text,label\n"two\nlines",1\n\nplain,0\n')
+    write("prompts/b.jsonl", '{"a": ["x", "y", "z"]}\n{"a": []}\n')
+    write("prompts/c.json", json.dumps({"task": CLEAN, "shots": [{"a": "b"}] * 4}, indent=1))
+    book = openpyxl.Workbook()
+    book.active.title = "test"
+    for row in (["text"], [ENGLISH]):
+        book.active.append(row)
+    book.create_sheet("notes").append(["Collected in the spring, from three forums."])
+    book.save("test.xlsx")
+    shown = " ".join(cli("audit leakage prompts --against test.xlsx").out.split())
+    assert "9 records), 0 skipped. Sheets: 2 checked, 0 skipped." in shown
+    counts = cli("audit leakage prompts --against test.xlsx --sheet test --json").json["checked"]
+    assert (counts["records"], counts["sheets"], counts["sheets_skipped"]) == (9, 1, 1)
+
+
+def test_instructions_that_every_record_repeats_are_searched_once(gate):
+    rules = " ".join(f"Rule {number} says how to read a text." for number in range(150))
+    records = [json.dumps({"system": rules, "user": f"Question {number}"}) for number in range(100, 140)]
+    write("batch.jsonl", "\n".join(records))
+    [prompt] = prompt_files.read_prompts(["batch.jsonl"])
+    assert sum(len(section.letters) for section in sections_of(0, prompt.readings)) < len(rules) * len(
+        records
+    )
+    write("batch.jsonl", "\n".join([*records, json.dumps({"system": f"{rules} {ENGLISH} {rules}"})]))
+    assert [leak["line"] for leak in gate("batch.jsonl", "--json").json["leaks"]] == [41]
+
+
+@pytest.mark.parametrize(
+    ("row", "prompt", "code"),
+    [
+        ("Stairs? Step aside!", "For example Stairs? Step aside! gets a three.", 1),
+        ("Stairs? Step aside!", "If you meet on the stairs step aside and wait.", 0),
+        ("我很瘦，在梦里", "比如我很瘦，在梦里就是反转。", 1),
+        ("瘦只在梦里", "笑话：瘦只在梦里 评分：3", 1),
+        ("瘦只在梦里", "他说瘦只在梦里出现过。", 0),
+        ("瘦只在梦里", "\x1b[32m瘦只在梦里\x1b[0m", 1),
+        (
+            f"{SETUP} {PUNCHLINE}",
+            "".join(
+                f"{at}\n00:01:{at},000 --> 00:01:{at},900\n{word}\n\n"
+                for at, word in enumerate(f"{SETUP} {PUNCHLINE}".split(), 10)
+            ),
+            1,
+        ),
+    ],
+)
+def test_a_row_is_seen_beside_labels_colours_and_subtitle_times(gate, row, prompt, code):
+    write_csv("test.csv", [(row, 1), (ENGLISH, 1)])
+    write("prompt.txt", prompt)
+    assert gate("prompt.txt").code == code
 
 
 def zipped(path):
@@ -128,7 +185,11 @@ def test_a_pipe_that_is_named_outright_is_read(gate, sent, code):
 
 @pytest.mark.parametrize(
     ("module", "limit", "said"),
-    [(prompt_files, "MOST_BYTES", "over the limit"), (paths, "MOST_FILES", "more than")],
+    [
+        (prompt_files, "MOST_BYTES", "over the limit"),
+        (paths, "MOST_FILES", "more than"),
+        (quotations, "MOST_WORK", "letters to search"),
+    ],
 )
 def test_prompts_past_a_limit_are_refused(gate, monkeypatch, module, limit, said):
     monkeypatch.setattr(module, limit, 2)

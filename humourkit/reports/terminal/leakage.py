@@ -43,9 +43,13 @@ def _accounts(result: LeakageResult) -> View:
     other = (
         f", and {counts.other_rows:,} more from other sheets, titles and headers" if counts.other_rows else ""
     )
+    records = f", {counted(counts.records, 'record')}" if counts.records else ""
+    sheets = (
+        f" Sheets: {counts.sheets:,} checked, {counts.sheets_skipped:,} skipped." if counts.sheets else ""
+    )
     yield line(
-        f"Prompt files: {counts.files:,} checked ({counted(counts.lines, 'line')}), "
-        f"{counts.files_skipped:,} skipped. Rows: {counts.rows:,} checked{other}, "
+        f"Prompt files: {counts.files:,} checked ({counted(counts.lines, 'line')}{records}), "
+        f"{counts.files_skipped:,} skipped.{sheets} Rows: {counts.rows:,} checked{other}, "
         f"{counts.rows_skipped:,} skipped as blank or punctuation alone."
     )
 
