@@ -72,6 +72,12 @@ def open_runs(runs: Runs) -> list[Run]:
     for at, run in enumerate(opened):
         if any(run.folder.samefile(other.folder) for other in opened[:at]):
             raise InputError(f"{run.folder} is named twice, and would agree with itself.")
+        if run.configuration.labeller == Labeller.HUMAN and (
+            twin := next((other for other in opened[:at] if other.signature == run.signature), None)
+        ):
+            raise InputError(
+                f"{run.folder} is a copy of {twin.folder}, so one person would count twice. Name only one."
+            )
         if difference := opened[0].taxonomy.difference(run.taxonomy):
             raise InputError(
                 f"{opened[0].folder} and {run.folder} were labelled under different taxonomies "

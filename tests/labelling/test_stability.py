@@ -1,9 +1,11 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 from humourkit.corpora import load
 from humourkit.labelling import label_health, measure_stability
+from humourkit.labelling.configuration import Labeller
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.runs import TAXONOMY, said, synthetic_run
@@ -89,6 +91,15 @@ def test_other_categories_are_refused_and_other_guidance_is_not(cli, old, new, c
     Path("mine.toml").write_text(TAXONOMY.toml.replace(old, new), "utf-8")
     ran = cli("label stability", run("a", "f" * 8), run("b", "f" * 8, taxonomy=load_taxonomy("mine.toml")))
     assert (ran.code, "different taxonomies" in ran.err) == (code, bool(code))
+
+
+def test_a_backup_of_a_persons_run_gets_no_vote(cli):
+    run("first", "ffffiiii", labeller=Labeller.HUMAN), run("second", "fffiiiie", labeller=Labeller.HUMAN)
+    shutil.copytree("first", "backup")
+    assert cli("label stability first second").code == 0
+    for command in ("stability first second backup", "validate first --against backup"):
+        ran = cli("label", command)
+        assert (ran.code, "is a copy of" in ran.err) == (2, True)
 
 
 def test_nothing_to_compare_is_an_error(cli):
