@@ -116,7 +116,7 @@ def _read(path: Path, texts: dict[str, str]) -> Prompt:
             errors.append(error)
             prompts.append(_parsed(text, name, ""))
     if len(errors) == len(distinct):
-        raise errors[0]
+        raise InputError(f"{errors[0]}\nIf it is a template or has comments, add .txt or .j2 to its name.")
     # Blank in one encoding, it is blank.
     readings = (
         tuple(chain.from_iterable(prompt.readings for prompt in prompts)) if prompts[0].readings else ()

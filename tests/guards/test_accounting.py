@@ -130,6 +130,14 @@ def test_a_row_is_seen_beside_labels_colours_and_subtitle_times(gate, row, promp
     assert gate("prompt.txt").code == code
 
 
+def test_a_template_that_is_not_yet_yaml_is_told_how_to_be_checked(gate):
+    write("prompts/a.yaml", f"{{% if shots %}}\nshot: {ENGLISH}\n{{% endif %}}\n")
+    ran = gate("prompts")
+    assert (ran.code, "add .txt or .j2" in ran.err) == (2, True)
+    Path("prompts/a.yaml").rename("prompts/a.yaml.j2")
+    assert gate("prompts").code == 1
+
+
 def zipped(path):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", CHINESE)
