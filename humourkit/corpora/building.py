@@ -7,7 +7,7 @@ from typing import Any
 from humourkit.corpora.corpus import Corpus
 from humourkit.corpora.files import FileOptions, as_number
 from humourkit.corpora.files.cells import is_prose, strings_in
-from humourkit.corpora.files.columns import Roles, find_roles, suggestion
+from humourkit.corpora.files.columns import Roles, find_roles
 from humourkit.corpora.files.labels import read_labels
 from humourkit.corpora.files.names import ENDINGS, OPENINGS, TEXT, has_name
 from humourkit.corpora.kinds import LabelKind
@@ -106,13 +106,21 @@ def _checked_for_blanks(
     if mostly or not options.text_column:
         raise InputError(
             f"{problem}, and row {stranded[0] + 1} has text elsewhere: see {listed(elsewhere)}. "
-            f"To take whichever each row has, pass --text-column {suggestion([*chosen, *elsewhere])}."
+            f"To take whichever each row has, pass --text-column {_suggestion([*chosen, *elsewhere])}."
             + ("" if mostly else f" To leave them blank, pass --text-column {chosen[0]}.")
         )
     cells = ([text for c in elsewhere for text in strings_in(table.columns[c][at])] for at in stranded)
     note = f"Did not read {listed(elsewhere)} in {counted(len(stranded), 'row')} whose text is blank."
     unread = Skipped.of(f"{listed(elsewhere)} in rows with no text", cells)
     return replace(table, notes=(*table.notes, note), skipped=(*table.skipped, unread))
+
+
+def _suggestion(names: Sequence[str]) -> str:
+    """A value for --text-column that reads all of these columns, with a set-up joined to its punchline."""
+    opening = next((name for name in names if has_name(name, OPENINGS)), None)
+    ending = next((name for name in names if has_name(name, ENDINGS)), None)
+    pair = [opening, ending] if opening and ending else []
+    return ",".join([*(name for name in names if name not in pair), *filter(None, ["+".join(pair)])])
 
 
 def _texts(cells: Sequence[Any], column: str, name: str) -> list[str]:

@@ -2,17 +2,16 @@
 
 import gzip
 import hashlib
-import logging
 import os
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
 from humourkit.corpora.manifest import DATA, PinnedFile
 from humourkit.errors import CorpusUnavailableError, InputError
+from humourkit.outputs import whole_file
 
 _GITHUB = "https://raw.githubusercontent.com"
 
@@ -71,19 +70,17 @@ class Storage:
 
         from humourkit.progress import progress_bar
 
-        def checked(url: str, scratch: str, _: Any) -> None:
-            with progress_bar("Downloading", None, "B", shown=self.progress) as bar:
-                pooch.HTTPDownloader(progressbar=bar, timeout=30)(url, scratch, None)
-            if not is_pinned(Path(scratch), file):
-                raise CorpusUnavailableError(f"the download from {url} does not match its pinned hash")
-
         host = os.environ.get("HUMOURKIT_MIRROR", _GITHUB).rstrip("/")
         url = f"{host}/{file.source.repository}/{file.source.commit}/{file.path}"
         target = self.cached_copy(file)
-        pooch.get_logger().setLevel(logging.WARNING)
         try:
-            target.unlink(missing_ok=True)
-            pooch.retrieve(url, None, target.name, target.parent, downloader=checked)
+            with (
+                whole_file(target) as scratch,
+                progress_bar("Downloading", None, "B", shown=self.progress) as bar,
+            ):
+                pooch.HTTPDownloader(progressbar=bar, timeout=30)(url, str(scratch), None)
+                if not is_pinned(scratch, file):
+                    raise CorpusUnavailableError(f"the download from {url} does not match its pinned hash")
         except OSError as error:  # What requests raises is an OSError too.
             status = getattr(getattr(error, "response", None), "status_code", None)
             cause = f"HTTP {status}" if status else error.strerror or type(error).__name__

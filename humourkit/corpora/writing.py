@@ -1,4 +1,4 @@
-"""Writing a table as CSV, TSV, JSON, JSONL, Parquet, xlsx or one joke a line."""
+"""Writing a table as CSV, TSV, JSON, JSONL, Parquet, xlsx or plain text."""
 
 import csv
 import gzip
@@ -111,21 +111,25 @@ def _lines(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
     if len(names) > 1:
         raise InputError("A .txt file holds one column, so it would lose data. Use .jsonl or .csv.")
     texts = [as_text(cell) for (cell,) in rows]
+    layout, gap = ("paragraphs", "\n\n") if any("\n" in text for text in texts) else ("lines", "\n")
     with _opened(path) as file:
-        file.writelines(text + "\n" for text in texts)
-    if texts and path.is_file() and not _reads_back(path, texts):
+        file.write(gap.join(texts) + "\n" if texts else "")
+    read = _read_back(path, None) if texts and path.is_file() else [texts]
+    if read is None and _read_back(path, layout) == [texts]:
+        return [f"Reading it needs --layout {layout}."]
+    if read != [texts]:
         raise InputError(
-            "A .txt file of these rows would not be read back as the same rows: one is blank, has several "
-            "lines, or looks like a header or a table. Use .jsonl or .csv."
+            "A .txt file of these rows would not be read back as the same rows: one is blank, holds a blank "
+            "line, or looks like a header or a table. Use .jsonl or .csv."
         )
     return []
 
 
-def _reads_back(path: Path, texts: list[str]) -> bool:
+def _read_back(path: Path, layout: str | None) -> list[list[str]] | None:
     try:
-        return [list(column) for column in read_table(path, FileOptions()).columns.values()] == [texts]
+        return list(map(list, read_table(path, FileOptions(layout=layout)).columns.values()))
     except InputError:
-        return False
+        return None
 
 
 def _parquet(names: Sequence[str], rows: Rows, path: Path) -> list[str]:

@@ -37,6 +37,19 @@ def test_paragraphs_are_whole_jokes(gap):
     assert load(saved("a.txt", gap.join(jokes))).texts == jokes
 
 
+@pytest.mark.parametrize(("jokes", "options"), [((*JOKES[:6], *KNOCKS), ""), (KNOCKS, "--layout paragraphs")])
+def test_deduped_paragraphs_read_back_as_the_same_jokes(cli, jokes, options):
+    saved("a.txt", "\n\n".join([*jokes, jokes[-1]]))
+    assert cli("audit dedupe a.txt --kinds identical --out b.txt", options).code == 0
+    assert load("b.txt", layout="paragraphs" if options else None).texts == jokes
+
+
+def test_a_text_file_that_would_read_back_as_other_rows_is_not_written():
+    with pytest.raises(InputError, match="would not be read back"):
+        write_table(Table({"text": [*JOKES[:6], "One.\n\nTwo."]}), "a.txt")
+    assert not Path("a.txt").exists()
+
+
 def test_stray_blank_lines_are_skipped():
     text = "\n\n".join("\n".join(block) for block in (JOKES[:4], JOKES[4:17], JOKES[17:]))
     assert load(saved("a.txt", text)).texts == JOKES
@@ -63,15 +76,17 @@ def test_between_lines_and_paragraphs_the_user_says(cli, jokes):
     ],
     ids=["lines", "list", "strings", "fenced"],
 )
-def test_json_is_read_as_records_whatever_its_name(name, text):
-    assert load(saved(name, text)).texts == JOKES
+def test_json_under_another_name_is_read_once_the_user_says_so(name, text):
+    with pytest.raises(InputError, match=r"looks like JSON\. Pass --layout json"):
+        load(saved(name, text))
+    assert load(name, layout="json").texts == JOKES
 
 
 @pytest.mark.parametrize(
     "text", ["{'text': 'one'}\n{'text': 'two'}", 'My jokes\n{"text": "a"}\n{"text": "b"}']
 )
 def test_broken_json_in_a_text_file_is_not_read_as_jokes(text):
-    with pytest.raises(InputError, match=r"not valid JSON.*--layout"):
+    with pytest.raises(InputError, match=r"looks like JSON.*--layout"):
         load(saved("a.txt", text))
     assert load("a.txt", layout="lines").texts == tuple(text.split("\n"))
 
@@ -190,8 +205,11 @@ def test_english_in_a_double_byte_encoding_is_never_garbled(encoding, rows):
     assert load(path, encoding=encoding).texts == rows
 
 
-def test_windows_1252_needs_no_option():
-    rows = ("“It’s naïve…” said the café.", "¡Hola, señor!", "A ação custa £5.")
+@pytest.mark.parametrize(
+    "rows",
+    [("“It’s naïve…” said the café.", "¡Hola, señor!", "A ação custa £5."), ("Grüße aus Köln", "«Été» déjà")],
+)
+def test_windows_1252_needs_no_option(rows):
     assert load(saved("a.txt", "\n".join(rows), "cp1252")).texts == rows
 
 
@@ -241,6 +259,7 @@ def test_other_separators_part_a_set_where_both_orders_occur(cells):
         ("N/A", "A/N", "yes, a little", "TV/Film", "not funny"),
         ("[1, 0]", "[0, 1]"),
         ("[0, 0, 1]", "[0, 1, 0]", "[1]"),
+        ("900,100", "[0.8, 0.2]", '{"b":1,"a":2}', "(10,3)"),
         ("funny not rude", "rude not funny"),
     ],
 )
@@ -292,10 +311,17 @@ def test_a_first_joke_is_not_taken_for_the_name_of_its_column(rows):
         load(write_csv("a.csv", rows[1:], rows[0]))
 
 
-@pytest.mark.parametrize("keys", [("humor", "plain"), ("jokes", "non_jokes"), ("question", "story")])
+@pytest.mark.parametrize("keys", [("humor", "plain"), ("puns", "stories")])
 def test_two_classes_of_one_size_are_not_two_columns(keys):
     corpus = load(saved("a.json", json.dumps({keys[0]: JOKES[:2], keys[1]: JOKES[2:4]})))
     assert (corpus.texts, corpus.labels[::2]) == (JOKES[:4], keys)
+
+
+@pytest.mark.parametrize("keys", [("jokes", "non_jokes"), ("question", "story")])
+def test_lists_that_may_be_classes_or_columns_are_refused(keys):
+    with pytest.raises(InputError, match=r"classes or columns.*--text-column"):
+        load(saved("a.json", json.dumps({keys[0]: JOKES[:2], keys[1]: JOKES[2:4]})))
+    assert load("a.json", text_column=keys[0]).texts == JOKES[:2]
 
 
 MIXED = [{"joke": JOKES[0]}, {"setup": "Why?", "delivery": "Because."}, {"joke": JOKES[1]}]
@@ -335,7 +361,7 @@ def test_whatever_gave_no_row_is_kept_for_the_gate_once():
     for sheet in (None, "Sheet"):
         parts = load_parts("a.xlsx", options=FileOptions(split_column="set", sheet=sheet)).parts
         assert list(map(unread, parts)) == [{"My title", JOKES[2]}, set()]
-    document = {"data": [{"text": JOKES[0]}], "content": JOKES[1], "more": {"held": [JOKES[2]]}}
+    document = {"data": [{"text": JOKES[0]}], "about": JOKES[1], "more": {"held": [JOKES[2]]}}
     corpus = load(saved("a.json", json.dumps(document)))
     assert (corpus.texts, unread(corpus)) == (JOKES[:1], {"held", *JOKES[1:3]})
     assert "line" in unread(load(write_csv("a.csv", RATED, ("line", "stars"))))
@@ -356,11 +382,11 @@ def test_a_sheet_of_data_without_a_header_is_not_passed_over():
     ("text", "message"),
     [
         ("[" * 100_000, "nested too deeply"),
-        ('{"text": "a", "label": ' + "[" * 300 + "]" * 300 + "}", "nested too deeply"),
+        ('{"text": "a", "data": [{"text": "b"}]}', "may be one record, or hold many"),
         ('{"text": "a", "label": ' + "9" * 5000 + "}", "too long"),
-        ('{"j1": "a", "j2": "b", "j1": "c"}', "key 'j1' more than once"),
+        ('{"j1": "a", "j2": "b", "j1": "c"}', "key more than once"),
     ],
-    ids=["unclosed", "label", "number", "key"],
+    ids=["unclosed", "both", "number", "key"],
 )
 def test_json_that_cannot_be_read_whole_is_refused(text, message):
     with pytest.raises(InputError, match=message):

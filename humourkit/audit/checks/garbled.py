@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from humourkit.audit.checks.bad_rows import BadRows
 from humourkit.audit.context import Context
+from humourkit.corpora.files.content import MISDECODED
 
 DAMAGE = re.compile(
     "|".join(
@@ -12,7 +13,7 @@ DAMAGE = re.compile(
             r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]",  # lost, control and private-use characters
             r"锟斤拷|烫烫烫烫|锛[\u4e00-\u9fff].*銆|鐨勬|鈥[溾滄檚]",  # UTF-8 read as GBK
             r"Ã[\xa0-\xbf]|â€|ï¼|ã€|[äåæç][\xa0-\xbf][\xa0-\xbf]",  # UTF-8 read as Windows-1252
-            r"¡[®¯°±£]|£[¬º¿¡]",  # GBK read as Windows-1252
+            MISDECODED.pattern,
             r"&(?:amp|lt|gt|quot|nbsp|[lr]dquo|hellip|#x?[0-9A-Fa-f]+);|</?(?:br|p|div|span)\s*/?>",  # HTML
             r"\A#(?:NAME\?|VALUE!|REF!|N/A)\Z|\A[?\s,.!]*\?{6}[?\s,.!]*\Z",  # lost in a spreadsheet
         ]

@@ -12,16 +12,9 @@ from humourkit.corpora.table import as_text
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d+|\.)?|\.\d+)(e[+-]?\d{1,3})?", re.I)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _MISSING = re.compile(r"|n/?a|nan|null|none|[-?]|-?inf(inity)?|#(n/a|div/0!|value!|ref!|num!|name\?)", re.I)
-_CODE = re.compile(
-    r"""(\w+://|www\.)\S+ | [\w.+-]*@[\w.-]+                                   # a URL or an address
-    | (\w:\\|\\\\|~?\.{0,2}/\w+/).+ | \S+\.[a-z][a-z\d]{1,4} | [\w.-]+/(\S*/\w+|.*\w\.\w{3})  # a path
-    | (?=.*\d)(?![a-z]+\d\d?$)[\w.:/=+-]{6,} | [a-z]+[_-]\d+                  # an id, a hash or a date
-    | (?=.*\d{4})([\d\s.,:/+年月日时分秒TZ-]|(?<=\d)(st|nd|rd|th)|\b(?i:[ap]m|utc|gmt|mon|tue|wed|thu|fri
-        |sat|sun|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}\b){6,40}  # a date in words""",
-    re.X | re.A,
-)
+_CODE = re.compile(r"(?=.*([\d/@_]|\.\w))[!-~]+|\S+\.[a-z]{3}|\S*[\\/].*\.[a-z]{3}")
+_YEAR = re.compile(r"(19|20)\d\d")
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\W\d_][^\s\u3040-\u9fff]*")
-_SAMPLE = 1000
 
 
 def plain_number(cell: str, *, decimal_commas: bool = False) -> str | None:
@@ -49,7 +42,9 @@ def is_missing(cell: str) -> bool:
 
 
 def is_code(cell: str) -> bool:
-    return len(cell) < 2000 and _CODE.fullmatch(cell.strip()) is not None
+    """Whether a cell is a URL, an id, a file's name, or a date: a year, and a third digits."""
+    is_date = _YEAR.search(cell) and 3 * sum(map(str.isdigit, cell)) > len(cell)
+    return 5 < len(cell) < 500 and bool(is_date or _CODE.fullmatch(cell))
 
 
 def is_prose(cell: str) -> bool:
@@ -57,14 +52,19 @@ def is_prose(cell: str) -> bool:
     return len(_WORD.findall(cell[:200])) >= 3 and not is_code(cell)
 
 
-def could_be_name(cell: str) -> bool:
-    short = len(_WORD.findall(cell[:200])) <= 3 and not re.search(r"[,，。!！?？]|\.$", cell)
-    return short and as_number(cell) is None
+def could_be_name(*cells: str) -> bool:
+    """Whether each is a few words, with no sentence's punctuation, and is no number."""
+    short = all(len(_WORD.findall(cell[:200])) <= 3 and as_number(cell) is None for cell in cells)
+    return short and not any(re.search(r"[,，。!！?？]|\.$", cell) for cell in cells)
+
+
+def texts_of(cells: Iterable[Any]) -> list[str]:
+    return [(cell if type(cell) is str else as_text(cell)).strip() for cell in cells]
 
 
 def sample_of(cells: Sequence[Any]) -> list[str]:
     """Some of the filled cells of a column."""
-    return list(islice(filter(None, map(str.strip, map(as_text, cells))), _SAMPLE))
+    return list(islice(filter(None, map(str.strip, map(as_text, cells))), 1000))
 
 
 def holds_numbers(cells: Iterable[str]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from humourkit.corpora.files.cells import could_be_name, holds_classes, is_code, is_prose, sample_of
+from humourkit.corpora.files import cells
 from humourkit.corpora.files.names import ENDINGS, ID, LABEL, OPENINGS, TEXT, column_named, has_name
 from humourkit.corpora.files.options import NONE, FileOptions
 from humourkit.corpora.table import Table, listed
@@ -25,42 +25,30 @@ def find_roles(table: Table, options: FileOptions, where: str) -> Roles:
     """Each column gets at most one role, unless it is asked for by name."""
     free = [name for name in table.columns if name.strip()]
 
-    def take(names: Sequence[str]) -> None:
+    def taken(names: Sequence[str], option: str = "") -> str | None:
+        if len(names) > 1 and option:
+            raise InputError(f"{where}: choose one of the columns {listed(names)} with {option}.")
         free[:] = [name for name in free if name not in names]
+        return names[0] if names else None
 
-    def asked(wanted: str | None, option: str) -> list[tuple[str, ...]]:
-        choices = _asked(table, wanted, option, where)[: None if option == "--text-column" else 1]
-        take([name for choice in choices for name in choice])
-        return choices
+    def asked(wanted: str | None, option: str) -> str | None:
+        return taken([name for (name,) in _choices(table, wanted, option, where)[:1]])
 
-    def single(wanted: str | None, option: str, usual: Sequence[str] = (), needed: bool = True) -> str | None:
-        found = _usual(free, usual) if wanted is None else [name for (name,) in asked(wanted, option)]
-        if len(found) > 1 and needed:
-            raise InputError(f"{where}: choose one of the columns {listed(found)} with {option}.")
-        take(found if len(found) == 1 else [])
-        return found[0] if len(found) == 1 else None
-
-    text = asked(options.text_column, "--text-column")
-    split = single(options.split_column, "--split-column")
-    judges = [name for wanted in options.judge_columns for (name,) in asked(wanted, "--judge-columns")]
-    asked(options.id_column, "--id-column")
-    label = single(options.label_column, "--label-column", LABEL, options.labels_needed)
-    row_id = single(options.id_column, "--id-column", ID)
+    text = _choices(table, options.text_column, "--text-column", where)
+    taken([name for choice in text for name in choice])
+    split = asked(options.split_column, "--split-column")
+    judges = tuple(filter(None, (asked(wanted, "--judge-columns") for wanted in options.judge_columns)))
+    label, row_id = asked(options.label_column, "--label-column"), asked(options.id_column, "--id-column")
+    if options.label_column is None and (len(labels := _usual(free, LABEL)) == 1 or options.labels_needed):
+        label = taken(labels, "--label-column")
+    if options.id_column is None:
+        row_id = taken(_usual(free, ID), "--id-column")
     if not text:
-        text = [(_text_column(table, free, where),)]
-        take(text[0])
-    return Roles(tuple(text), label, row_id, split, tuple(judges), tuple(free))
+        text = [(str(taken(_text_columns(table, free, where), "--text-column")),)]
+    return Roles(tuple(text), label, row_id, split, judges, tuple(free))
 
 
-def suggestion(names: Sequence[str]) -> str:
-    """A value for --text-column that reads all of these columns, with a set-up joined to its punchline."""
-    opening = next((name for name in names if has_name(name, OPENINGS)), None)
-    ending = next((name for name in names if has_name(name, ENDINGS)), None)
-    pair = [opening, ending] if opening and ending else []
-    return ",".join([*(name for name in names if name not in pair), *filter(None, ["+".join(pair)])])
-
-
-def _asked(table: Table, wanted: str | None, option: str, where: str) -> list[tuple[str, ...]]:
+def _choices(table: Table, wanted: str | None, option: str, where: str) -> list[tuple[str, ...]]:
     if wanted is None or wanted in table.columns or wanted == NONE:
         return [(wanted,)] if wanted is not None and wanted in table.columns else []
     choices = (choice.split("+") if option == "--text-column" else [choice] for choice in wanted.split(","))
@@ -77,45 +65,32 @@ def _usual(columns: Sequence[str], tiers: Sequence[str]) -> list[str]:
     return next(filter(None, ([name for name in columns if has_name(name, tier)] for tier in tiers)), [])
 
 
-def _text_column(table: Table, free: Sequence[str], where: str) -> str:
-    samples = {name: sample_of(table.columns[name]) for name in free}
+def _text_columns(table: Table, free: Sequence[str], where: str) -> list[str]:
+    """The columns with a usual name for the text, or else the only column of prose."""
+    samples = {name: cells.sample_of(table.columns[name]) for name in free}
 
-    def share(name: str, test: Callable[[str], object]) -> float:
-        cells = samples[name][:: 1 + len(samples[name]) // 20]
-        return sum(bool(test(cell)) for cell in cells) / max(len(cells), 1)
+    def mostly(test: Callable[[str], bool], name: str) -> bool:
+        return 2 * sum(map(test, samples[name][:20])) > len(samples[name][:20])
 
     # A column named joke may well say whether the row is one, and one named tweet may hold its id.
-    codes = {name: None for name in free if share(name, is_code) > 0.8}
-    possible = [name for name in free if name not in codes]
-    wordy = [name for name in possible if samples[name] and not holds_classes(samples[name])]
-    found = _usual(wordy, TEXT) or ([] if wordy else _usual(possible, TEXT))
-    if table.header_assumed:
-        found = [name for name in found if share(name, is_prose) > 0.5 or len(free) == 1]
-    openings = [name for name in wordy if has_name(name, OPENINGS)]
+    possible = [name for name in free if not (samples[name] and all(map(cells.is_code, samples[name])))]
+    wordy = [name for name in possible if samples[name] and not cells.holds_classes(samples[name])]
+    found, openings = _usual(wordy or possible, TEXT), _usual(wordy, [OPENINGS])
     if len(found) == 1 and openings and has_name(found[0], ENDINGS):
-        found.append(f"{openings[0]}+{found[0]}")
-    if len(found) > 1:
-        rowwise = "" if "+" in found[-1] else f" To take whichever a row has, list them: {','.join(found)}."
-        raise InputError(f"{where}: choose one of the columns {listed(found)} with --text-column.{rowwise}")
-    if not found:
-        halves = [name for name in possible if samples[name] and has_name(name, f"{OPENINGS} {ENDINGS}")]
-        rivals = {*halves, *(name for name in wordy if share(name, is_prose) > 0.2)}
-        found = [name for name in rivals if share(name, is_prose) > 0.5] if len(rivals) == 1 else []
-        if len(free) == 1:  # With nothing to choose from, a few words are enough.
-            found = [
-                name for name in wordy if share(name, lambda cell: " " in cell or not cell.isascii()) > 0.5
-            ]
-        # A header that names no text column may be no header at all, but the first joke.
-        if table.header_assumed and not (len(free) < len(table.columns) and all(map(could_be_name, found))):
-            found = []
+        return [found[0], f"{openings[0]}+{found[0]}"]
+    # A first row that is no list of names may be a joke, even with a usual name in it.
+    doubtful = table.header_assumed and not cells.could_be_name(*table.columns)
+    if doubtful and len(wordy) > 1:
+        found = [name for name in found if mostly(cells.is_prose, name)]
+    headed = len(free) < len(table.columns) or any(map(cells.holds_numbers, samples.values()))
+    if not (found or doubtful) and (headed or not table.header_assumed):
+        # With nothing to choose from, a few words are enough.
+        test = cells.is_prose if len(free) > 1 else lambda cell: " " in cell or not cell.isascii()
+        prose = [name for name in wordy if mostly(test, name)]
+        found = prose if len({*prose, *_usual(free, [f"{OPENINGS} {ENDINGS}"])}) == 1 else []
     if not found:
         raise InputError(
             f"{where}: which column holds the text? Choose one of {listed(table.columns)} with --text-column."
-            + (f" The cells of {listed(codes)} are URLs, ids, paths or dates." if codes else "")
-            + (
-                " If the first row is data and not a header, pass --no-header."
-                if table.header_assumed
-                else ""
-            )
+            + " If the first row is data and not a header, pass --no-header." * table.header_assumed
         )
-    return found[0]
+    return found

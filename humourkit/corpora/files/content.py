@@ -3,6 +3,7 @@
 import gzip
 import re
 import zlib
+from functools import partial
 from pathlib import Path
 
 import chardet
@@ -10,14 +11,13 @@ import chardet
 from humourkit.errors import InputError
 
 LARGEST_FILE = 1 << 30
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii")
 LEGACY_ENCODINGS = ("gb18030", "big5", "cp1252", "cp932", "cp949")
-
-# What text in a double-byte encoding becomes in Windows-1252, and what English becomes in the wrong one.
-_PAIRED = re.compile(r"[¡-þ]{2,}|â€.|[^\0-\x7f\xa0…—]{4,}|(?<=[A-Za-z])¡|¡(?=[@-~](?![a-z]))")
-_STRAY = re.compile(r"[^\0-\xff‘’“”…–—―，。！？：；（）、￡\u3000]")
-_WRONG_APOSTROPHE = re.compile(r"(?<=[A-Za-z])[^\0-\x7f\w\s‘’´–—―”]{1,2}(?:[smtd]|re|ll|ve)\b")
-_EAST_ASIAN_WORD = re.compile(r"[\u3040-\ud7af]{2}")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii", *LEGACY_ENCODINGS)
+_detect = partial(chardet.detect, include_encodings=_ENCODINGS, prefer_superset=True, compat_names=False)
+MISDECODED = re.compile(
+    r"¡[£¥-ª\xad-±]|[a-z]¡|¡X |£[¬º¿¡]|(?!(.)\1)[¡-¶¸-ÖØ-þ]{4}|[‚ƒ][‚ƒ”•¡-þ]"  # Read as Windows-1252.
+    r"|[a-zI][＊∼ˇ](?![a-z]{3})|[a-zI,.][갽갿乫乭]"  # English quotes, in the wrong double-byte encoding.
+)
 
 
 def format_of(path: Path) -> str:
@@ -48,44 +48,31 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes, encoding: str | None, where: str) -> tuple[str, str]:
     """The text, with no byte-order mark and with plain line ends, and its encoding."""
-    detected = (
-        encoding
-        or chardet.detect(
-            content,
-            max_bytes=len(content) + 1,
-            include_encodings=_ENCODINGS + LEGACY_ENCODINGS,
-            prefer_superset=True,
-            compat_names=False,
-        )["encoding"]
-    )
+    detected = encoding or _detect(content, max_bytes=len(content) + 1)["encoding"] or "utf-8"
     try:
-        text = content.decode(detected or "utf-8")
+        text = content.decode(detected)
     except LookupError:
         raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, gb18030, big5 or utf-16.") from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{where}, line {line}: this is not {encoding} text."
-            if encoding
-            else f"{where} is not text in any one known encoding. It may be another format, such as a "
-            "workbook or a picture, or mix two encodings. Save it as UTF-8, or name one with --encoding."
+            f"{where}, line {line}: this is not {detected} text. The file may be another format, "
+            "or mix two encodings. Save it as UTF-8, or name its encoding with --encoding."
         ) from None
     # Files that were joined end to end have a mark at the start of each.
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
-    return text, detected or "utf-8"
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n"), detected
 
 
-def check_not_garbled(text: str, encoding: str, where: str) -> None:
-    """Stop if a detected encoding gave nonsense, as it can when English leaves it little to go by."""
-    if encoding == "cp1252":
-        found = list(_PAIRED.finditer(text))
-        foreign = len(text) - len(text.encode("ascii", "ignore"))
-        first = found[0] if 2 * sum(len(match[0]) for match in found) > foreign else None
-    else:
-        first = None if _EAST_ASIAN_WORD.search(text) else _STRAY.search(text)
-    if first := first or _WRONG_APOSTROPHE.search(text):
-        line, shown = text.count("\n", 0, first.start()) + 1, text[max(0, first.start() - 10) :][:30]
+def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+    """A file's text, less any code fence round it, and a note if its encoding was a guess."""
+    text, used = decode(read_bytes(path), encoding, str(path))
+    if text[-20:].rstrip().endswith("\n```") and text.count("```") == 1 + text.startswith("```"):
+        text = re.sub(r"\A```.*", "", text.rstrip()[:-3])
+    if encoding or used.startswith("utf") or text.isascii():
+        return text, []
+    if mark := MISDECODED.search(text):
         raise InputError(
-            f"{where}: its encoding is unclear. Read as {encoding}, line {line} has {shown!r}. "
+            f"{path}: its encoding is unclear, for as {used} it has {mark[0]!r}. "
             f"Save it as UTF-8, or pass --encoding with one of {', '.join(LEGACY_ENCODINGS)}."
         )
+    return text, [f"Read as {used}. If the text looks wrong, pass --encoding."]

@@ -1,94 +1,211 @@
-"""Rows of cells, and which of them is the header."""
+"""From rows of cells to columns: the header, and an account of every row that is not data."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, islice, takewhile, zip_longest
+from statistics import mode
 from typing import Any
 
-from humourkit.corpora.files.cells import as_number, could_be_name, holds_classes, is_prose
-from humourkit.corpora.files.names import Headings
-from humourkit.corpora.table import as_text
+from humourkit.corpora.files.cells import (
+    as_number,
+    could_be_name,
+    holds_classes,
+    holds_numbers,
+    is_missing,
+    is_prose,
+    sample_of,
+    texts_of,
+)
+from humourkit.corpora.files.names import Headings, has_name
+from humourkit.corpora.files.options import NONE, FileOptions
+from humourkit.corpora.table import Skipped, as_text, counted, listed, unique_names
+from humourkit.errors import InputError
 
-# A line of a text file or a row of a sheet, by its number, and the cells that start on it.
-Record = tuple[int, Sequence[Any]]
-OPENING, _HEADER_WITHIN = 100, 20
-
-
-def is_blank(cells: Sequence[Any]) -> bool:
-    return not any(map(str.strip, map(as_text, cells)))
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A sheet or a delimited file, with its blank rows."""
-
-    records: Sequence[Record]
-    separator: str = ""
-
-    @cached_property
-    def opening(self) -> dict[int, list[str]]:
-        """The first rows that are not blank, as text, by their places in `records`."""
-        rows = ((at, texts_of(cells)) for at, (_, cells) in enumerate(self.records))
-        return dict(islice((row for row in rows if any(row[1])), OPENING))
-
-    def header(self, headings: Headings) -> tuple[int, set[str]]:
-        """The place of the first row that names a column, and the roles that it names.
-
-        A later row wins only over a title. If no row names one, it is the first below any titles.
-        """
-        rows = list(self.opening.values())
-        fills = [len(cells) - cells.count("") for cells in rows]
-        best, named, widest = 0, set[str](), 0
-        for at, cells in enumerate(rows[:_HEADER_WITHIN]):
-            wider, widest = fills[at] > widest, max(widest, fills[at])
-            if not ((wider or not named) and any(map(headings.role, cells))):
-                continue
-            roles, tidy = _roles(cells, rows[at + 1 :], headings), all(map(could_be_name, cells))
-            if named:
-                is_title = 2 * sum(fill > fills[best] for fill in fills) > len(fills)
-                wins = is_title and len(roles) >= len(named) and (tidy or fills[best] == 1 < len(roles))
-            else:
-                wins = wider or (tidy and len(roles) > 1)
-            if roles and wins:
-                best, named = at, roles
-        if not named and 2 * (len(fills) - fills.count(1)) > len(fills):
-            best = next(at for at, fill in enumerate(fills) if fill > 1)
-            best = 0 if starts_with_data(rows[best:]) else best
-        return [*self.opening, 0][best], named
+Rows = dict[int, Sequence[Any]]  # By their line in a text file, or their row in a sheet.
+Columns = dict[str, Sequence[Any]]
+OPENING = 100
+_TOTALS = "total totals grandtotal sum average mean 合计 总计 平均"
+_UNIT = re.compile(r"[(（\[【].*[)）\]】]|-*")
 
 
-def texts_of(cells: Sequence[Any]) -> list[str]:
-    return [(cell if type(cell) is str else as_text(cell)).strip() for cell in cells]
+@dataclass
+class Account:
+    """How one file is to be read, and what has been left out of it."""
+
+    where: str
+    options: FileOptions
+    headings: Headings
+    notes: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    header_assumed: bool = False
+
+    def leave_out(self, place: str, rows: Iterable[Iterable[Any]], what: str) -> None:
+        self.skipped.append(Skipped.of(place, rows))
+        self.notes.append(f"Skipped {place}, {what}.")
+
+    def skip(self, rows: Rows, line: int, what: str, *, certain: bool) -> None:
+        """Remove a row that is certainly no data. One in doubt is an error, until `--skip-rows` is given."""
+        shown = repr(" ".join(filter(None, texts_of(rows[line])))[:60])
+        if certain:
+            self.leave_out(f"line {line}", [rows.pop(line)], f"{what}: {shown}")
+        elif not self.options.skip_rows:
+            raise InputError(
+                f"{self.where}, line {line}: {shown} may be {what}, or data. Remove it or, for a corpus, "
+                f"pass --skip-rows {line} to skip it or --skip-rows none to keep it."
+            )
+
+    def skip_as_asked(self, rows: Rows) -> None:
+        if rows and (asked := self.options.skip_rows) and asked != NONE:
+            numbers = asked.replace("last", str(max(rows))).replace(" ", "")
+            if not re.fullmatch(r"(\d{1,9}(-\d{1,9})?(,|$))+", numbers):
+                raise InputError(f"--skip-rows takes numbers, as in 2 or 1-3,last, or none. It is {asked!r}.")
+            spans = [range(int(a), int(b or a) + 1) for a, b in re.findall(r"(\d+)-?(\d*)", numbers)]
+            named = [rows.pop(line) for line in list(rows) if any(line in span for span in spans)]
+            self.leave_out(counted(len(named), "row"), named, "named by --skip-rows")
 
 
-def filled_in(rows: Sequence[Sequence[str]], at: int) -> list[str]:
-    return [cells[at] for cells in rows if at < len(cells) and cells[at]]
+class Header:
+    """The first row with several cells or, if it has no usual name, a later row that names the text."""
+
+    def __init__(self, rows: Rows, headings: Headings) -> None:
+        texts = ((line, texts_of(cells)) for line, cells in rows.items())
+        top = dict(islice((row for row in texts if any(row[1])), OPENING)) or {1: []}
+        lines = [line for line, cells in top.items() if len(cells) - cells.count("") > 1] or list(top)
+        later = (n for n in lines[:12] if "text" in map(headings.role, top[n]) and could_be_name(*top[n]))
+        usual = set(map(headings.role, top[lines[0]])) - {None, "opening"}  # `Title` may start a title.
+        self.line = lines[0] if usual else next(later, lines[0])
+        self.names = top[self.line]
+        self.roles = list(map(headings.role, self.names))
+        self.named = {role for role in self.roles if role}
+        self.below = [cells for line, cells in top.items() if line > self.line and cells != self.names]
+
+    def is_data(self) -> bool:
+        """Whether it holds a number, or a class that recurs below. If it has usual names, each must recur."""
+        if len(self.names) < 2 or not self.below or "".join(self.names).isdigit():  # pandas writes 0,1,2.
+            return False
+        values = (
+            (cell in column or as_number(cell) is not None) and holds_classes([cell, *column])
+            for cell, column in zip(self.names, _filled(self.below), strict=False)
+        )
+        return all(compress(values, self.roles)) if self.named else any(values)
 
 
-def _roles(cells: list[str], below: list[list[str]], headings: Headings) -> set[str]:
-    """The roles that a row names, unless its known words are a row's classes, as in `…,tweet,humor`."""
-    known = {at: role for at, cell in enumerate(cells) if (role := headings.role(cell))}
-    below = [row for row in below if row != cells]
-    columns = {at: filled_in(below, at) for at in known}
-    short = [at for at, column in columns.items() if column and max(map(len, column)) <= 16]
-    recurring = sum(cells[at] in columns[at] for at in short)
-    unlike_names = any(not could_be_name(cell) for at, cell in enumerate(cells) if at not in known)
-    is_data = (
-        recurring == len(known)
-        or (unlike_names and recurring)
-        or (len(known) == 1 and any(map(is_prose, cells)) and not any(map(is_prose, *columns.values())))
-    )
-    roles = set(known.values())
-    # Half of a pair, such as Title, as often labels a row about the file.
-    return set() if (is_data and sum(map(bool, cells)) > 1) or roles in ({"opening"}, {"ending"}) else roles
+def columns_in(everything: Rows, account: Account, separator: str = "") -> Columns:
+    """The columns of a sheet, or of a file whose cells `separator` parts."""
+    options, rows = account.options, {line: cells for line, cells in everything.items() if _has_text(cells)}
+    if blank := len(everything) - len(rows):
+        account.notes.append(f"Skipped {counted(blank, 'blank row')}.")
+    account.skip_as_asked(rows)
+    if not rows:
+        raise InputError(f"{account.where} has no rows.")
+    header = Header(rows, account.headings)
+    headless = header.is_data() if options.header is None else not options.header
+    if options.header is not False:
+        _skip_titles(rows, header, headless, account)
+    if headless:
+        names = [str(at + 1) for at in range(mode(map(len, rows.values())))]
+        account.notes.append("There is no header, so the columns are numbered from 1.")
+    else:
+        names = _take_header(rows, header, account)
+    if len(names) > 1 and len(rows) > 1 and options.skip_rows != NONE:
+        if not headless and header.below:
+            _skip_second_header(rows, header, account)
+        _skip_total(rows, header.roles, account)
+    text_last = is_prose(header.names[-1]) if headless else header.roles[-1] == "text"
+    _square(rows, len(names), separator if text_last else "", account)
+    columns = list(zip(*rows.values(), strict=True)) or [()] * len(names)
+    if headless and not (options.text_column or options.label_column):
+        names = _roles_by_content(columns, account) or names
+    used = [at for at, name in enumerate(names) if name or _has_text(columns[at])]
+    return dict(zip(unique_names(names[at] for at in used), (columns[at] for at in used), strict=True))
 
 
-def starts_with_data(rows: Sequence[list[str]]) -> bool:
-    """A header does not name a column with one of its values, or with a number but for pandas' 0, 1, 2."""
-    first, rest = rows[0], [cells for cells in rows[1:] if cells != rows[0]]
-    return not (len(first) < 2 or all(not cell or cell.isdigit() for cell in first)) and any(
-        cell and (cell in column or as_number(cell) is not None) and holds_classes([cell, *column])
-        for at, cell in enumerate(first)
-        for column in [filled_in(rest, at)]
-    )
+def _skip_titles(rows: Rows, header: Header, headless: bool, account: Account) -> None:
+    """A title is narrower than the header, or is names above usual names. Any other row may be data."""
+    for line in list(takewhile(lambda line: line < header.line, rows)):
+        cells = list(filter(None, texts_of(rows[line])))
+        plainly = len(cells) < sum(map(bool, header.names)) or (could_be_name(*cells) and all(header.roles))
+        account.skip(rows, line, "a title", certain=plainly and not headless)
+
+
+def _take_header(rows: Rows, header: Header, account: Account) -> list[str]:
+    names, typed = header.names, rows.pop(header.line)
+    account.header_assumed = account.options.header is None
+    if "text" not in header.named or not could_be_name(*names):
+        account.skipped.append(Skipped.of("the row that was taken as the header", [names]))
+    repeats = [line for line, cells in rows.items() if cells == typed and len(names) > 1]
+    if removed := [rows.pop(line) for line in repeats]:
+        account.notes.append(f"Skipped {counted(len(removed), 'repeat')} of the header.")
+    return names
+
+
+def _skip_second_header(rows: Rows, header: Header, account: Account) -> None:
+    """The first row may give the names in another language, or units. Words above numbers are a doubt."""
+    line, (first, *rest) = next(line for line in rows if line > header.line), header.below
+    if any(as_number(cell) is not None for cell in first):
+        return
+    same_roles = all(header.roles) and header.roles == list(map(account.headings.role, first))
+    translated = same_roles and first[0].isascii() != header.names[0].isascii()
+    under_words = compress(_filled(rest), (not is_missing(cell) for cell in first))
+    over_numbers = any(len(cells) > 1 and holds_numbers(cells) for cells in under_words)
+    units = all(map(_UNIT.fullmatch, first))
+    certain = translated or (units and over_numbers) or not "".join(first).strip("-")
+    if certain or over_numbers or (units and all(first)):
+        account.skip(rows, line, "a second header", certain=certain)
+
+
+def _skip_total(rows: Rows, roles: list[str | None], account: Account) -> None:
+    """A last row such as `Total,12` goes if it adds up, and stays if it could be a joke with its label."""
+    line, *previous = islice(reversed(rows), 2)
+    (start, word), *others = ((at, cell) for at, cell in enumerate(texts_of(rows[line])) if cell)
+    ids = [at for at, role in enumerate(roles) if role == "id"]
+    figures = {at: number for at, cell in others if at not in ids and (number := as_number(cell)) is not None}
+    if not has_name(word, _TOTALS) or len(figures) < len(others):
+        return
+    # A mean often follows a sum, and then neither adds up.
+    certain, odd = start in ids, any(has_name(as_text(cell), _TOTALS) for n in previous for cell in rows[n])
+    for at, figure in () if odd else figures.items():
+        cells = texts_of(cell for other in rows if other != line for cell in rows[other][at : at + 1])
+        above = [number for number in map(as_number, cells) if number is not None]
+        if above and figure not in above:
+            certain |= math.isclose(figure, sum(above), abs_tol=0.006)
+            odd |= figure > max(above) + 1 or not figure.is_integer()
+    if certain or odd:
+        account.skip(rows, line, "a total", certain=certain)
+
+
+def _square(rows: Rows, width: int, separator: str, account: Account) -> None:
+    """Give all rows one width. Spare cells join the last one by `separator`, and without it are an error."""
+    if ragged := [line for line, cells in rows.items() if len(cells) != width]:
+        account.notes.append(f"Fitted {counted(len(ragged), 'row')} to {width} cells, from line {ragged[0]}.")
+    for line in ragged:
+        cells, rest = rows[line][: width - 1], rows[line][width - 1 :]
+        if (spare := _has_text(rest[1:])) and not separator:
+            raise InputError(
+                f"{account.where} has more than {counted(width, 'cell')} on line {line}. Put quotes round "
+                "text that holds the separator. A .txt file that is no table needs --layout lines."
+            )
+        rows[line] = [*cells, *([separator.join(rest)] if spare else rest), *[""] * width][:width]
+
+
+def _roles_by_content(columns: Sequence[Sequence[Any]], account: Account) -> list[str]:
+    """Names for the columns of a headerless table, if only one reading of them makes sense."""
+    roles = []
+    for cells in map(sample_of, columns):
+        is_counter = len(set(cells)) == len(cells) > 5
+        roles.append(("id" if is_counter else "label") if holds_classes(cells) else "text")
+    if "text" not in roles or len(set(roles)) < len(roles):
+        return []
+    account.notes.append(f"Took the columns as {listed(roles)}.")
+    return roles
+
+
+def _has_text(cells: Sequence[Any]) -> bool:
+    return any(map(str.strip, map(as_text, cells)))
+
+
+def _filled(rows: Iterable[Sequence[str]]) -> list[list[str]]:
+    """The filled cells of each column."""
+    return [list(filter(None, column)) for column in zip_longest(*rows)]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from humourkit.corpora.files.options import NONE, FileOptions
+from humourkit.corpora.files.options import NONE
 from humourkit.text.normalising import simplified
 
 # Each role's usual names. A later set counts only when no column has a name from an earlier one.
@@ -56,18 +56,12 @@ class Headings:
         return self._roles.get(name) or self._roles.get(name.rstrip(self._digits))
 
 
-def corpus_headings(options: FileOptions) -> Headings:
-    """The usual names of a corpus's columns, and those that were asked for."""
-    return _corpus_headings(
-        options.split_column, options.id_column, options.label_column, options.text_column
-    )
-
-
 @lru_cache(maxsize=8)
-def _corpus_headings(*asked: str | None) -> Headings:
+def corpus_headings(text: str | None, label: str | None, row_id: str | None, split: str | None) -> Headings:
+    """The usual names of a corpus's columns, and those that were asked for."""
     usual = {"ending": [ENDINGS], "opening": [OPENINGS], "split": [], "id": ID, "label": LABEL, "text": TEXT}
     roles = {role: " ".join(tiers).split() for role, tiers in usual.items()}
-    for role, given in zip(("split", "id", "label", "text"), asked, strict=True):
+    for role, given in {"split": split, "id": row_id, "label": label, "text": text}.items():
         names = (given, *re.split("[+,]", given)) if given else ()
         roles[role] += [name for name in names if name != NONE and not name.isdigit()]
     return Headings(roles)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from humourkit.corpora.files.body import DoubtfulRowError
 from humourkit.corpora.files.cells import is_missing, plain_numbers
 from humourkit.corpora.files.names import Headings
 from humourkit.corpora.files.options import FileOptions
@@ -36,10 +35,7 @@ class RoleTable:
             raise InputError(f"There is no file or folder named {self.name!r}.")
         else:
             options = FileOptions(encoding=encoding, sheet=sheet, header=True)
-            try:
-                self.table = read_table(self.path, options, self._headings)
-            except DoubtfulRowError as error:
-                raise InputError(f"{error.problem} Remove it, or correct it if it is data.") from None
+            self.table = read_table(self.path, options, self._headings)
         if not len(self.table):
             raise InputError(f"{self.name} has no rows.")
 

@@ -62,7 +62,11 @@ def export_workbook(
         language = (
             "zh" if is_cjk(normalise_all([showing.text for showing in showings])).mean() > 0.5 else "en"
         )
-    with whole_file(out) as scratch, scratch.open("wb") as file, xlsxwriter.Workbook(file) as excel:
+    with (
+        whole_file(out) as scratch,
+        scratch.open("wb") as file,
+        xlsxwriter.Workbook(file, {"in_memory": True}) as excel,
+    ):
         sheets = _Sheets(excel, taxonomy, language)
         sheets.write_jokes(showings, _nearby(review.folder))
         sheets.write_guide(review)
