@@ -8,6 +8,7 @@ import pandas
 import pytest
 
 from humourkit.corpora import FileOptions, Row, from_frame, load, load_parts, write_table
+from humourkit.corpora.files.role_table import RoleTable
 from humourkit.corpora.table import Table
 from humourkit.errors import InputError
 from humourkit.measures import load_jokes
@@ -134,6 +135,11 @@ def test_a_sum_above_a_mean_is_noticed():
     with pytest.raises(InputError, match="line 5: 'Average 2' may be a total"):
         load(write_csv("a.csv", [(JOKES[0], 1), (JOKES[1], 3), ("Total", 4), ("Average", 2)]))
     assert load("a.csv", skip_rows="last").texts == JOKES[:2]
+
+
+def test_a_table_that_is_no_corpus_may_have_a_grouped_header_and_figures_with_units():
+    path = write_csv("a.csv", [("id", "G"), ("a", "2s"), ("b", 3), ("c", 1.5)], ("Details", "Values"))
+    assert RoleTable(path, {"id": "id", "G": "g"}).numbers("G", "s$") == [2, 3, 1.5]
 
 
 def test_judges_may_be_numbered():

@@ -67,13 +67,14 @@ class Account:
 
 
 class Header:
-    """The first row with several cells or, if it has no usual name, a later row that names the text."""
+    """The first row with several cells or, if it has no usual name, a later row of names that has."""
 
     def __init__(self, rows: Rows, headings: Headings) -> None:
         texts = ((line, texts_of(cells)) for line, cells in rows.items())
         top = dict(islice((row for row in texts if any(row[1])), OPENING)) or {1: []}
         lines = [line for line, cells in top.items() if len(cells) - cells.count("") > 1] or list(top)
-        later = (n for n in lines[:12] if "text" in map(headings.role, top[n]) and could_be_name(*top[n]))
+        roles = ((line, list(map(headings.role, top[line]))) for line in lines[:12])
+        later = (n for n, r in roles if ("text" in r or (all(r) and len(r) > 1)) and could_be_name(*top[n]))
         usual = set(map(headings.role, top[lines[0]])) - {None, "opening"}  # `Title` may start a title.
         self.line = lines[0] if usual else next(later, lines[0])
         self.names = top[self.line]
@@ -144,7 +145,7 @@ def _take_header(rows: Rows, header: Header, account: Account) -> list[str]:
 def _skip_second_header(rows: Rows, header: Header, account: Account) -> None:
     """The first row may give the names in another language, or units. Words above numbers are a doubt."""
     line, (first, *rest) = next(line for line in rows if line > header.line), header.below
-    if any(as_number(cell) is not None for cell in first):
+    if any(as_number(cell.strip("s秒x×倍")) is not None for cell in first):  # A gag's figure may have a unit.
         return
     same_roles = all(header.roles) and header.roles == list(map(account.headings.role, first))
     translated = same_roles and first[0].isascii() != header.names[0].isascii()
