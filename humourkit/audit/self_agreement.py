@@ -1,6 +1,6 @@
 """Whether copies of one joke carry one label, against the rate that chance would give."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -80,9 +80,8 @@ class LabelledCopies:
         _, compared, equal = (np.bincount(group, each, len(group)) for each in repeats)
         chance, estimate = chance_agreement(self.classes.counts()), grouped_rate(equal, compared)
         among_copies = self._chance_among(group, compared > 0)
-        # Chance among the copies is the fair rival. To blame deduplication, the rate must be below both.
-        known = [each for each in (chance, among_copies) if each is not None]
-        chances = [min(known), known[-1]] if known else []
+        # Where only popular posts are repeated, copies agree less than all rows' labels would predict.
+        least = chance if chance is None or among_copies is None else min(chance, among_copies)
         by_design = self.corpus.copies_by_design and set(kinds) != {MatchKind.IDENTICAL}
         gap, chance_gap = self._gaps(copies.links.where(same_joke), identical, compared.sum())
         return SelfAgreement(
@@ -97,12 +96,8 @@ class LabelledCopies:
             conflicting=int(compared.sum() - equal.sum()),
             chance_among_copies=among_copies,
             by_group=estimate,
-            p_value=binomial_p(estimate, min(max(estimate.rate, chances[0]), chances[-1]))
-            if estimate and chance and chance < 1
-            else None,
-            verdict=Verdict.BY_DESIGN
-            if by_design
-            else _verdict(estimate, chance, chances, self.classes.is_fine_scale),
+            p_value=binomial_p(estimate, least) if estimate and least and least < 1 else None,
+            verdict=Verdict.BY_DESIGN if by_design else _verdict(estimate, least, self.classes.is_fine_scale),
             gap=gap,
             chance_gap=chance_gap,
         )
@@ -184,19 +179,17 @@ class LabelledCopies:
         return tuple(conflicts)
 
 
-def _verdict(
-    estimate: Estimate | None, chance: float | None, chances: Sequence[float], fine_scale: bool
-) -> Verdict:
+def _verdict(estimate: Estimate | None, chance: float | None, fine_scale: bool) -> Verdict:
     if chance is None:
         return Verdict.NO_LABELS
     if chance == 1:
         return Verdict.ONE_LABEL
     if estimate is None or estimate.groups < FEWEST_GROUPS:
         return Verdict.TOO_FEW
-    if estimate.high < chances[0]:
+    if estimate.high < chance:
         return Verdict.BELOW_CHANCE
     if estimate.rate == 1:
         return Verdict.CONSISTENT
     if fine_scale:
         return Verdict.FINE_SCALE
-    return Verdict.ABOVE_CHANCE if estimate.low > chances[-1] else Verdict.AT_CHANCE
+    return Verdict.ABOVE_CHANCE if estimate.low > chance else Verdict.AT_CHANCE

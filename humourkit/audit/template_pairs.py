@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Prefix
 from scipy.sparse import csr_array
 
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.text import Pairs, is_cjk
-from humourkit.text.arrays import Floats, Ints, Mask, lengths_of, offsets
+from humourkit.text.arrays import Floats, Ints, Mask, lengths_of, offsets, text_array
 from humourkit.text.templates import CJK, OTHER, Filling, Templates
 
 # In normalised characters. Two short rows are enough to show a template, if each has its own ending.
@@ -17,6 +19,7 @@ _SHORT_CJK, _SHORT, _TINY = 35, 100, 40
 # Where a template leaves no more than this, the subject makes the joke as much as the ending does.
 _TERSE_CJK, _TERSE = 10, 32
 _MANY_VARIED, _PROVERB, _SAME_PROVERB = 10, 32, 0.87
+_WORD_CJK, _WORD = 2, 4
 # So many insertions and deletions may be a slip of the finger.
 _SLIP = 3
 _DIGIT, _UNITS = re.compile(r"\d"), re.compile(r"\d+|.", re.DOTALL)
@@ -52,6 +55,7 @@ class _Words:
         linked = np.flatnonzero(links)
         texts = [corpus[at] for at in linked.tolist()]
         self._place = np.cumsum(links > 0) - 1
+        self._texts = text_array(texts)
         self._lengths, self._cjk = lengths_of(texts), is_cjk(texts)
         self._short = self._lengths < np.where(self._cjk, _SHORT_CJK, _SHORT)
         self._tiny = ~self._cjk & (self._lengths < _TINY)
@@ -109,7 +113,18 @@ class _Words:
         at = at[~differ[at] & (edits > _SLIP)]
         differ[lacking(at, _LAST_FIFTH, _LATTER_PART, 0.24)] = True
         differ[lacking(at[self._tiny[a[at]] | self._tiny[b[at]]], _LAST_WORD, _LATTER_PART, 0)] = True
+        at = np.flatnonzero(~differ)
+        differ[at] = self._part_at_the_end(a[at], b[at], score[at])
         return differ
+
+    def _part_at_the_end(self, a: Ints, b: Ints, score: Floats) -> Mask:
+        """Whether two texts are word for word the same up to their endings, and those are unlike."""
+        opening = process.cpdist(self._texts[a], self._texts[b], scorer=Prefix.similarity, dtype=np.int32)
+        lengths = np.array([self._lengths[a], self._lengths[b]])
+        tails, shared = lengths - opening, score * lengths.sum(axis=0) / 2 - opening
+        worded = tails.min(axis=0) >= np.where(self._cjk[a], _WORD_CJK, _WORD)
+        unlike: Mask = worded & (tails.max(axis=0) <= opening) & (shared <= 0.4 * tails.min(axis=0))
+        return unlike
 
 
 def _runs(words: str, size: int) -> set[str]:

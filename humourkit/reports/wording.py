@@ -77,9 +77,7 @@ def agreement_figures(agreement: SelfAgreement) -> str:
         )
     test = "" if agreement.p_value is None else f" ({p_value(agreement.p_value)})"
     chance = f"{percent(agreement.chance)} by chance"
-    if estimate.groups >= FEWEST_GROUPS and percent(agreement.chance_among_copies) != percent(
-        agreement.chance
-    ):
+    if (agreement.chance_among_copies or 1) < (agreement.chance or 0) - 0.005:
         chance += f", or {percent(agreement.chance_among_copies)} among the rows that have copies"
     return (
         f"{agreement.labelled_repeats - agreement.conflicting:,} of "

@@ -45,6 +45,7 @@ def test_identical_rows(report):
 def test_near_rows_and_their_verdicts(report):
     near = {part.name: (part.near.pairs, part.near.agreeing, part.near.verdict) for part in report.parts}
     assert near["ccl2019/task2/test"] == (18, 0, Verdict.BELOW_CHANCE)
+    assert near["ccl2019/task1/train"] == (388, 377, Verdict.ABOVE_CHANCE)
     assert near["chinesepun"] == (69, 69, Verdict.CONSISTENT)
     assert report.parts[2].identical.verdict is Verdict.TOO_FEW
 

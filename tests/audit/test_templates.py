@@ -45,6 +45,9 @@ TEMPLATES = {
         f"老板问我这个月的工作状态怎么样，我回答说就一个字：{word}。" for word in "困穷忙饿懵秃"
     ],
     "numbers": [f"This joke was hidden by the management. Ticket {number}" for number in range(990, 1100)],
+    "only two, in Chinese": [
+        f"我家的鹅每天早上六点叫我起床，等我起来以后，它却跑去{act}。" for act in ("补觉", "偷菜")
+    ],
     "only two": [
         "What did the lighthouse keeper order for his breakfast? Beacon.",
         "What did the lighthouse keeper order for his breakfast? A light snack.",
