@@ -27,7 +27,7 @@ class Calibration:
     """A category is present where its probability is at least this. Others keep the model's own answer."""
     signature: str
     conditions: Mapping[str, object] = field(default_factory=dict)
-    """Whatever else moved the probabilities when it was fitted. A file of format 1 does not say."""
+    """Whatever else moved the probabilities when it was fitted."""
     inputs: tuple[Path, ...] = field(default=(), repr=False, compare=False)
     """The files that it was fitted from, which saving it must not replace."""
 
@@ -112,7 +112,8 @@ def load_calibration(path: Path | str) -> Calibration:
                     raise InputError(
                         f"{path}: the threshold for {name} is {value!r}, not a number from 0 to 1."
                     )
-            if isinstance(conditions := document.get("conditions", {}), dict):
+            # Format 1 does not say its precision, so it fits only runs that have none to differ in.
+            if isinstance(conditions := document.get("conditions", {"precision": None}), dict):
                 return Calibration(
                     model, question, thresholds, str(document.get("signature", "")), conditions
                 )

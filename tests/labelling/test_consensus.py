@@ -18,7 +18,7 @@ from humourkit.labelling import (
     report_on_labels,
     validate_run,
 )
-from humourkit.labelling.calibration import Calibration, conditions_of
+from humourkit.labelling.calibration import Calibration, conditions_of, load_calibration
 from humourkit.labelling.configuration import Configuration
 from humourkit.labelling.consensus import PRIMARY, consensus_of, majority_of, unsettled
 from humourkit.labelling.consensus_export import export_consensus
@@ -217,3 +217,7 @@ def test_a_fitted_calibration_records_its_conditions_and_an_older_file_opens():
     stored = {"calibration_format": 1, "model": "model", "question": fitted.question, "signature": "s"}
     Path("c.json").write_text(json.dumps({**stored, "thresholds": {"irony": 0.5}}))
     assert {row.answer.primary for row in open_run(model, calibration="c.json").rows()} == {"irony"}
+    with pytest.raises(InputError, match="precision unknown, and the run has precision int8"):
+        load_calibration("c.json").check_fits(
+            replace(open_run(model).configuration, precision="int8"), TAXONOMY
+        )
