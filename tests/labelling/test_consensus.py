@@ -18,7 +18,7 @@ from humourkit.labelling import (
     report_on_labels,
     validate_run,
 )
-from humourkit.labelling.calibration import Calibration, conditions_of, load_calibration
+from humourkit.labelling.calibration import Calibration, conditions_of
 from humourkit.labelling.configuration import Configuration
 from humourkit.labelling.consensus import PRIMARY, consensus_of, majority_of, unsettled
 from humourkit.labelling.consensus_export import export_consensus
