@@ -72,8 +72,9 @@ def open_runs(runs: Runs) -> list[Run]:
     for at, run in enumerate(opened):
         if any(run.folder.samefile(other.folder) for other in opened[:at]):
             raise InputError(f"{run.folder} is named twice, and would agree with itself.")
+        people = (other for other in opened[:at] if other.configuration == run.configuration)
         if run.configuration.labeller == Labeller.HUMAN and (
-            twin := next((other for other in opened[:at] if other.signature == run.signature), None)
+            twin := next((other for other in people if other.signature == run.signature), None)
         ):
             raise InputError(
                 f"{run.folder} is a copy of {twin.folder}, so one person would count twice. Name only one."
