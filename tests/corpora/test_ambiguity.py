@@ -184,6 +184,11 @@ def test_a_row_of_units_gives_the_clean_result(units):
     assert (marked.fingerprint, "Skipped line 2" in marked.notes[0]) == (clean.fingerprint, True)
 
 
+def test_a_first_row_with_an_id_is_data_whatever_its_label():
+    rows = [(f"j{at}", joke, grade if at else "about 3") for at, (joke, grade) in enumerate(RATED)]
+    assert load(write_csv("a.csv", rows, ("id", "text", "label"))).texts == JOKES
+
+
 def test_the_settings_take_the_options_that_settle_a_doubt(cli):
     saved("a.txt", "A title\n" + "\n\n".join(KNOCKS + JOKES[:1]))
     saved("humourkit.toml", 'evaluated = [{name = "a.txt", layout = "paragraphs", skip_rows = "1"}]')

@@ -147,6 +147,9 @@ def _skip_second_header(rows: Rows, header: Header, account: Account) -> None:
     line, (first, *rest) = next(line for line in rows if line > header.line), header.below
     if any(as_number(cell.strip("s秒x×倍")) is not None for cell in first):  # A gag's figure may have a unit.
         return
+    ids = (cell for cell, role in zip(first, header.roles, strict=False) if role == "id")
+    if any(cell[-1:].isdigit() for cell in ids):
+        return
     same_roles = all(header.roles) and header.roles == list(map(account.headings.role, first))
     translated = same_roles and first[0].isascii() != header.names[0].isascii()
     under_words = compress(_filled(rest), (not is_missing(cell) for cell in first))
