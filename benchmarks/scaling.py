@@ -26,6 +26,8 @@ JOBS = AUDITS | LABELS | MEASURES
 def measure(job: str, name: str, size: int, interfaces: list[str]) -> None:
     shape, threshold, sizes = INPUTS[name]
     rows, (command, call) = sizes[size], JOBS[job]
+    if job == "study":  # Random answers tie on most rows, and a study needs 40 that do not.
+        rows = max(rows, 200)
     paths = {
         "file": made(f"{shape}-{rows}.csv"),
         "other": made(f"{shape}-{max(100, rows // 10)}.csv"),
