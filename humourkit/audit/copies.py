@@ -136,11 +136,9 @@ class Copies:
         counts[0] = 0
         return counts
 
-    def links_among(
-        self, present: Mask, kinds: Collection[MatchKind], *, repeats_only: bool = False
-    ) -> tuple[Pairs, Ints]:
-        """The links of these kinds between present texts, and their kinds."""
-        chosen = self.chosen_among(present, kinds) & ~(self.on_template & repeats_only)
+    def repeats_among(self, present: Mask, kinds: Collection[MatchKind]) -> tuple[Pairs, Ints]:
+        """The links of these kinds between present texts that are one joke, and their kinds."""
+        chosen = self.chosen_among(present, kinds) & ~self.on_template
         return (
             (self.links, self.link_kinds)
             if chosen.all()

@@ -16,7 +16,7 @@ from humourkit.corpora.merging import merged
 from humourkit.corpora.writing import check_output, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
-from humourkit.text.arrays import Ints, offsets
+from humourkit.text.arrays import Mask, offsets
 
 POLICIES = ("keep", "majority", "drop")
 # A row's index, the kind of copy that it is, and the score.
@@ -106,7 +106,7 @@ def dedupe(
         rows=len(corpus),
         dropped=tuple(entry for entry in listed if entry.reason != _STAYS),
         unresolved=tuple(entry for entry in listed if entry.reason == _STAYS),
-        templates=int(np.count_nonzero(np.isin(copies.text_of[kept], _on_templates(copies)))),
+        templates=int(np.count_nonzero(_on_templates(copies)[copies.text_of[kept]])),
         record=record,
         missing=selection.missing,
         notes=selection.notes,
@@ -114,11 +114,12 @@ def dedupe(
     )
 
 
-def _on_templates(copies: Copies) -> Ints:
+def _on_templates(copies: Copies) -> Mask:
+    """Which texts are in a template pair."""
     marked = np.zeros(len(copies.texts), bool)
     for at, (left, right, _) in copies.links.blocks():
         marked[left[copies.on_template[at]]] = marked[right[copies.on_template[at]]] = True
-    return np.flatnonzero(marked)
+    return marked
 
 
 _STAYS = "kept-in-conflict"
@@ -128,7 +129,7 @@ class _Sieve:
     def __init__(self, copies: Copies, corpus: AnyCorpus) -> None:
         self._copies, self._labels, self._text_of = copies, corpus.labels, copies.text_of.tolist()
         counts = copies.counts(np.arange(len(corpus)))
-        self._links, self._kinds = copies.links_among(counts > 0, copies.kinds, repeats_only=True)
+        self._links, self._kinds = copies.repeats_among(counts > 0, copies.kinds)
         left, right, _ = self._links
         ends = np.concatenate([left, right])
         self._links_by_text = np.argsort(ends, kind="stable") % max(1, len(left))

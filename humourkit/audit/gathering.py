@@ -22,11 +22,13 @@ def gathered(parts: Sequence[AnyCorpus]) -> Sequence[AnyCorpus]:
     instead: dict[AnyCorpus, AnyCorpus] = {}
     for splits in shapes.values():
         files = [file for split in splits.values() for file in split]
-        for split, members in splits.items() if len(files) > 1 else ():
-            name = f"{_name(files)}/{split}" if split else _name(files)
-            whole = replace(pool(members), task=_name(files), split=split)
+        if len(files) == 1:
+            continue
+        task = _name(files)
+        for split, members in splits.items():
+            whole = replace(pool(members), task=task, split=split)
             if len(members) > 1:
-                whole = replace(whole, name=name, notes=_notes(members))
+                whole = replace(whole, name=f"{task}/{split}" if split else task, notes=_notes(members))
             instead |= dict.fromkeys(members, whole)
     kept = list(dict.fromkeys(instead.get(part, part) for part in parts))
     if len(kept) > MOST_PARTS:

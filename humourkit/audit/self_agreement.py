@@ -144,7 +144,7 @@ class LabelledCopies:
 
     def confusion(self, kinds: Collection[MatchKind]) -> Ints:
         """How many pairs of copies have each two labels. Symmetric, and a pair counts once in a triangle."""
-        links, _ = self.copies.links_among(self.counts > 0, kinds, repeats_only=True)
+        links, _ = self.copies.repeats_among(self.counts > 0, kinds)
         linked = coo_array((np.ones(len(links.left), np.int64), links[:2]), (len(self.counts),) * 2).tocsr()
         across = (self._cells.T @ (linked @ self._cells)).toarray()
         ordered: Ints = (
@@ -160,7 +160,7 @@ class LabelledCopies:
         for chosen, order in ((lowest, by_label), (highest, by_label[::-1])):
             held, first = np.unique(texts[order], return_index=True)
             chosen[held] = order[first]
-        links, link_kinds = self.copies.links_among(lowest >= 0, kinds, repeats_only=True)
+        links, link_kinds = self.copies.repeats_among(lowest >= 0, kinds)
         own = np.flatnonzero(codes[lowest] != codes[highest])
         a, b, score = Pairs.joined([Pairs(own, own, np.ones(len(own))), links])
         kind = np.concatenate([np.zeros(len(own), np.int8), link_kinds])

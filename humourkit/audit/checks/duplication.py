@@ -58,7 +58,7 @@ def _repeats(found: SelfAgreement) -> int:
 
 
 def _redundant(copies: Copies, counts: Ints) -> int:
-    links, kinds = copies.links_among(counts > 0, copies.kinds, repeats_only=True)
+    links, kinds = copies.repeats_among(counts > 0, copies.kinds)
     # A bare set-up lies inside many jokes, and must not make them one.
     chosen, fragments = kinds != MatchKind.FRAGMENT, np.flatnonzero(kinds == MatchKind.FRAGMENT)
     chosen[fragments[np.unique(links.left[fragments], return_index=True)[1]]] = True

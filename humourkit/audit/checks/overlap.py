@@ -135,7 +135,7 @@ def _between_files(copies: Copies, part: AnyCorpus) -> Overlap:
     np.minimum.at(first, texts, file)
     np.maximum.at(last, texts, file)
     kind = np.where(first < last, MatchKind.IDENTICAL, NO_MATCH)
-    (left, right, _), kinds = copies.links_among(last >= 0, copies.kinds, repeats_only=True)
+    (left, right, _), kinds = copies.repeats_among(last >= 0, copies.kinds)
     apart = (first[left] != last[right]) | (last[left] != first[right])
     for side in (left, right):
         np.minimum.at(kind, side[apart], kinds[apart])
