@@ -24,12 +24,12 @@ from humourkit.stats import (
     resampled_weights,
 )
 from humourkit.stats.contrasts import paired_contrast, rank_contrast, welch
+from humourkit.stats.correlation import Target, Ties
 from humourkit.stats.effects import effects, mean_interval
-from humourkit.stats.least_squares import grouped_p
-from humourkit.stats.ranks import Target, Ties
-from humourkit.stats.resampling import interval_of, worst_weights
+from humourkit.stats.intervals import interval_of, worst_weights
+from humourkit.stats.regression import grouped_p
 from humourkit.study import Design
-from humourkit.study.comparing import compare_models
+from humourkit.study.comparison import compare_models
 from tests.support.simulated import graded, in_splits, null_sample
 
 LEAST = 0.93

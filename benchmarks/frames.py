@@ -16,7 +16,7 @@ import torch
 from minicons.scorer import IncrementalLMScorer
 
 from humourkit.measures import example_jokes, measure_frames, shipped_frames
-from humourkit.models.local_scorer import LocalScorer, load_scorer
+from humourkit.models.local.scorer import LocalScorer, load_scorer
 
 # What comes before a punchline, and the punchline.
 Texts = Sequence[tuple[str, str]]

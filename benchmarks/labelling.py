@@ -15,7 +15,7 @@ import pandas
 from benchmarks.inputs import CHINESE_PARTS, recombined, texts_of
 from benchmarks.timing import peer, timed
 from humourkit.labelling import Progress, plan_run, run_labelling
-from humourkit.models.server import served_models
+from humourkit.models.server.client import served_models
 from humourkit.prompts import answer_schema, instructions_for, load_taxonomy
 from tests.support.processes import free_port, wait_until
 

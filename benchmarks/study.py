@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 from benchmarks.inputs import recombined, texts_of
 from humourkit.audit import families_of
 from humourkit.stats import resampled_weights
-from humourkit.stats.ranks import Target, Ties
+from humourkit.stats.correlation import Target, Ties
 from tests.support.simulated import graded, random_answers, write_run
 
 ROWS, RESAMPLES, MOST_SECONDS, LEAST_RATIO = 21_000, 2000, 30, 5

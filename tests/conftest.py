@@ -95,3 +95,28 @@ def browser():
         unavailable("there is no chromium on PATH, and CHROMIUM does not name one")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def distilgpt2():
+    from humourkit.errors import ModelError
+    from humourkit.models.local.scorer import load_scorer
+
+    try:
+        return load_scorer("distilbert/distilgpt2", device="cpu")
+    except ModelError as error:
+        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    from tests.support.tiny import tiny_scorer
+
+    return tiny_scorer()
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tiny, tmp_path_factory):
+    from tests.support.tiny import saved
+
+    return saved(tiny, tmp_path_factory.mktemp("model"))

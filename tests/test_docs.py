@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 from humourkit.corpora import load
-from humourkit.labelling.review.columns import role_of
+from humourkit.labelling.review.exchange.columns import role_of
 from humourkit.models.presets import find_preset
 from humourkit.settings import load_settings
 from tests.support.made_up import ENGLISH, unrelated, write_csv
@@ -73,8 +73,8 @@ def own_files():
 @pytest.fixture
 def tiny_default():
     """A folder with the default model's name is loaded in its place."""
-    from humourkit.models.choosing import DEFAULT_MODEL
-    from tests.measures.tiny import saved, tiny_scorer
+    from humourkit.models.scorers import DEFAULT_MODEL
+    from tests.support.tiny import saved, tiny_scorer
 
     saved(tiny_scorer(), DEFAULT_MODEL)
 

@@ -14,7 +14,7 @@ import pytest
 from humourkit import outputs
 from humourkit.corpora import load, write_table
 from humourkit.corpora.table import Table
-from humourkit.corpora.writing import write_rows, write_tables
+from humourkit.corpora.writer import write_rows, write_tables
 from humourkit.errors import InputError
 from humourkit.labelling import export_run, report_on_labels
 from humourkit.outputs import whole_file
@@ -131,7 +131,7 @@ def test_two_outputs_never_share_a_file():
 
 _STALLED_WRITER = """
 import pathlib, sys
-from humourkit.corpora.writing import write_rows
+from humourkit.corpora.writer import write_rows
 def rows():
     yield ["half"]
     print(flush=True)

@@ -7,19 +7,18 @@ from types import ModuleType
 
 import numpy as np
 
+from humourkit.arrays import lengths_of
 from humourkit.audit.checks import conflicts, duplication, judges, label_meaning, overlap, split_leakage
+from humourkit.audit.checks.context import Context, PartDuplicates, duplicates_within, gathered
+from humourkit.audit.checks.findings import Finding, worst_first
 from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of, overlaps_with
-from humourkit.audit.context import Context, PartDuplicates, duplicates_within
 from humourkit.audit.copies import Copies, Match
-from humourkit.audit.findings import Finding, worst_first
-from humourkit.audit.gathering import gathered
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, reported_kinds
 from humourkit.corpora import Missing, as_selection
-from humourkit.corpora.loading import Corpora
-from humourkit.corpora.writing import check_output, write_rows
+from humourkit.corpora.loader import Corpora
+from humourkit.corpora.writer import check_output, write_rows
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
-from humourkit.text.arrays import lengths_of
 
 COPY_CHECKS = (label_meaning, conflicts, split_leakage, overlap, duplication, judges)
 _PAIR_COLUMNS = [

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from humourkit.audit.checks import balance, empty, garbled, repeated_ids, shift, shortcuts
-from humourkit.audit.context import Context, Task
+from humourkit.audit.checks.context import Context, Task, gathered
 from humourkit.audit.copies import Copies
 from humourkit.audit.duplicates import COPY_CHECKS, DuplicatesResult, audit_copies
 from humourkit.audit.families import Family, find_families
-from humourkit.audit.gathering import gathered
 from humourkit.audit.matches import (
     ALL_KINDS,
     CLOSE_KINDS,
@@ -19,9 +18,9 @@ from humourkit.audit.matches import (
 )
 from humourkit.audit.self_agreement import LabelledCopies
 from humourkit.corpora import as_selection
-from humourkit.corpora.loading import Corpora
+from humourkit.corpora.loader import Corpora
 from humourkit.defaults import NEAR_THRESHOLD
-from humourkit.text.join import SLACK
+from humourkit.text._search.join import SLACK
 
 _CHECKS = (*COPY_CHECKS, shortcuts, shift, balance, empty, garbled, repeated_ids)
 SCORE_BINS = 40

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from humourkit.audit.classes import Classes
+from humourkit.arrays import Floats, Ints, Mask
 from humourkit.audit.copies import AnyCorpus, Copies, Match
+from humourkit.audit.labels import Classes
 from humourkit.audit.matches import MatchKind
 from humourkit.stats import Estimate, binomial_p, chance_agreement, grouped_rate
 from humourkit.text import Pairs
-from humourkit.text.arrays import Floats, Ints, Mask
 
 FEWEST_GROUPS = 10
 

@@ -27,7 +27,7 @@ def label() -> None:
 
 def _run(name: str, arguments: list[str]) -> None:
     # Imported here, so that a failure to load is explained like any other.
-    from humourkit.cli import auditing, commands, labelling
-    from humourkit.cli.running import run_app
+    from humourkit.cli.console import run_app
+    from humourkit.cli.program import PROGRAMS
 
-    run_app({"humourkit": commands.app, "audit": auditing.app, "label": labelling.app}[name], name, arguments)
+    run_app(PROGRAMS[name], name, arguments)

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
-from humourkit.cli.capped import in_watched_child, memory_cap
+from humourkit.cli.memory_cap import in_watched_child, memory_cap
 from humourkit.errors import DISK_FULL, HumourkitError, causes_of, is_out_of_memory
 from humourkit.reports.plain import printable
 

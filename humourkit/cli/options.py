@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import functools
+import glob
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass, replace
@@ -10,10 +11,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from humourkit.cli.completing import corpus_names
-
 if TYPE_CHECKING:
     from humourkit.corpora import FileOptions, Selection, Storage
+
+
+def corpus_names(incomplete: str) -> list[str]:
+    """Public corpora and their parts. A shell offers no files of its own beside these, so those come too."""
+    from humourkit.corpora.public.manifest import public_names
+
+    public = [name for name in public_names() if name.startswith(incomplete)]
+    return public and public + sorted(map(str, Path().glob(glob.escape(incomplete) + "*")))
+
 
 NAMING = "A name from `audit corpora`, such as ccl2019/task2, or a file's path, or hf:NAME."
 Corpora = Annotated[list[str], Argument(metavar="CORPUS", help=NAMING, autocompletion=corpus_names)]
@@ -79,7 +87,7 @@ class Reader:
         `beside` are the command's other corpora, which the file options may be meant for.
         """
         from humourkit.corpora import FileOptions, load_parts
-        from humourkit.corpora.loading import is_public
+        from humourkit.corpora.loader import is_public
 
         meant_for_others = all(map(is_public, names)) and not all(map(is_public, beside))
         options = replace(FileOptions() if meant_for_others else self.file_options(), labels_needed=labels)

@@ -1,6 +1,5 @@
 """Corpora with typed labels: public ones by name, and users' own files, frames and datasets."""
 
-from humourkit.corpora.catalogue import CatalogueEntry, catalogue
 from humourkit.corpora.corpus import Corpus, Row, Source, fingerprint_of, pool, tasks_of
 from humourkit.corpora.files import FileOptions
 from humourkit.corpora.kinds import (
@@ -18,10 +17,11 @@ from humourkit.corpora.kinds import (
     PunType,
     Unspecified,
 )
-from humourkit.corpora.loading import Missing, Selection, as_selection, from_frame, load, load_parts
+from humourkit.corpora.loader import Missing, Selection, as_selection, from_frame, load, load_parts
+from humourkit.corpora.public.catalogue import CatalogueEntry, catalogue
 from humourkit.corpora.storage import Storage
 from humourkit.corpora.table import Table
-from humourkit.corpora.writing import write_table
+from humourkit.corpora.writer import write_table
 
 __all__ = [
     "KINDS",

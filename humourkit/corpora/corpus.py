@@ -1,12 +1,13 @@
 """Texts with labels of one kind."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
 from humourkit.corpora.kinds import LabelKind, misuse
 from humourkit.corpora.table import Skipped, Table
@@ -189,3 +190,26 @@ def fingerprint_of(parts: Sequence[Corpus[LabelKind]]) -> str:
 
 def joint_fingerprint(fingerprints: Sequence[str]) -> str:
     return fingerprints[0] if len(fingerprints) == 1 else digest(" ".join(fingerprints))[:12]
+
+
+class Place(NamedTuple):
+    part: int
+    row: int
+
+
+def drawing_order(parts: Sequence[Corpus[LabelKind]], seed: int) -> list[Place]:
+    """The rows that have text. Each is placed by its hash, so a longer corpus keeps the earlier order."""
+    seen: Counter[str] = Counter()
+    lots = []
+    for at, part in enumerate(parts):
+        for row, text in enumerate(part.texts):
+            if text.strip():
+                seen[text] += 1
+                lots.append((digest(f"{seed} {seen[text]} {text}"), Place(at, row)))
+    return [place for _, place in sorted(lots)]
+
+
+def drawn_rows(parts: Sequence[Corpus[LabelKind]], limit: int, seed: int) -> list[list[int]]:
+    """For each part, the indices of its rows among the first `limit`."""
+    drawn = drawing_order(parts, seed)[:limit]
+    return [sorted(place.row for place in drawn if place.part == at) for at in range(len(parts))]

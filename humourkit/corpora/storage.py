@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from humourkit.corpora.manifest import DATA, PinnedFile
+from humourkit.corpora.public.manifest import DATA, PinnedFile
 from humourkit.errors import CorpusUnavailableError, InputError
 from humourkit.outputs import whole_file
 

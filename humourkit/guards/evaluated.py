@@ -23,11 +23,10 @@ from humourkit.corpora.files import as_number, format_of, read_bytes
 from humourkit.corpora.files.binary import WORKBOOKS
 from humourkit.corpora.files.cells import could_be_name, is_code, is_prose, strings_in
 from humourkit.corpora.files.names import ID, LABEL, TEXT, has_name
-from humourkit.corpora.loading import Corpora, is_public
-from humourkit.corpora.manifest import part_specs
+from humourkit.corpora.loader import Corpora, is_public
+from humourkit.corpora.public.manifest import part_specs
 from humourkit.errors import CorpusUnavailableError
-from humourkit.guards.encodings import encodings_of
-from humourkit.guards.escapes import unescaped
+from humourkit.guards.encodings import encodings_of, unescaped
 from humourkit.guards.paths import Files, is_pattern
 from humourkit.settings import Settings
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from humourkit.corpora import Corpus, LabelKind, Missing, Row, fingerprint_of
-from humourkit.corpora.loading import Corpora
+from humourkit.corpora.loader import Corpora
 from humourkit.corpora.table import counted
 from humourkit.defaults import LEAK_THRESHOLD
 from humourkit.errors import HumourkitError, InputError

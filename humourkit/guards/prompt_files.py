@@ -13,8 +13,7 @@ from pathlib import Path
 
 from humourkit.corpora.files import format_of, json_values
 from humourkit.errors import InputError
-from humourkit.guards.encodings import texts_in
-from humourkit.guards.escapes import unescaped
+from humourkit.guards.encodings import texts_in, unescaped
 from humourkit.guards.fields import Reading, readings_of
 from humourkit.guards.paths import Files
 from humourkit.prompts import Taxonomy, instructions_for

@@ -11,13 +11,13 @@ from typing import Literal, TypeVar
 import numpy as np
 import regex
 
+from humourkit.arrays import lengths_of
 from humourkit.errors import InputError
 from humourkit.guards.fields import Passage, Reading, cells_in, examples_in
 from humourkit.guards.sections import Section, sections_of
 from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
-from humourkit.text.arrays import lengths_of
-from humourkit.text.join import SLACK
-from humourkit.text.normalising import letters_of
+from humourkit.text._search.join import SLACK
+from humourkit.text.normalisation import letters_of
 from humourkit.text.templates import Templates
 
 

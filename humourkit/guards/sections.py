@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from humourkit.arrays import lengths_of, offsets
 from humourkit.guards.fields import Passage, Reading
 from humourkit.text import Found
-from humourkit.text.arrays import lengths_of, offsets
-from humourkit.text.normalising import letters_of
+from humourkit.text.normalisation import letters_of
 
 # A row that is longer than the overlap or the context is still found, by an excerpt.
 _SECTION, _OVERLAP, _CONTEXT = 5_000, 400, 100

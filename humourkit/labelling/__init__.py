@@ -1,17 +1,15 @@
 """Labelling mechanisms and language bonuses, reading what was stored, and asking how far to trust it."""
 
 from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.labelling.asking import Progress
-from humourkit.labelling.calibration import Calibration, load_calibration
-from humourkit.labelling.consensus_export import export_consensus
-from humourkit.labelling.exporting import export_run
-from humourkit.labelling.health import Health, label_health
-from humourkit.labelling.planning import Plan, plan_run
-from humourkit.labelling.records import LabelledRow, Record, Run, open_run
-from humourkit.labelling.report import LabelReport, report_on_labels
-from humourkit.labelling.running import RunResult, run_labelling
-from humourkit.labelling.stability import Stability, measure_stability
-from humourkit.labelling.validation import Validation, validate_run
+from humourkit.labelling.runs.calibration import Calibration, load_calibration
+from humourkit.labelling.runs.export import export_consensus, export_run
+from humourkit.labelling.runs.health import Health, label_health
+from humourkit.labelling.runs.plan import Plan, plan_run
+from humourkit.labelling.runs.records import LabelledRow, Record, Run, open_run
+from humourkit.labelling.runs.runner import Progress, RunResult, run_labelling
+from humourkit.labelling.trust.report import LabelReport, report_on_labels
+from humourkit.labelling.trust.stability import Stability, measure_stability
+from humourkit.labelling.trust.validation import Validation, validate_run
 
 __all__ = [
     "NO_MECHANISM",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from math import fsum
 
 from humourkit.labelling.answers import NO_MECHANISM, Answer
@@ -85,3 +86,12 @@ def _mean(tables: Sequence[Mapping[str, float] | None]) -> dict[str, float] | No
         return None
     names = [name for name in given[0] if all(name in table for table in given)]
     return {name: fsum(table[name] for table in given) / len(given) for name in names}
+
+
+def disagreement(answers: Sequence[Answer]) -> float:
+    """From 0 to 1, over pairs of answers: half for the primary mechanism, half for the labels not shared."""
+    distances = []
+    for a, b in combinations(answers, 2):
+        ours, theirs = set(a.labels), set(b.labels)
+        distances.append(((a.primary != b.primary) + len(ours ^ theirs) / max(1, len(ours | theirs))) / 2)
+    return fsum(distances) / len(distances) if distances else 0.0

@@ -11,15 +11,13 @@ from humourkit.measures.formula import (
     reconstruction_scorer,
     scorer_for,
 )
-from humourkit.measures.frame_design import Design
-from humourkit.measures.frames import FramesResult, measure_frames
-from humourkit.measures.jokes import Jokes, example_jokes, load_jokes, one_joke
-from humourkit.measures.pun_model import Interpretation, interpret
-from humourkit.measures.punchlines import punchline_start
-from humourkit.measures.puns import PunsResult, measure_puns, one_pun
+from humourkit.measures.frames.contrasts import FramesResult, measure_frames
+from humourkit.measures.frames.design import Design, Frame, read_frames, shipped_frames
+from humourkit.measures.jokes import Jokes, example_jokes, load_jokes, one_joke, punchline_start
+from humourkit.measures.puns.model import Interpretation, interpret
+from humourkit.measures.puns.scores import PunsResult, measure_puns, one_pun
 from humourkit.measures.surprisal import SurprisalResult, measure_surprisal
-from humourkit.measures.wordings import Frame, read_frames, shipped_frames
-from humourkit.models.choosing import ModelChoice, open_scorer
+from humourkit.models.scorers import ModelChoice, open_scorer
 
 __all__ = [
     "Design",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from humourkit.corpora import Corpus, LabelKind, Missing, Row, Selection, Table, fingerprint_of
-from humourkit.corpora.drawing import drawn_rows
+from humourkit.corpora.corpus import drawn_rows
 from humourkit.corpora.files.names import column_named
 from humourkit.corpora.table import as_text, listed
 from humourkit.errors import InputError

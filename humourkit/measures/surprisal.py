@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from humourkit.corpora import Row
-from humourkit.corpora.loading import Corpora
-from humourkit.measures.jokes import Joke, Jokes, as_jokes
-from humourkit.measures.model_notes import model_fields, model_notes
-from humourkit.measures.punchlines import punchline_piece
+from humourkit.corpora.loader import Corpora
+from humourkit.measures.jokes import Joke, Jokes, as_jokes, punchline_piece
 from humourkit.measures.rows import Measured, Unscored, in_blocks
-from humourkit.models.choosing import DEFAULT_MODEL, Model, open_scorer
-from humourkit.models.scoring import Bits, Query, Scorer
-from humourkit.models.tokenising import Tokenised, UnscorableError, tokenise
+from humourkit.measures.texts import model_fields, model_notes
+from humourkit.models.interface import Bits, Query, Scorer
+from humourkit.models.scorers import DEFAULT_MODEL, Model, open_scorer
+from humourkit.models.tokens import Tokenised, UnscorableError, tokenise
 
 SPIKE_CAUTION = (
     "In the source study, peak, sharpness, recovery and context damage did not separate jokes from prose: "

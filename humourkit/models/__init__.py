@@ -1,8 +1,8 @@
 """One interface to a language model, and the means to reach or start one."""
 
-from humourkit.models.engine import Engine, Reply, Request, RequestError, Sampling, Token
+from humourkit.models.endpoints import Endpoint, locate, serve
+from humourkit.models.interface import Engine, Reply, Request, RequestError, Sampling, Token
 from humourkit.models.presets import Preset, find_preset
-from humourkit.models.serving import Endpoint, locate, serve
 
 __all__ = [
     "Endpoint",

@@ -1,6 +1,7 @@
 """Named models, ours and those in the user's settings."""
 
 import math
+import os
 import sys
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -99,3 +100,11 @@ def _check_setting(preset: str, key: str, value: Any) -> None:
         remedy = f" Use a whole number from {least}{f' to {most}' if most < math.inf else ''}."
     if not fits:
         raise InputError(f"The model preset {preset!r} cannot have {key} = {value!r}.{remedy}")
+
+
+KEY_VARIABLE = "HUMOURKIT_API_KEY"
+
+
+def without_key(text: str) -> str:
+    """A server may echo the key in an error, and errors are shown and stored."""
+    return text.replace(os.environ.get(KEY_VARIABLE) or "[key]", "[key]")

@@ -1,13 +1,14 @@
 """The taxonomy, the prompt that is built from it, and the form of the answer."""
 
-from humourkit.prompts.answer import (
+from humourkit.prompts.chat import (
     MECHANISM_PLACES,
     MECHANISMS,
     NO_MECHANISM_CODE,
     answer_schema,
+    instructions_for,
     mechanism_codes,
+    messages_for,
 )
-from humourkit.prompts.messages import instructions_for, messages_for
 from humourkit.prompts.taxonomy import BOOK_TEMPLATE, BookValuesError, Category, Taxonomy, load_taxonomy
 
 __all__ = [

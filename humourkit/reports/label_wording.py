@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import NO_MECHANISM, Health, Validation
-from humourkit.labelling.aligning import Coverage
-from humourkit.labelling.configuration import Labeller
-from humourkit.labelling.fitting import Threshold
-from humourkit.labelling.references import CONTROLS
-from humourkit.labelling.stability import Between, Comparison
-from humourkit.labelling.validation import Accuracy
+from humourkit.labelling.runs.configuration import Labeller
+from humourkit.labelling.runs.raters import Coverage
+from humourkit.labelling.trust.references import CONTROLS
+from humourkit.labelling.trust.stability import Between, Comparison
+from humourkit.labelling.trust.validation import Accuracy, Threshold
 from humourkit.reports.plain import figure, interval, percent
 from humourkit.reports.withheld import withheld
 from humourkit.stats import FEWEST_FAMILIES

@@ -7,13 +7,13 @@ from statistics import median
 
 from humourkit.corpora.table import counted
 from humourkit.measures import FramesResult, PunsResult, SurprisalResult
-from humourkit.measures.frame_design import INCONGRUOUS, LITERAL
-from humourkit.measures.frames import CHECKED, CONTROLS
+from humourkit.measures.frames.contrasts import CHECKED, CONTROLS
+from humourkit.measures.frames.design import INCONGRUOUS, LITERAL
 from humourkit.measures.rows import Measured
 from humourkit.reports.plain import figure, interval, one_line, p_value
 from humourkit.reports.withheld import withheld
 from humourkit.stats.contrasts import PairedContrast, RankContrast, Welch
-from humourkit.stats.least_squares import Correlation
+from humourkit.stats.regression import Correlation
 
 _FOILS = {
     INCONGRUOUS: "incongruous foils",

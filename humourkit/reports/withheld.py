@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from humourkit.stats.resampling import UNDEFINED, Interval
+from humourkit.stats.intervals import UNDEFINED, Interval
 
 _MOST_NAMED = 6
 

@@ -1,11 +1,25 @@
 """Statistics on plain arrays. Nothing here knows what a label means."""
 
-from humourkit.stats.agreement import Reliability, chance_agreement, reliability
-from humourkit.stats.association import family_counts, homogeneity_p, quantile_bins, spearman, total_variation
-from humourkit.stats.detecting import Detection, area_under_curve, best_threshold, detection, operating_points
-from humourkit.stats.proportions import Estimate, binomial_p, exact_interval, grouped_rate, rate_interval
-from humourkit.stats.raters import Agreement, agreement_among
-from humourkit.stats.resampling import FEWEST_FAMILIES, Interval, counted_once, resampled_weights
+from humourkit.stats.agreement import Agreement, Reliability, agreement_among, chance_agreement, reliability
+from humourkit.stats.classifiers import (
+    Detection,
+    area_under_curve,
+    best_threshold,
+    detection,
+    operating_points,
+)
+from humourkit.stats.correlation import family_counts, homogeneity_p, quantile_bins, spearman, total_variation
+from humourkit.stats.intervals import (
+    FEWEST_FAMILIES,
+    Estimate,
+    Interval,
+    binomial_p,
+    counted_once,
+    exact_interval,
+    grouped_rate,
+    rate_interval,
+    resampled_weights,
+)
 
 __all__ = [
     "FEWEST_FAMILIES",

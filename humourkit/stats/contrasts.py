@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from humourkit.stats.detecting import area_under_curve
-from humourkit.stats.least_squares import grouped_p
-from humourkit.stats.resampling import (
+from humourkit.stats.classifiers import area_under_curve
+from humourkit.stats.intervals import (
     Floats,
     Interval,
     counted_once,
@@ -17,6 +16,7 @@ from humourkit.stats.resampling import (
     resampled_weights,
     worst_weights,
 )
+from humourkit.stats.regression import grouped_p
 
 # With fewer, all fall on one side of the true median over 5% of the time.
 _FEWEST_TO_BRACKET = 6

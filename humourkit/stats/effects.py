@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from humourkit.stats.resampling import (
+from humourkit.stats.intervals import (
     FEWEST_FAMILIES,
     UNDEFINED,
     Floats,

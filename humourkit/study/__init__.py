@@ -1,12 +1,11 @@
 """Does a score or a set of labels predict funniness?"""
 
 from humourkit.study.claims import Claim, ClaimResult, ClaimVerdict
-from humourkit.study.comparing import Difference, ModelResult, Sensitivity
+from humourkit.study.comparison import Difference, ModelResult, Sensitivity
 from humourkit.study.design import Design
 from humourkit.study.predictions import Kind
-from humourkit.study.running import Study, run_study
-from humourkit.study.task import TaskStudy
-from humourkit.study.weights import Weight
+from humourkit.study.report import Study, run_study
+from humourkit.study.task import TaskStudy, Weight
 
 __all__ = [
     "Claim",

@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from humourkit.arrays import Mask
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM
 from humourkit.labelling.consensus import PRIMARY, unsettled
-from humourkit.measures.formula.scorers import flags_of
+from humourkit.measures.formula.values import flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.settings import read_toml_text
 from humourkit.stats.effects import effects
-from humourkit.stats.resampling import Interval, counted_once, too_few
+from humourkit.stats.intervals import Interval, counted_once, too_few
 from humourkit.study.design import Design, count_families
 from humourkit.study.sample import Sample
 from humourkit.text import normalise
-from humourkit.text.arrays import Mask
 
 SHIPPED = Path(__file__).parent / "data" / "claims.toml"
 _WORDS = {"type": "string", "minLength": 1}

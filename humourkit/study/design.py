@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from humourkit.arrays import Ints, Mask
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.stats import FEWEST_FAMILIES
-from humourkit.text.arrays import Ints, Mask
 
 FOLDS = 5
 _FEWEST_RESAMPLES = 100

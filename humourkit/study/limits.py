@@ -9,12 +9,12 @@ from humourkit.audit.checks.judges import JudgeAgreement
 from humourkit.corpora import Corpus, LabelKind, Storage, load_parts
 from humourkit.errors import CorpusUnavailableError
 from humourkit.labelling import Run, measure_stability
-from humourkit.labelling.records import RunPart
-from humourkit.labelling.stability import Comparison as LabelAgreement
-from humourkit.labelling.stability import NothingToCompareError
+from humourkit.labelling.runs.records import RunPart
+from humourkit.labelling.trust.stability import Comparison as LabelAgreement
+from humourkit.labelling.trust.stability import NothingToCompareError
 from humourkit.stats import Reliability
 from humourkit.study.design import Design
-from humourkit.study.parts import spec_of
+from humourkit.study.sample import spec_of
 
 DOMAIN = (
     "The formula gives seconds of laughter from a live audience of crosstalk, and these are grades of "

@@ -5,15 +5,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from humourkit.arrays import Mask
 from humourkit.corpora import LabelKind, Source
-from humourkit.labelling.records import RunPart
+from humourkit.labelling.runs.records import RunPart
 from humourkit.measures.formula import Scorer
+from humourkit.stats import Interval
+from humourkit.stats.effects import effects
 from humourkit.study.claims import Claim, ClaimResult, judge_claim
-from humourkit.study.comparing import Difference, ModelResult, Sensitivity, compare_models
+from humourkit.study.comparison import Difference, ModelResult, Sensitivity, compare_models
 from humourkit.study.design import Design, training_rows
 from humourkit.study.limits import GradeAgreement
 from humourkit.study.sample import Sample
-from humourkit.study.weights import Weight, category_weights
+
+
+@dataclass(frozen=True)
+class Weight:
+    id: str
+    name: str
+    group: str
+    """`logical`, `imagistic` or `bonus`."""
+    rows: int
+    weight: Interval
+    """The change in grade when the category is present and the others stay. Rare ones get no interval."""
+
+
+def category_weights(sample: Sample, rows: Mask, design: Design) -> tuple[Weight, ...]:
+    """The least-squares weights on `rows`. A penalty would pull them, and their intervals, towards zero."""
+    flags, columns = sample.flags[rows], (sample.grades[rows], sample.strata[rows], sample.families[rows])
+    fitted = effects(flags, *columns, design.resamples, design.seed)
+    return tuple(
+        Weight(category.id, category.name, category.group or "bonus", int(held.sum()), weight)
+        for category, held, weight in zip(sample.taxonomy.categories, flags.T, fitted, strict=True)
+    )
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cache
 
 from rapidfuzz.distance import Indel
 
-from humourkit.text.normalising import letters_of
+from humourkit.text.normalisation import letters_of
 
 
 class Change(IntEnum):

@@ -9,7 +9,7 @@ import pytest
 from humourkit.audit import Severity, Verdict, dedupe, find_duplicates, find_overlap, run_audit, split_corpus
 from humourkit.corpora import load
 from humourkit.text import normalise_all
-from humourkit.text.phrases import phrase_uses
+from humourkit.text.templates import phrase_uses
 from tests.support.made_up import CHINESE, ENGLISH, HAN, corpus_of, unrelated, write_csv
 
 TRADES = ["tailors", "plumbers", "florists", "judges", "miners", "dentists", "pianists", "cartographers"]

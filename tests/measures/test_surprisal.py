@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from humourkit.corpora import FileOptions
 from humourkit.errors import InputError
 from humourkit.measures import load_jokes, measure_surprisal, one_joke, punchline_start
-from tests.measures.tiny import loss_in_bits, plain_bits, tiny_scorer, tokenizers
+from tests.support.tiny import loss_in_bits, plain_bits, tiny_scorer, tokenizers
 
 
 def scored(scorer, *text, **options):

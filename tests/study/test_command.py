@@ -10,6 +10,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from humourkit.corpora import Origin, Row, Unspecified, load
+from humourkit.corpora.joins import read_scores
 from humourkit.errors import InputError, LabelKindError
 from humourkit.labelling import Answer
 from humourkit.prompts.taxonomy import parse_taxonomy
@@ -17,7 +18,6 @@ from humourkit.reports.study_wording import cautions
 from humourkit.stats import Interval
 from humourkit.study import run_study
 from humourkit.study.claims import load_claims
-from humourkit.study.scores import read_scores
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.simulated import TAXONOMY, graded, null_sample, random_answers, write_run
 

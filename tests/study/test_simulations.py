@@ -8,12 +8,12 @@ from scipy.stats import spearmanr
 from sklearn.linear_model import LinearRegression
 
 from humourkit.measures.formula import reconstruction_scorer
-from humourkit.measures.formula.variation import permuted_scorers
+from humourkit.measures.formula.values import permuted_scorers
 from humourkit.study import Design
 from humourkit.study.claims import Claim, judge_claim, load_claims
-from humourkit.study.comparing import compare_models
+from humourkit.study.comparison import compare_models
 from humourkit.study.predictions import Kind, predict
-from humourkit.study.weights import category_weights
+from humourkit.study.task import category_weights
 from tests.support.simulated import TAXONOMY, graded, null_sample
 
 SCORER, QUICK = reconstruction_scorer(), Design(resamples=200)

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from humourkit.corpora import as_selection
-from humourkit.labelling import Answer, store
-from humourkit.labelling.configuration import Configuration
+from humourkit.labelling import Answer
+from humourkit.labelling.runs import store
+from humourkit.labelling.runs.configuration import Configuration
 from humourkit.models import Reply
 from humourkit.prompts import load_taxonomy
 

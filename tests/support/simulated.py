@@ -8,7 +8,7 @@ import numpy as np
 
 from humourkit.corpora import Corpus, Funniness, Table
 from humourkit.labelling import NO_MECHANISM, Answer
-from humourkit.labelling.records import RunPart
+from humourkit.labelling.runs.records import RunPart
 from humourkit.study.sample import Sample
 from tests.support.runs import TAXONOMY, synthetic_run
 

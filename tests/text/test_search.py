@@ -15,19 +15,8 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from humourkit.corpora import Storage, load_parts
 from humourkit.errors import InputError
-from humourkit.text import (
-    alignment_filter,
-    compiling,
-    contained_pairs,
-    excerpts_in,
-    gram_filter,
-    quoted_in,
-    similar_between,
-    similar_pairs,
-    subsequence,
-    tiling,
-    verifying,
-)
+from humourkit.text import contained_pairs, excerpts_in, quoted_in, similar_between, similar_pairs
+from humourkit.text._search import alignment_filter, compiler, gram_filter, subsequences, tiles
 from tests.support.made_up import HAN
 from tests.support.strategies import corpora
 
@@ -39,17 +28,17 @@ def routes(draw):
     """Tuning that sends a small input down the paths that large ones take."""
     size = draw(st.sampled_from([None, 0, 1, 1, 2, 2, 3, 4]))
     return [
-        (subsequence, "SECONDS_TO_START", draw(st.sampled_from([0, 0, 0, 0, 1e9]))),
-        (subsequence, "SECONDS_A_CHARACTER", 0),
-        (subsequence, "FEWEST_TO_ALIGN", 1),
-        (subsequence, "gram_size", tiling.gram_size if size is None else lambda *_: size),
-        (compiling, "WARM_UP_SECONDS", draw(st.sampled_from([-1, np.inf]))),
-        (tiling, "TILE", draw(st.sampled_from([7, tiling.TILE]))),
-        (tiling, "TILE_RATIO", draw(st.sampled_from([1.15, 9]))),
+        (subsequences, "SECONDS_TO_START", draw(st.sampled_from([0, 0, 0, 0, 1e9]))),
+        (subsequences, "SECONDS_A_CHARACTER", 0),
+        (subsequences, "FEWEST_TO_ALIGN", 1),
+        (subsequences, "gram_size", tiles.gram_size if size is None else lambda *_: size),
+        (compiler, "WARM_UP_SECONDS", draw(st.sampled_from([-1, np.inf]))),
+        (tiles, "TILE", draw(st.sampled_from([7, tiles.TILE]))),
+        (tiles, "TILE_RATIO", draw(st.sampled_from([1.15, 9]))),
         (gram_filter, "BLOCK_WORDS", draw(st.sampled_from([12, 1 << 16]))),
         (gram_filter, "FEW_PAIRS", draw(st.sampled_from([0, 0, 500]))),
         (alignment_filter, "SCATTERED", draw(st.sampled_from([0, 2]))),
-        (verifying, "USEFUL_SHARE", draw(st.sampled_from([1, 1, 1, 0.15]))),
+        (subsequences, "USEFUL_SHARE", draw(st.sampled_from([1, 1, 1, 0.15]))),
     ]
 
 
@@ -135,7 +124,7 @@ def test_an_impossible_threshold_is_refused(threshold):
 
 @pytest.fixture(params=[np.inf, -1], ids=["uncompiled", "compiled"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(compiling, "WARM_UP_SECONDS", request.param)
+    monkeypatch.setattr(compiler, "WARM_UP_SECONDS", request.param)
 
 
 def assert_equal_to_brute_force(texts):
@@ -160,7 +149,7 @@ def unrelated(alphabet, count, length):
 
 @pytest.mark.parametrize("alphabet", [HAN[:300], string.ascii_lowercase], ids=["han", "latin"])
 def test_more_texts_than_a_tile_holds_equal_brute_force(either_way, alphabet):
-    texts = unrelated(alphabet, tiling.TILE + 200, 30)
+    texts = unrelated(alphabet, tiles.TILE + 200, 30)
     assert_equal_to_brute_force(texts + [text[cut % 16 :] for cut, text in enumerate(texts[::9])])
 
 
@@ -175,14 +164,14 @@ def test_more_texts_than_a_tile_holds_equal_brute_force(either_way, alphabet):
     ids=["han", "han-compiled", "one-liners", "stories"],
 )
 def test_the_filters_leave_few_unrelated_pairs(monkeypatch, alphabet, length, warm_up):
-    left = []
+    left, real = [], subsequences.verified
 
     def verified(join, candidates):
         left.append(candidates.counts().sum())
-        return verifying.verified(join, candidates)
+        return real(join, candidates)
 
-    monkeypatch.setattr(subsequence, "verified", verified)
-    monkeypatch.setattr(compiling, "WARM_UP_SECONDS", warm_up)
+    monkeypatch.setattr(subsequences, "verified", verified)
+    monkeypatch.setattr(compiler, "WARM_UP_SECONDS", warm_up)
     assert not len(similar_pairs(unrelated(alphabet, 1500, length), 0.8).left)
     assert left
     assert sum(left) < 0.005 * 1500**2
@@ -191,4 +180,4 @@ def test_the_filters_leave_few_unrelated_pairs(monkeypatch, alphabet, length, wa
 def test_code_compiles_with_nowhere_to_cache_it():
     names = {}
     exec("def double(number): return 2 * number", names)  # It has no file to be cached beside.
-    assert compiling.compiled(names["double"])(21) == 42
+    assert compiler.compiled(names["double"])(21) == 42

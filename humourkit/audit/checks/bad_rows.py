@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.audit.copies import AnyCorpus
-from humourkit.audit.findings import Finding, Severity
 from humourkit.corpora import Row
 
 

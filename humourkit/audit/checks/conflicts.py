@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from humourkit.audit.context import Context
+from humourkit.audit.checks.context import Context
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.audit.copies import Match
-from humourkit.audit.findings import Finding, Severity
 from humourkit.audit.matches import MatchKind
 from humourkit.audit.self_agreement import SelfAgreement, Verdict
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from humourkit.audit.context import Context
+from humourkit.arrays import Ints
+from humourkit.audit.checks.context import Context
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.audit.copies import Copies
-from humourkit.audit.findings import Finding, Severity
 from humourkit.audit.matches import MatchKind
 from humourkit.audit.self_agreement import SelfAgreement
-from humourkit.text.arrays import Ints
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from humourkit.audit.checks.bad_rows import BadRows
-from humourkit.audit.context import Context
-from humourkit.audit.findings import Severity
+from humourkit.audit.checks.context import Context
+from humourkit.audit.checks.findings import Severity
 
 
 class EmptyRows(BadRows):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from humourkit.audit.checks.bad_rows import BadRows
-from humourkit.audit.context import Context
+from humourkit.audit.checks.context import Context
 from humourkit.corpora.files.content import MISDECODED
 
 DAMAGE = re.compile(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from humourkit.audit.context import Context
-from humourkit.audit.findings import Finding, Severity
+from humourkit.audit.checks.context import Context
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.stats import Reliability, reliability
 
 

@@ -6,11 +6,11 @@ from itertools import combinations
 
 import numpy as np
 
-from humourkit.audit.context import Context
+from humourkit.arrays import Ints, Mask
+from humourkit.audit.checks.context import Context
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.audit.copies import NO_MATCH, AnyCorpus, Copies, Match
-from humourkit.audit.findings import Finding, Severity
 from humourkit.audit.matches import MatchKind
-from humourkit.text.arrays import Ints, Mask
 
 SHOWN_EXAMPLES = 5
 # More corpora than this are each compared with all the others at once, not two by two.

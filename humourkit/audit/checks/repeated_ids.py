@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from humourkit.audit.checks.bad_rows import BadRows
-from humourkit.audit.context import Context
-from humourkit.audit.findings import Severity
+from humourkit.audit.checks.context import Context
+from humourkit.audit.checks.findings import Severity
 
 
 class RepeatedIds(BadRows):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from humourkit.audit.context import Context, Task
+from humourkit.arrays import Ints
+from humourkit.audit.checks.context import Context, Task
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.audit.copies import AnyCorpus
-from humourkit.audit.findings import Finding, Severity
 from humourkit.stats import family_counts, homogeneity_p, total_variation
-from humourkit.text.arrays import Ints
 
 
 @dataclass(frozen=True)

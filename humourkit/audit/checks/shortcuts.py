@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from humourkit.audit.classes import exact_classes, span_name
-from humourkit.audit.context import Context, Task
+from humourkit.arrays import Mask, lengths_of
+from humourkit.audit.checks.context import Context, Task
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.audit.copies import NO_MATCH
-from humourkit.audit.findings import Finding, Severity
-from humourkit.audit.funniness import correlate_with_funniness
+from humourkit.audit.labels import correlate_with_funniness, exact_classes, span_name
 from humourkit.audit.matches import MatchKind
 from humourkit.corpora import Funniness
 from humourkit.stats import exact_interval, quantile_bins
-from humourkit.text.arrays import Mask, lengths_of
 
 PUNCTUATION = {
     "question mark": r"[?？]",

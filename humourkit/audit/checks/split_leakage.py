@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from humourkit.audit.checks.context import Context, Task
+from humourkit.audit.checks.findings import Finding, Severity
 from humourkit.audit.checks.overlap import SHOWN_EXAMPLES, Overlap, closest_matches, overlap_of
-from humourkit.audit.classes import exact_classes
-from humourkit.audit.context import Context, Task
 from humourkit.audit.copies import NO_MATCH, AnyCorpus, Match
-from humourkit.audit.findings import Finding, Severity
+from humourkit.audit.labels import exact_classes
 
 
 @dataclass(frozen=True)

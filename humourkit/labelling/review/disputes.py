@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from humourkit.labelling.disagreement import disagreement
+from humourkit.labelling.consensus import disagreement
 from humourkit.labelling.review.form import answer_from
 from humourkit.labelling.review.ledger import Ledger
 from humourkit.labelling.review.rulings import LAST_KNOWN, SCOPE, Standing
-from humourkit.labelling.review.sampling import first_of_each_family
-from humourkit.labelling.store import text_hash
+from humourkit.labelling.review.sample import first_of_each_family
+from humourkit.labelling.runs.store import text_hash
 from humourkit.signature import digest
 
 

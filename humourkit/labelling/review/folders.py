@@ -8,11 +8,11 @@ from pathlib import Path
 
 from humourkit.corpora import Corpus, LabelKind
 from humourkit.errors import InputError
-from humourkit.labelling import store
-from humourkit.labelling.configuration import Configuration, Labeller
-from humourkit.labelling.records import Run, RunPart, open_run
 from humourkit.labelling.review.form import form_schema
 from humourkit.labelling.review.ledger import holds_review
+from humourkit.labelling.runs import store
+from humourkit.labelling.runs.configuration import Configuration, Labeller
+from humourkit.labelling.runs.records import Run, RunPart, open_run
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
 

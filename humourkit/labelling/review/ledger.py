@@ -8,13 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from humourkit.errors import InputError
-from humourkit.labelling import store
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.configuration import Configuration, Labeller
-from humourkit.labelling.records import Run, open_run
 from humourkit.labelling.review.form import answer_from, fields_of
-from humourkit.labelling.review.rulings import SOURCES, Standing, Watcher, gist_of
-from humourkit.labelling.review.sources import Others, described
+from humourkit.labelling.review.rulings import SOURCES, Others, Standing, Watcher, described, gist_of
+from humourkit.labelling.runs import store
+from humourkit.labelling.runs.configuration import Configuration, Labeller
+from humourkit.labelling.runs.records import Run, open_run
 from humourkit.models import Reply
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest

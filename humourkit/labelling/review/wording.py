@@ -5,7 +5,7 @@ from pathlib import Path
 
 from humourkit.errors import InputError
 
-PAGE = Path(__file__).parent / "page"
+PAGE = Path(__file__).parent / "web" / "page"
 LANGUAGES = ("zh", "en")
 
 

@@ -3,8 +3,8 @@
 The full formula multiplies this by a coefficient k, which needs an audience and is not known in full.
 """
 
-from humourkit.measures.formula.scorers import Scorer, book_scorer, reconstruction_scorer, scorer_for
-from humourkit.measures.formula.timing import GagTime, LaughterTime, UnitTime, Variation, laughter_time
+from humourkit.measures.formula.laughter import GagTime, LaughterTime, UnitTime, Variation, laughter_time
+from humourkit.measures.formula.values import Scorer, book_scorer, reconstruction_scorer, scorer_for
 
 __all__ = [
     "GagTime",

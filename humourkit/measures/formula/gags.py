@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from humourkit.corpora.files.formulas import unguarded
-from humourkit.corpora.files.role_table import RoleTable
+from humourkit.corpora.files.cells import unguarded
+from humourkit.corpora.files.reader import RoleTable
 from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run

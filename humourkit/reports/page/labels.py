@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from humourkit.labelling import NO_MECHANISM, LabelReport
-from humourkit.labelling.stability import Comparison
+from humourkit.labelling.trust.stability import Comparison
 from humourkit.reports import label_wording
 from humourkit.reports.page.document import render, save_page
 from humourkit.reports.page.plots import shade

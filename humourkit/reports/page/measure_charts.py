@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from humourkit.measures import FramesResult, PunsResult
-from humourkit.measures.frame_design import INCONGRUOUS, LITERAL
-from humourkit.measures.frame_scores import FramedRow
+from humourkit.measures.frames.costs import FramedRow
+from humourkit.measures.frames.design import INCONGRUOUS, LITERAL
 from humourkit.reports.plain import one_line
 
 MOST_DOTS = 400

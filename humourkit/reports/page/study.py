@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from humourkit.measures.formula.variation import RANGES
+from humourkit.measures.formula.values import RANGES
 from humourkit.reports import study_wording
 from humourkit.reports.page import plots
 from humourkit.reports.page.document import render, save_page

@@ -2,7 +2,7 @@
 
 from humourkit.corpora.table import counted
 from humourkit.measures.formula import GagTime, LaughterTime
-from humourkit.measures.formula.variation import DRAWS, RANGES
+from humourkit.measures.formula.values import DRAWS, RANGES
 from humourkit.reports.plain import figure, one_line
 from humourkit.reports.terminal.pieces import View, line, noted, signed
 from humourkit.reports.terminal.tables import table

@@ -2,8 +2,8 @@
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import Plan, RunResult
-from humourkit.labelling.configuration import Labeller
-from humourkit.labelling.exporting import Export
+from humourkit.labelling.runs.configuration import Labeller
+from humourkit.labelling.runs.export import Export
 from humourkit.prompts import Taxonomy
 from humourkit.reports.label_wording import made_by
 from humourkit.reports.plain import one_line, percent

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from humourkit.audit import Deduped, Split
-from humourkit.audit.deduping import record_path
+from humourkit.audit.deduplication import record_path
 from humourkit.corpora.table import counted
 from humourkit.reports.plain import percent
 from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed

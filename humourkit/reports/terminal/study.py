@@ -1,6 +1,6 @@
 """A study of funniness."""
 
-from humourkit.measures.formula.variation import RANGES
+from humourkit.measures.formula.values import RANGES
 from humourkit.reports import study_wording as words
 from humourkit.reports.plain import figure, interval, one_line, percent
 from humourkit.reports.study_wording import DIGITS

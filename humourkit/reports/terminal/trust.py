@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import Health, LabelReport, Stability, Validation
-from humourkit.labelling.stability import Comparison
-from humourkit.labelling.validation import Accuracy
+from humourkit.labelling.trust.stability import Comparison
+from humourkit.labelling.trust.validation import Accuracy
 from humourkit.reports import label_wording as words
 from humourkit.reports.plain import figure, interval, one_line
 from humourkit.reports.terminal.pieces import View, line, row_heading, signed

@@ -1,0 +1,213 @@
+"""`humourkit label`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from humourkit.cli.commands.audit import report_leakage
+from humourkit.cli.console import APP_SETTINGS, FOUND, show, show_result, tell
+from humourkit.cli.failures import INTERRUPTED
+from humourkit.cli.options import (
+    NAMING,
+    AsJson,
+    Overwrite,
+    Reader,
+    RunFolder,
+    corpus_names,
+    with_shared_options,
+)
+from humourkit.errors import InputError
+
+if TYPE_CHECKING:
+    from humourkit.labelling import Progress
+
+app = typer.Typer(help="Label how jokes work, and ask how far to trust the labels.", **APP_SETTINGS)
+
+TaxonomyFile = Annotated[
+    str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
+]
+
+
+@app.command()
+@with_shared_options
+def run(
+    reader: Reader,
+    model: Annotated[
+        str,
+        Option(help="local-35b, local-small, rules, your own preset, or with --base-url the server's name."),
+    ],
+    names: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="CORPUS",
+            autocompletion=corpus_names,
+            help=f"{NAMING} Default: ccl2019/task2 and chinesepun.",
+        ),
+    ] = None,
+    base_url: Annotated[
+        str | None, Option(help="An OpenAI-compatible server. Its key goes in HUMOURKIT_API_KEY.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The run's folder. Default: one under runs/ for this configuration.")
+    ] = None,
+    samples: Annotated[int, Option(help="How many answers to get for each row.")] = 1,
+    limit: Annotated[int | None, Option(help="Label a seeded sample of this many rows.")] = None,
+    taxonomy: TaxonomyFile = None,
+    temperature: Annotated[
+        float | None, Option(help="Default: 0 for one sample, and 0.7 for several.")
+    ] = None,
+    seed: Annotated[int, Option(help="Seeds the sample of rows and the model's sampling.")] = 0,
+    top_logprobs: Annotated[
+        int, Option(help="Lower it for a server that allows fewer. 0 asks for none.")
+    ] = 20,
+    concurrency: Annotated[
+        int | None, Option(help="Requests at a time. Default: the preset's, or 64.")
+    ] = None,
+    timeout: Annotated[float, Option(help="Seconds to wait for one answer.")] = 600,
+    retries: Annotated[int, Option(help="Further tries after a time-out, a 429 or a 5xx.")] = 4,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the prompt and the work to do, and send nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Label a corpus, or resume. If the prompt leaks an evaluated row, nothing is sent."""
+    from humourkit.guards import LeakError, evaluated_corpora
+    from humourkit.labelling import plan_run, run_labelling
+    from humourkit.labelling.runs.plan import DEFAULT_CORPORA
+    from humourkit.reports.terminal.labelling import dry_run_view, plan_view, run_view
+    from humourkit.settings import load_settings
+
+    settings = load_settings()
+    selection = reader.load(names or DEFAULT_CORPORA, labels=False)
+    try:
+        plan = plan_run(
+            selection,
+            model,
+            base_url=base_url,
+            out=out,
+            samples=samples,
+            limit=limit,
+            taxonomy=taxonomy,
+            temperature=temperature,
+            seed=seed,
+            top_logprobs=top_logprobs,
+            evaluated=evaluated_corpora(settings, reader.storage),
+            settings=settings,
+        )
+    except LeakError as error:
+        tell("The prompt leaks, so nothing was sent.")
+        report_leakage(error.result, as_json)
+        raise typer.Exit(FOUND) from None
+    if dry_run:
+        show_result(plan.preview(), dry_run_view(plan), as_json)
+        return
+    show(plan_view(plan), aside=True)
+    try:
+        with _progress_bar() as advance:
+            result = run_labelling(
+                plan, concurrency=concurrency, timeout=timeout, retries=retries, on_progress=advance
+            )
+    except KeyboardInterrupt:
+        tell(f"Interrupted. The answers so far are in {plan.folder}, and the same command resumes.")
+        raise typer.Exit(INTERRUPTED) from None
+    show_result(result, run_view(result), as_json)
+    if not result.complete:
+        raise typer.Exit(FOUND)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    from humourkit.progress import progress_bar
+    from humourkit.reports.label_wording import early_warnings
+
+    bar = None
+    warned: set[str] = set()
+
+    def advance(progress: "Progress") -> None:
+        nonlocal bar
+        if bar is None:  # Made late, so that a server's start-up does not count towards the rate.
+            bar = stack.enter_context(progress_bar("Labelling", progress.total, "answer"))
+        if progress.failed:
+            bar.set_postfix_str(f"{progress.failed:,} failed", refresh=False)
+        bar.update(progress.done + progress.failed - bar.n)
+        for name, warning in (early_warnings(progress.health) if progress.health else {}).items():
+            if name not in warned:
+                warned.add(name)
+                bar.write(f"Early warning, after {progress.done:,} answers: {warning}", sys.stderr)
+
+    with ExitStack() as stack:
+        yield advance
+    if bar is not None and not sys.stderr.isatty():
+        tell(str(bar))  # A log of a run always says how far it got.
+
+
+@app.command()
+def serve(
+    name: Annotated[str, Argument(metavar="NAME", help="A preset, such as local-35b.")],
+    vllm_args: Annotated[
+        list[str] | None,
+        Argument(metavar="-- VLLM_OPTION", help="Passed on to vLLM, such as -- --data-parallel-size 4."),
+    ] = None,
+) -> None:
+    """Start vLLM for a preset. It serves on 127.0.0.1 until Ctrl-C."""
+    from humourkit import models
+    from humourkit.settings import load_settings
+
+    try:
+        models.serve(models.find_preset(name, settings=load_settings()), vllm_args or ())
+    except KeyboardInterrupt:
+        tell("Stopped.")
+
+
+@app.command()
+def export(
+    folder: RunFolder,
+    out: Annotated[Path, Option(help="A CSV, JSONL, Parquet or xlsx file.")],
+    calibration: Annotated[
+        Path | None, Option(help="Thresholds from `label validate --save-calibration`, to set the labels by.")
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a run's labels and probabilities. There is one record for each row and sample."""
+    from humourkit.labelling import export_run
+    from humourkit.reports.terminal.labelling import export_view
+
+    result = export_run(folder, out, calibration=calibration, overwrite=overwrite)
+    show_result(result, export_view(result), as_json)
+
+
+@app.command("taxonomy")
+def show_taxonomy(
+    taxonomy: TaxonomyFile = None,
+    template: Annotated[
+        Path | None, Option(help="Write a blank file for an owner of the book to fill in.")
+    ] = None,
+    copy: Annotated[Path | None, Option(help="Write a copy of the taxonomy to edit.")] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the categories, or write a file to edit. Says which of their fields are attested."""
+    from humourkit.outputs import check_destination, whole_file
+    from humourkit.prompts import BOOK_TEMPLATE, load_taxonomy
+    from humourkit.reports.terminal.labelling import taxonomy_view
+    from humourkit.signature import digest, sign
+
+    loaded = load_taxonomy(taxonomy)
+    wanted = [(out, source) for out, source in ((template, BOOK_TEMPLATE), (copy, loaded.path)) if out]
+    if template and copy and template.resolve() == copy.resolve():
+        raise InputError("--template and --copy name one file. Give each its own.")
+    for out, _ in wanted:
+        check_destination(out, inputs=[BOOK_TEMPLATE, loaded.path], overwrite=overwrite)
+    for out, source in wanted:
+        with whole_file(out) as scratch:
+            scratch.write_bytes(source.read_bytes())
+        tell(f"Wrote {out}")
+    if as_json or not (template or copy):
+        signature = sign(taxonomy=loaded.title, file=digest(loaded.toml)[:12])
+        show_result(loaded, taxonomy_view(loaded), as_json, signature=signature)

@@ -1,0 +1,131 @@
+"""`humourkit label`: review and import."""
+
+import signal
+import sys
+import time
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from humourkit.cli.commands.label import TaxonomyFile
+from humourkit.cli.console import show, show_result
+from humourkit.cli.options import AsJson, OptionalCorpora, Overwrite, Reader, with_shared_options
+from humourkit.errors import InputError
+
+if TYPE_CHECKING:
+    from humourkit.labelling.review import Review
+
+app = typer.Typer()
+
+
+class Language(StrEnum):
+    ZH = "zh"
+    EN = "en"
+
+
+@app.command()
+@with_shared_options
+def review(
+    reader: Reader,
+    annotator: Annotated[str, Option(metavar="NAME", help="Who is labelling. Each name has its own run.")],
+    names: OptionalCorpora = None,
+    sample: Annotated[
+        int | None, Option(help="How many jokes. Default: as many as before, or else 300, or every dispute.")
+    ] = None,
+    repeats: Annotated[int | None, Option(help="How many come round again. Default: one in twenty.")] = None,
+    seed: Annotated[int, Option(help="Seeds the sample. Give every annotator the same one.")] = 0,
+    taxonomy: TaxonomyFile = None,
+    adjudicate: Annotated[
+        list[Path] | None,
+        Option(metavar="RUN...", help="Settle the rows on which these runs disagree. Not blind."),
+    ] = None,
+    out: Annotated[Path | None, Option(help="The run's folder. Default: one under runs/.")] = None,
+    workbook: Annotated[
+        Path | None, Option(metavar="FILE.xlsx", help="Write a workbook to fill in, instead of serving.")
+    ] = None,
+    language: Annotated[
+        Language | None, Option(help="Default: the browser's, or for a workbook, the jokes'.")
+    ] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="On 127.0.0.1. Default: the first free one from 8765.")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the page, when run from a terminal.")] = True,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Label a blind sample yourself, on a page or in a workbook. The same command resumes."""
+    from humourkit.labelling.review import export_workbook, prepare_adjudication, prepare_review
+    from humourkit.labelling.review.exchange.workbook import check_workbook_destination
+    from humourkit.labelling.runs.store import holds_run
+    from humourkit.reports.terminal.review import workbook_view
+
+    # An option takes one value, so the runs after the first arrive among the corpora.
+    runs = [Path(name) for name in names or () if adjudicate and holds_run(Path(name))]
+    corpora = [name for name in names or () if Path(name) not in runs]
+    selection = reader.load(corpora, labels=False) if corpora else None
+    if workbook:
+        check_workbook_destination(workbook, selection.files if selection else (), overwrite)
+    if adjudicate:
+        if taxonomy is not None or repeats is not None:
+            raise InputError(
+                "--adjudicate uses the runs' taxonomy and repeats no row. Leave those options out."
+            )
+        prepared = prepare_adjudication(
+            [*adjudicate, *runs], annotator, corpora=selection, sample=sample, seed=seed, out=out
+        )
+    elif selection:
+        prepared = prepare_review(
+            selection, annotator, sample=sample, repeats=repeats, seed=seed, taxonomy=taxonomy, out=out
+        )
+    else:
+        raise InputError("Name a corpus to label, such as demo, or runs to --adjudicate.")
+    if workbook:
+        written = export_workbook(prepared.folder, workbook, language=language, overwrite=overwrite)
+        show_result(prepared, workbook_view(prepared, written), as_json, workbook=written.out, url=None)
+    else:
+        _serve(prepared, port, language, browser and sys.stdout.isatty(), as_json)
+
+
+def _serve(prepared: "Review", port: int | None, language: str | None, launch: bool, as_json: bool) -> None:
+    from humourkit.labelling.review import open_review, serving
+    from humourkit.reports.terminal.review import closing_view, serving_view
+
+    with suppress(KeyboardInterrupt), serving(prepared.folder, port=port, language=language) as url:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as tidily as on Ctrl-C.
+        show_result(prepared, serving_view(prepared, url), as_json, workbook=None, url=url)
+        sys.stdout.flush()
+        if launch:
+            typer.launch(url)
+        while True:
+            time.sleep(1)
+    show(closing_view(open_review(prepared.folder)), aside=True)
+
+
+@app.command("import")
+def import_sheet(
+    file: Annotated[Path, Argument(metavar="FILE", help="A filled-in workbook, or its sheet as CSV.")],
+    annotator: Annotated[
+        str | None, Option(metavar="NAME", help="Who filled it in, if it was written for somebody else.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The run's folder. Default: the one it was written from.")
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace stored answers that differ. They stay in the history.")
+    ] = False,
+    encoding: Annotated[str | None, Option(help="A CSV file's encoding. Default: detected.")] = None,
+    sheet: Annotated[str | None, Option(help="The sheet, if several have answers.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store the answers in a workbook from `label review`. If a cell is bad, none is stored."""
+    from humourkit.labelling.review import import_answers
+    from humourkit.reports.terminal.review import imported_view
+
+    result = import_answers(
+        file, annotator=annotator, out=out, overwrite=overwrite, encoding=encoding, sheet=sheet
+    )
+    show_result(result, imported_view(result), as_json)

@@ -1,0 +1,222 @@
+"""Writing a table as CSV, TSV, JSON, JSONL, Parquet, xlsx or plain text."""
+
+import csv
+import gzip
+import io
+import json
+import math
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from humourkit.corpora.corpus import Corpus, Kind, pool
+from humourkit.corpora.files import FileOptions, format_of, guarded, read_table
+from humourkit.corpora.table import Table, as_text, counted, unique_names
+from humourkit.errors import InputError
+from humourkit.outputs import check_destination, pieces_folder, whole_file
+
+Rows = Iterable[Sequence[Any]]
+_EXCEL_ROWS, _EXCEL_CELL = 1_048_575, 32_767
+
+
+def write_table(
+    table: Table, path: Path | str, *, inputs: Iterable[Path] = (), overwrite: bool = False
+) -> list[str]:
+    """Write in the format that the name ends with. Returns notes for the user."""
+    check_output(Path(path), inputs=inputs, overwrite=overwrite)
+    return write_tables({Path(path): table})
+
+
+def write_tables(tables: Mapping[Path, Table]) -> list[str]:
+    """Write files that belong together: all of them, or none. The destinations are not checked."""
+    if len(set(map(os.path.realpath, tables))) < len(tables):
+        raise InputError(f"Links make one file of two among {', '.join(map(str, tables))}. Remove the link.")
+    notes = []
+    with ExitStack() as pending:
+        for path, table in tables.items():
+            rows = zip(*table.columns.values(), strict=True)
+            notes += _write(list(table.columns), rows, path, pending.enter_context(whole_file(path)))
+    return notes
+
+
+def check_output(path: Path, *, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
+    """Fail before the work is done, if its result could not be written."""
+    suffix = format_of(path)
+    if suffix not in _WRITERS or (suffix in (".parquet", ".xlsx") and path.suffix.lower() == ".gz"):
+        raise InputError(f"Cannot tell the format to write from the name {path}. Use {', '.join(_WRITERS)}.")
+    check_destination(path, inputs=inputs, overwrite=overwrite)
+
+
+def write_rows(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    """Like `write_table`, for rows that need not fit in memory. The destination is not checked."""
+    with whole_file(path) as scratch:
+        return _write(names, rows, path, scratch)
+
+
+def _write(names: Sequence[str], rows: Rows, path: Path, scratch: Path) -> list[str]:
+    return [f"{path}: {note}" for note in _WRITERS[format_of(path)](names, rows, scratch)]
+
+
+def _opened(path: Path, encoding: str = "utf-8") -> IO[str]:
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "wt", encoding=encoding, newline="")
+    return path.open("w", encoding=encoding, newline="")
+
+
+def _delimited(separator: str, names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    marked = 0
+
+    def cells(row: Sequence[Any]) -> Iterator[str]:
+        nonlocal marked
+        for text in map(as_text, row):
+            safe = guarded(text)
+            marked += safe is not text
+            yield safe
+
+    # Without the byte-order mark, Excel reads UTF-8 as the local code page.
+    with _opened(path, "utf-8-sig") as file:
+        writer = csv.writer(file, delimiter=separator)
+        writer.writerow(cells(names))
+        writer.writerows(map(cells, rows))
+    note = (
+        f"{counted(marked, 'cell')} would run as a spreadsheet formula, and so got a leading apostrophe. "
+        "It is part of the text for whatever reads this file. JSONL, Parquet and xlsx keep text exactly."
+    )
+    return [note] if marked else []
+
+
+def _objects(names: Sequence[str], rows: Rows) -> Iterator[str]:
+    for row in rows:
+        cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
+        yield json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False, default=str)
+
+
+def _jsonl(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    with _opened(path) as file:
+        file.writelines(line + "\n" for line in _objects(names, rows))
+    return []
+
+
+def _json(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    with _opened(path) as file:
+        file.write("[")
+        file.writelines((",\n" if index else "\n") + line for index, line in enumerate(_objects(names, rows)))
+        file.write("\n]\n")
+    return []
+
+
+def _lines(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    if len(names) > 1:
+        raise InputError("A .txt file holds one column, so it would lose data. Use .jsonl or .csv.")
+    texts = [as_text(cell) for (cell,) in rows]
+    layout, gap = ("paragraphs", "\n\n") if any("\n" in text for text in texts) else ("lines", "\n")
+    with _opened(path) as file:
+        file.write(gap.join(texts) + "\n" if texts else "")
+    read = _read_back(path, None) if texts and path.is_file() else [texts]
+    if read is None and _read_back(path, layout) == [texts]:
+        return [f"Reading it needs --layout {layout}."]
+    if read != [texts]:
+        raise InputError(
+            "A .txt file of these rows would not be read back as the same rows: one is blank, holds a blank "
+            "line, or looks like a header or a table. Use .jsonl or .csv."
+        )
+    return []
+
+
+def _read_back(path: Path, layout: str | None) -> list[list[str]] | None:
+    try:
+        return list(map(list, read_table(path, FileOptions(layout=layout)).columns.values()))
+    except InputError:
+        return None
+
+
+def _parquet(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    import pyarrow.parquet
+
+    columns = list(zip(*rows, strict=True)) or [()] * len(names)
+    with path.open("wb") as file:  # Given a path, pyarrow would delete it on failure, even a device's.
+        pyarrow.parquet.write_table(Table(dict(zip(names, columns, strict=True))).to_arrow(), file)
+    return []
+
+
+def _xlsx(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+    import xlsxwriter
+
+    packed = io.BytesIO()  # A zip file that fails half way fails again when it is collected.
+    with xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": pieces_folder(path)}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(names):
+            sheet.write_string(0, column, name)
+        for number, row in enumerate(rows, 1):
+            for column, cell in enumerate(row):
+                text = as_text(cell)
+                if number > _EXCEL_ROWS or len(text) > _EXCEL_CELL:
+                    raise InputError(
+                        f"Row {number:,} does not fit Excel's limits of {_EXCEL_ROWS:,} rows and "
+                        f"{_EXCEL_CELL:,} characters a cell. Use .csv, .jsonl or .parquet."
+                    )
+                if isinstance(cell, bool):
+                    sheet.write_boolean(number, column, cell)
+                elif isinstance(cell, int | float) and abs(cell) < 1e15:
+                    sheet.write_number(number, column, cell)
+                elif text:
+                    sheet.write_string(number, column, text)
+    path.write_bytes(packed.getbuffer())
+    return []
+
+
+_WRITERS: dict[str, Callable[[Sequence[str], Rows, Path], list[str]]] = {
+    ".csv": partial(_delimited, ","),
+    ".tsv": partial(_delimited, "\t"),
+    ".jsonl": _jsonl,
+    ".json": _json,
+    ".parquet": _parquet,
+    ".xlsx": _xlsx,
+    ".txt": _lines,
+}
+
+
+def merged(parts: Sequence[Corpus[Kind]]) -> Corpus[Kind]:
+    """Like `pool`, but where the parts name a column differently it becomes `text`, `label` or `id`.
+
+    Ids that two parts share gain their part's name, and `source_id` keeps each as it was.
+    """
+    corpus = pool(parts)
+    if len(parts) == 1:
+        return corpus
+    sources: dict[str, list[tuple[str, ...]]] = {
+        "id": [(part.id_column,) if part.id_column else () for part in parts],
+        "text": [part.text_columns for part in parts],
+        "label": [(part.label_column,) if part.label_column else () for part in parts],
+    }
+    ids, columns = corpus.ids, dict[str, Sequence[Any]]()
+    uses = Counter(name for part in parts for name in set(part.ids))
+    if any(sources["id"]) and max(uses.values()) > 1:
+        prefixes = unique_names(PurePath(part.name).stem for part in parts)
+        ids = tuple(
+            f"{prefix}-{name}" for prefix, part in zip(prefixes, parts, strict=True) for name in part.ids
+        )
+    for role, values in (("id", ids), ("text", corpus.texts), ("label", corpus.labels)):
+        if len(set(sources[role])) > 1 or (role == "id" and ids != corpus.ids):
+            columns[role] = values
+    if not columns:
+        return corpus
+    others: dict[str, list[Any]] = defaultdict(lambda: [None] * len(corpus))
+    start = 0
+    for at, part in enumerate(parts):
+        # Columns that were joined into the text stay, since joining them cannot be undone.
+        moved = {sources[role][at] for role in columns}
+        for name, cells in part.table.columns.items():
+            if (name,) not in moved:
+                others[name][start : start + len(part)] = cells
+        start += len(part)
+    added = {"source_id": corpus.ids} if ids != corpus.ids else {}
+    added["source_part"] = tuple(part.name for part in parts for _ in part.texts)
+    table = Table(columns, index=corpus.table.index).with_columns(others).with_columns(added)
+    return replace(corpus, ids=ids, table=table)

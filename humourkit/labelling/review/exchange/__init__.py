@@ -1,0 +1,1 @@
+"""Reviews as workbooks and tables, out and back in."""

@@ -1,0 +1,1 @@
+"""A review's local web page."""

@@ -1,0 +1,223 @@
+"""How far labels change between models, between people, and from one sample to the next."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from heapq import nlargest
+from itertools import combinations
+
+import numpy as np
+
+from humourkit.corpora import Row
+from humourkit.defaults import RESAMPLES
+from humourkit.errors import InputError
+from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.labelling.consensus import PRIMARY, disagreement, majority_of, unsettled
+from humourkit.labelling.runs.raters import (
+    Coverage,
+    Rater,
+    Runs,
+    common_texts,
+    families_by_text,
+    joint_signature,
+    raters_of,
+)
+from humourkit.prompts import Taxonomy
+from humourkit.signature import sign
+from humourkit.stats import Agreement, agreement_among
+from humourkit.stats.agreement import UNSETTLED
+from humourkit.text import normaliser_name
+
+_LEAST_STABLE = 20
+
+
+class Between(StrEnum):
+    SAMPLES = "samples"
+    """One model's samples, or one person's answers to the rows that came round again."""
+    MODELS = "models"
+    PEOPLE = "people"
+    MODEL_AND_PEOPLE = "model-and-people"
+    NOT_BLIND = "not-blind"
+    """One side saw the other runs' answers."""
+
+
+@dataclass(frozen=True)
+class Confusion:
+    a: str
+    b: str
+    count: int
+    """The pairs of raters, over all rows, who gave these two primary mechanisms."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    between: Between
+    runs: tuple[str, ...]
+    raters: int
+    rows: int
+    """The distinct texts that every rater answered."""
+    left_out: int
+    """Those that only some did."""
+    families: int
+    primary: Agreement
+    labels: Mapping[str, Agreement]
+    """On whether each category is present, less those that a rater cannot detect."""
+    confusions: tuple[Confusion, ...]
+    """Commonest first. Where `a` is `b`, the pairs that agree."""
+
+
+@dataclass(frozen=True)
+class UnstableRow:
+    row: Row
+    disagreement: float
+    answers: Mapping[str, tuple[str, ...]]
+    """For each run, each sample's labels, the primary mechanism first."""
+
+
+@dataclass(frozen=True)
+class Stability:
+    taxonomy: str
+    runs: tuple[Coverage, ...]
+    common_rows: int
+    comparisons: tuple[Comparison, ...]
+    not_compared: tuple[str, ...]
+    """Comparisons that have no row in common."""
+    least_stable: tuple[UnstableRow, ...]
+    signature: str
+
+
+class NothingToCompareError(InputError):
+    """No text has two answers."""
+
+
+@dataclass(frozen=True)
+class _Panel:
+    name: str
+    between: Between
+    runs: Sequence[Rater]
+    answers: Mapping[str, Sequence[Answer]]
+    """For each text that they all answered, each rater's answer."""
+
+
+def measure_stability(runs: Runs, *, resamples: int = RESAMPLES, seed: int = 0) -> Stability:
+    """Compare each run's samples, and the runs with each other. A run's consensus stands for its samples."""
+    return stability_of(raters_of(runs), resamples, seed)
+
+
+def stability_of(raters: Sequence[Rater], resamples: int, seed: int) -> Stability:
+    panels, taxonomy = list(_panels(raters)), raters[0].run.taxonomy
+    if not panels:
+        raise NothingToCompareError(
+            f"{raters[0].run.folder} has no row with two answers, so there is nothing to compare. "
+            "Name a second run, or label with --samples 3."
+        )
+    texts = list(dict.fromkeys(text for panel in panels for text in panel.answers))
+    if not texts:
+        raise NothingToCompareError(
+            "These runs have no labelled text in common. Use one corpus, --limit and --seed."
+        )
+    family = families_by_text(texts)
+    return Stability(
+        taxonomy=taxonomy.title,
+        runs=tuple(rater.coverage for rater in raters),
+        common_rows=len(common_texts(raters)),
+        comparisons=tuple(_compare(p, taxonomy, family, resamples, seed) for p in panels if p.answers),
+        not_compared=tuple(panel.name for panel in panels if not panel.answers),
+        least_stable=_least_stable(raters, texts),
+        signature=sign(
+            runs=joint_signature(raters),
+            taxonomy=taxonomy.title,
+            normaliser=normaliser_name(),
+            resamples=resamples,
+            seed=seed,
+        ),
+    )
+
+
+def _panels(raters: Sequence[Rater]) -> Iterator[_Panel]:
+    models = [rater for rater in raters if not rater.run.configuration.by_person]
+    people = [rater for rater in raters if rater.run.configuration.by_person and rater.blind]
+    for pair in combinations(raters, 2):
+        humans = sum(rater.run.configuration.by_person for rater in pair)
+        between = (Between.MODELS, Between.MODEL_AND_PEOPLE, Between.PEOPLE)[humans]
+        blind = all(rater.blind for rater in pair)
+        yield _across(
+            " and ".join(rater.name for rater in pair), between if blind else Between.NOT_BLIND, pair
+        )
+    for group, between in ((models, Between.MODELS), (people, Between.PEOPLE)):
+        if len(group) > 2:
+            yield _across(f"all {len(group)} {between}", between, group)
+    for model in models if len(people) > 1 else ():
+        panel = _across(
+            f"{model.name} and the people's consensus", Between.MODEL_AND_PEOPLE, [model, *people]
+        )
+        answers = {
+            text: (own, majority_of(theirs, model.run.taxonomy))
+            for text, (own, *theirs) in panel.answers.items()
+        }
+        yield _Panel(panel.name, panel.between, panel.runs, answers)
+    for rater in raters:
+        if (samples := rater.samples) > 1:
+            repeats = "asked twice" if rater.run.configuration.by_person else f"{samples} samples"
+            whole = {text: row.answers for text, row in rater.rows.items() if len(row.answers) == samples}
+            yield _Panel(f"{rater.name}, {repeats}", Between.SAMPLES, [rater], whole)
+
+
+def _across(name: str, between: Between, raters: Sequence[Rater]) -> _Panel:
+    answers = {text: [rater.answer(text) for rater in raters] for text in common_texts(raters)}
+    return _Panel(name, between, raters, answers)
+
+
+def _compare(
+    panel: _Panel, taxonomy: Taxonomy, family: Mapping[str, int], resamples: int, seed: int
+) -> Comparison:
+    ids = [category.id for category in taxonomy.categories]
+    number = {name: at for at, name in enumerate([*ids, NO_MECHANISM])}
+    rows, groups = list(panel.answers.values()), [family[text] for text in panel.answers]
+    primary = np.array([[number[answer.primary] for answer in row] for row in rows])
+    present = np.zeros((len(ids), *primary.shape), np.intp)
+    codings = {PRIMARY: primary, **dict(zip(ids, present, strict=True))}
+    for at, row in enumerate(rows):
+        for rater, answer in enumerate(row):
+            for name in answer.labels:
+                codings[name][at, rater] = 1
+            for name in unsettled(answer):
+                codings[name][at, rater] = UNSETTLED
+    overall, *each = agreement_among(list(codings.values()), groups, resamples, seed)
+    pairs = Counter(
+        pair for row in np.sort(primary).tolist() if UNSETTLED not in row for pair in combinations(row, 2)
+    )
+    names = list(number)
+    undetectable = {name for rater in panel.runs for name in rater.run.configuration.undetectable}
+    return Comparison(
+        name=panel.name,
+        between=panel.between,
+        runs=tuple(rater.name for rater in panel.runs),
+        raters=primary.shape[1],
+        rows=len(rows),
+        left_out=len({text for rater in panel.runs for text in rater.rows}) - len(rows),
+        families=len(set(groups)),
+        primary=overall,
+        labels={name: found for name, found in zip(ids, each, strict=True) if name not in undetectable},
+        confusions=tuple(
+            Confusion(names[a], names[b], pairs[a, b]) for a, b in sorted(pairs, key=lambda p: (-pairs[p], p))
+        ),
+    )
+
+
+def _least_stable(raters: Sequence[Rater], texts: Sequence[str]) -> tuple[UnstableRow, ...]:
+    def spread(text: str) -> tuple[float, int]:
+        answers = [answer for rater in raters if text in rater.rows for answer in rater.rows[text].answers]
+        return disagreement(answers), len(answers)
+
+    unstable = []
+    for text in nlargest(_LEAST_STABLE, texts, key=spread):
+        rows = {rater.name: rater.rows[text] for rater in raters if text in rater.rows}
+        answers = {
+            name: tuple(" ".join((a.primary, *a.further, *a.bonuses)) for a in row.answers)
+            for name, row in rows.items()
+        }
+        unstable.append(UnstableRow(next(iter(rows.values())).row, spread(text)[0], answers))
+    return tuple(row for row in unstable if row.disagreement)

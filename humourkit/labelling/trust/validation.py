@@ -1,0 +1,333 @@
+"""How accurate a run is against people's labels, and how far thresholds on its probabilities help."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from humourkit.corpora import Storage
+from humourkit.defaults import RESAMPLES
+from humourkit.errors import InputError
+from humourkit.labelling.answers import Answer
+from humourkit.labelling.consensus import PRIMARY, unsettled
+from humourkit.labelling.runs.calibration import Calibration, conditions_of
+from humourkit.labelling.runs.raters import (
+    Coverage,
+    Rater,
+    Runs,
+    families_by_text,
+    joint_signature,
+    raters_of,
+)
+from humourkit.labelling.runs.records import Run, as_run
+from humourkit.labelling.trust.references import (
+    CONTROLS,
+    Reference,
+    peoples_answers,
+    peoples_references,
+    public_references,
+)
+from humourkit.prompts import Taxonomy, load_taxonomy
+from humourkit.signature import digest, sign
+from humourkit.stats import (
+    Agreement,
+    Detection,
+    Interval,
+    agreement_among,
+    area_under_curve,
+    best_threshold,
+    detection,
+    operating_points,
+)
+from humourkit.stats.agreement import UNSETTLED
+from humourkit.stats.intervals import UNDEFINED
+from humourkit.text import normaliser_name
+
+LEAST_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class Threshold:
+    category: str
+    threshold: float | None
+    positives: int
+    negatives: int
+    """The texts that it was fitted on."""
+    why_not: str | None
+
+
+def fitting_half(family: Mapping[str, int], seed: int) -> frozenset[str]:
+    """Whole families, drawn by their content, so that two runs on the same rows are split alike."""
+    lots: dict[int, str] = {}
+    for text, number in family.items():
+        lot = digest(f"calibration {seed} {text}")
+        lots[number] = min(lot, lots.get(number, lot))
+    return frozenset(text for text, number in family.items() if int(lots[number][-1], 16) % 2)
+
+
+def fit_thresholds(
+    references: Sequence[Reference],
+    answers: Mapping[str, Answer],
+    family: Mapping[str, int],
+    fitting: frozenset[str],
+    recall: float | None,
+) -> tuple[Threshold, ...]:
+    """A category learns from every human label that maps to it alone. People's runs have the last word."""
+    if not all(answer.probabilities for answer in answers.values()):
+        return ()
+    examples: dict[str, dict[str, bool]] = {}
+    for reference in (each for each in references if len(each.categories) == 1):
+        known = examples.setdefault(reference.categories[0], {})
+        for text in sorted(fitting.intersection(reference.truth)):
+            known[text] = reference.truth[text] or (reference.source != "people" and known.get(text, False))
+    return tuple(_fit(category, known, answers, family, recall) for category, known in examples.items())
+
+
+def _fit(
+    category: str,
+    known: Mapping[str, bool],
+    answers: Mapping[str, Answer],
+    family: Mapping[str, int],
+    recall: float | None,
+) -> Threshold:
+    positives = sum(known.values())
+    counts = positives, len(known) - positives
+    truth, groups = np.array(list(known.values()), bool), np.array([family[text] for text in known])
+    if min(len(set(groups[side])) for side in (truth, ~truth)) < LEAST_EXAMPLES:
+        return Threshold(category, None, *counts, f"it needs {LEAST_EXAMPLES} joke families on each side")
+    if not all(category in (answer.probabilities or {}) for answer in answers.values()):
+        return Threshold(category, None, *counts, "some answers have no probability for it")
+    scores = np.array([(answers[text].probabilities or {})[category] for text in known])
+    threshold = best_threshold(truth, scores, recall, groups)
+    why_not = "no threshold beats chance" if recall is None else "that recall would flag every text"
+    return Threshold(category, threshold, *counts, why_not if threshold is None else None)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """On the families that no threshold was fitted on."""
+
+    answered: Detection
+    calibrated: Detection
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    source: str
+    label: str
+    categories: tuple[str, ...]
+    control: str | None
+    unsettled: int
+    """The texts left out, because people's votes on the label tie, or the run's samples do."""
+    answered: Detection
+    """Of the labels as they were given."""
+    auc: Interval | None
+    """Of the probabilities. None if the run has none."""
+    length_auc: Interval
+    """Of the texts' length alone. Far from 0.5, the two sides differ in more than the label."""
+    held_out: HeldOut | None
+    curve: tuple[tuple[float, float], ...] = field(repr=False)
+    """False-positive rate and recall at each threshold."""
+
+
+@dataclass(frozen=True)
+class PrimaryAccuracy:
+    rows: int
+    unsure: int
+    """Left out, because everyone who labelled them was unsure."""
+    unsettled: int
+    """Left out, because the votes on the primary mechanism tie."""
+    agreement: Agreement
+
+
+@dataclass(frozen=True)
+class Validation:
+    run: Coverage
+    taxonomy: str
+    rows: int
+    """The distinct texts that were scored."""
+    against: tuple[Coverage, ...]
+    puns: tuple[Accuracy, ...]
+    mechanisms: tuple[Accuracy, ...]
+    people: tuple[Accuracy, ...]
+    primary: PrimaryAccuracy | None
+    undetectable: tuple[str, ...]
+    target_recall: float | None
+    thresholds: tuple[Threshold, ...]
+    calibration: Calibration = field(repr=False)
+    signature: str
+
+    @property
+    def checks(self) -> tuple[Accuracy, ...]:
+        return self.puns + self.mechanisms + self.people
+
+
+class NothingToValidateError(InputError):
+    """No row of the run has a person's label that bears on a category."""
+
+
+def validate_run(
+    run: Run | Path | str,
+    *,
+    against: Runs = (),
+    controls: Sequence[str] = tuple(CONTROLS),
+    recall: float | None = None,
+    taxonomy: Taxonomy | Path | str | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    storage: Storage | None = None,
+) -> Validation:
+    """Score a run on its rows from ChinesePun, CCL2018 and CMHL, and on any that people's runs labelled.
+
+    Each threshold is the highest that reaches `recall`, or else has most recall less false positives.
+    `taxonomy` supplies another mapping from people's labels to the same categories.
+    """
+    run = as_run(run)
+    people = raters_of([run, *([against] if isinstance(against, Run | Path | str) else against)])
+    model = people.pop([rater.run.folder for rater in people].index(run.folder))
+    return validation_of(
+        model, people, controls, taxonomy, recall=recall, resamples=resamples, seed=seed, storage=storage
+    )
+
+
+def validation_of(
+    model: Rater,
+    people: Sequence[Rater],
+    controls: Sequence[str] = tuple(CONTROLS),
+    taxonomy: Taxonomy | Path | str | None = None,
+    *,
+    recall: float | None,
+    resamples: int,
+    seed: int,
+    storage: Storage | None,
+) -> Validation:
+    if recall is not None and not 0 < recall < 1:
+        raise InputError(f"--recall must be above 0 and below 1, such as 0.5. Got {recall:g}.")
+    run = model.run
+    if not model.blind:
+        raise NothingToValidateError(
+            f"{run.folder} was labelled with other runs' answers in view, so it has no accuracy."
+        )
+    mapping = _mapping(run, taxonomy)
+    theirs, unsure = peoples_answers(people, model)
+    if people and not theirs:
+        raise NothingToValidateError(
+            f"{run.folder} has no labelled text that those people gave a sure answer to."
+        )
+    references = [*public_references(run, mapping, controls, storage), *peoples_references(theirs, run)]
+    if not references:
+        raise NothingToValidateError(
+            f"{run.folder} has no labelled rows that people have labelled too. Add some: label chinesepun, "
+            "ccl2018/type or cmhl with the same model and --out. Or pass people's own run as --against."
+            + ("" if mapping else " Its taxonomy also needs a [human_labels] table.")
+        )
+    family = families_by_text([*theirs, *(text for reference in references for text in reference.truth)])
+    answers = {text: model.answer(text) for text in family}
+    fitting = fitting_half(family, seed)
+    thresholds = fit_thresholds(references, answers, family, fitting, recall)
+    signature = sign(
+        run=joint_signature([model]),
+        against=joint_signature(people) if people else None,
+        model=run.configuration.model,
+        precision=run.configuration.precision,
+        taxonomy=run.taxonomy.title,
+        references=digest(repr([(each, sorted(each.truth.items())) for each in references]))[:12],
+        normaliser=normaliser_name(),
+        recall=recall,
+        resamples=resamples,
+        seed=seed,
+    )
+    fitted = {each.category: each.threshold for each in thresholds if each.threshold is not None}
+    made = run.configuration
+    inputs = tuple(file for rater in (model, *people) for file in rater.run.files)
+    calibration = Calibration(made.model, made.question, fitted, signature, conditions_of(made), inputs)
+    scorer = _Scorer(model, answers, family, fitting, calibration, resamples, seed)
+    undetectable = run.configuration.undetectable
+    scored = [scorer.accuracy(each) for each in references if not set(each.categories) <= set(undetectable)]
+    return Validation(
+        run=model.coverage,
+        taxonomy=run.taxonomy.title,
+        rows=len(family),
+        against=tuple(rater.coverage for rater in people),
+        puns=tuple(each for each in scored if each.source == "chinesepun"),
+        mechanisms=tuple(each for each in scored if each.source not in ("chinesepun", "people")),
+        people=tuple(each for each in scored if each.source == "people"),
+        primary=scorer.primary(theirs, unsure) if theirs else None,
+        undetectable=undetectable,
+        target_recall=recall,
+        thresholds=thresholds,
+        calibration=calibration,
+        signature=signature,
+    )
+
+
+def _mapping(run: Run, taxonomy: Taxonomy | Path | str | None) -> Mapping[str, Mapping[str, Sequence[str]]]:
+    other = load_taxonomy(taxonomy)
+    difference = run.taxonomy.difference(other)
+    if taxonomy is None:
+        return run.taxonomy.human_labels or ({} if difference else other.human_labels)
+    if difference:
+        raise InputError(f"{other.path} is not the taxonomy of {run.folder} ({difference}).")
+    return other.human_labels
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    model: Rater
+    answers: Mapping[str, Answer]
+    family: Mapping[str, int]
+    fitting: frozenset[str]
+    calibration: Calibration
+    resamples: int
+    seed: int
+
+    def accuracy(self, reference: Reference) -> Accuracy:
+        names = reference.categories
+        texts = [text for text in reference.truth if _is_settled(self.answers[text], names)]
+        truth = np.array([reference.truth[text] for text in texts], bool)
+        groups = np.array([self.family[text] for text in texts], np.int64)
+        answers, draws = [self.answers[text] for text in texts], (self.resamples, self.seed)
+        flagged = np.array([any(name in answer.labels for name in names) for answer in answers], bool)
+        scores = np.array([np.max([(a.probabilities or {}).get(n, np.nan) for n in names]) for a in answers])
+        scored, two_sided = bool(texts) and not np.isnan(scores).any(), truth.any() and not truth.all()
+        held_out, kept = None, np.array([text not in self.fitting for text in texts])
+        if self.calibration.thresholds.keys() & names and kept.any():
+            taxonomy = self.model.run.taxonomy
+            labels = (self.calibration.applied_to(answer, taxonomy).labels for answer in answers)
+            calibrated = np.array([any(name in own for name in names) for own in labels])
+            held_out = HeldOut(
+                *(detection(truth[kept], f[kept], groups[kept], *draws) for f in (flagged, calibrated))
+            )
+        _, hits, false = operating_points(truth, scores, groups) if scored and two_sided else np.empty((3, 0))
+        answered = detection(truth, flagged, groups, *draws)
+        if not two_sided and reference.source == "chinesepun":
+            answered = replace(answered, precision=UNDEFINED)
+        return Accuracy(
+            source=reference.source,
+            label=reference.label,
+            categories=names,
+            control=reference.control,
+            unsettled=reference.unsettled + len(reference.truth) - len(texts),
+            answered=answered,
+            auc=area_under_curve(truth, scores, groups, *draws) if scored else None,
+            length_auc=area_under_curve(truth, np.array(list(map(len, texts)), float), groups, *draws),
+            held_out=held_out,
+            curve=tuple(zip(false.tolist(), hits.tolist(), strict=True)),
+        )
+
+    def primary(self, theirs: Mapping[str, Answer], unsure: int) -> PrimaryAccuracy:
+        pairs = [(self.answers[text], answer) for text, answer in theirs.items()]
+        coding = np.unique([[a.primary for a in pair] for pair in pairs], return_inverse=True)[1].reshape(
+            -1, 2
+        )
+        coding[np.array([[PRIMARY in unsettled(answer) for answer in pair] for pair in pairs])] = UNSETTLED
+        (found,) = agreement_among(
+            [coding], [self.family[text] for text in theirs], self.resamples, self.seed
+        )
+        return PrimaryAccuracy(len(theirs) - found.unsettled, unsure, found.unsettled, found)
+
+
+def _is_settled(answer: Answer, names: Sequence[str]) -> bool:
+    """Whether it is known if the answer has any of these categories."""
+    return not set(names).isdisjoint(answer.labels) or set(names).isdisjoint(unsettled(answer))

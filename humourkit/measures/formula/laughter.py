@@ -1,0 +1,200 @@
+"""Theoretical laughter time, Σ y·G: the book's formula where its quality coefficient k is 1."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field
+from math import fsum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from humourkit.corpora.writer import check_output, write_rows
+from humourkit.errors import InputError
+from humourkit.labelling import Run, open_run
+from humourkit.measures.formula.gags import Gag, gags_of_run, gags_of_sheet, open_sheet
+from humourkit.measures.formula.values import (
+    Scorer,
+    TaxonomySource,
+    drawn_scorers,
+    flags_of,
+    product,
+    scenarios,
+    scorer_for,
+)
+from humourkit.prompts import Category
+from humourkit.signature import digest, sign
+from humourkit.stats import spearman
+from humourkit.stats.intervals import Floats
+
+# G and y are `_used`, so that reading this table as a sheet does not pass placeholders off as given.
+_COLUMNS = [
+    *("part", "row", "id", "text", "mechanisms", "bonuses", "g_used", "g_from", "y_used", "y_from"),
+    *("seconds", "least_seconds", "most_seconds", "scorer", "signature"),
+]
+
+
+@dataclass(frozen=True)
+class GagTime:
+    part: str
+    row: int
+    id: str
+    text: str
+    mechanisms: tuple[str, ...]
+    bonuses: tuple[str, ...]
+    g: float
+    g_from: str
+    """The category that gave G, and on what authority."""
+    y: float
+    y_from: str
+    seconds: float
+    least_seconds: float
+    most_seconds: float
+    """With each placeholder G at the bottom, and at the top, of its attested range."""
+
+
+@dataclass(frozen=True)
+class UnitTime:
+    name: str
+    gags: int
+    seconds: float
+    least_seconds: float
+    most_seconds: float
+
+
+@dataclass(frozen=True)
+class Variation:
+    varies: str
+    setting: str
+    seconds: float
+    rankings: float | None
+    """Spearman's rho between the gags' times under this setting and under the scorer's own."""
+
+
+@dataclass(frozen=True)
+class LaughterTime:
+    scorer: str
+    assumptions: tuple[str, ...]
+    labelled_by: str | None
+    seconds: float
+    units: tuple[UnitTime, ...]
+    variations: tuple[Variation, ...]
+    least_rankings: float | None
+    """The lowest such rho over draws of each mechanism's G on its own."""
+    without_mechanism: int
+    gags: tuple[GagTime, ...]
+    notes: tuple[str, ...]
+    signature: str
+    inputs: tuple[Path, ...] = field(repr=False)
+
+    def write(self, out: Path | str, *, overwrite: bool = False) -> list[str]:
+        """Write each gag's working, in the format that the name ends with. Returns notes."""
+        check_output(Path(out), inputs=self.inputs, overwrite=overwrite)
+        rows = (
+            [" ".join(c) if isinstance(c, tuple) else c for c in (*astuple(gag), self.scorer, self.signature)]
+            for gag in self.gags
+        )
+        return write_rows(_COLUMNS, rows, Path(out))
+
+
+def laughter_time(
+    source: Any,
+    taxonomy: TaxonomySource = None,
+    *,
+    book: bool = False,
+    assume_largest: bool = False,
+    seed: int = 0,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> LaughterTime:
+    """Score a run, a run's folder, or a sheet of gags in a file or a DataFrame.
+
+    The values are those of `taxonomy`, or else the run's, or else the reconstruction's.
+    With `book`, any but the book's own raise BookValuesError.
+    """
+    if isinstance(source, Path | str) and Path(source).is_dir():
+        source = open_run(source)
+    run = source if isinstance(source, Run) else None
+    scorer = scorer_for(
+        taxonomy, labelled_under=run.taxonomy if run else None, book=book, assume_largest=assume_largest
+    )
+    if run:
+        name, path, (gags, notes) = str(run.folder), None, gags_of_run(run)
+    else:
+        opened = open_sheet(source, encoding, sheet)
+        name, path, (gags, notes) = opened.name, opened.path, gags_of_sheet(opened, scorer.taxonomy)
+    if not gags:
+        raise InputError(f"No row of {name} has been labelled yet.")
+    origin = run.signature if run else sign(sheet=digest(repr(gags))[:12])
+    timer = _Timer(gags, scorer)
+    seconds = timer.seconds(scorer)
+    varied = [(scenario, timer.seconds(scenario.scorer)) for scenario in scenarios(scorer)]
+    ends = [seconds, *(times for scenario, times in varied if scenario.varies == "G")]
+    rows = _worked(gags, scorer, seconds, np.min(ends, axis=0), np.max(ends, axis=0))
+    drawn = [spearman(seconds, timer.seconds(other)) for other in drawn_scorers(scorer, seed)]
+    return LaughterTime(
+        scorer=scorer.title,
+        assumptions=scorer.assumptions,
+        labelled_by=run.configuration.labelled_by if run else None,
+        seconds=_total(seconds),
+        units=_units(rows),
+        variations=tuple(Variation(s.varies, s.setting, _total(t), spearman(seconds, t)) for s, t in varied),
+        least_rankings=min((rho for rho in drawn if rho is not None), default=None),
+        without_mechanism=sum(not gag.mechanisms and gag.g is None for gag in gags),
+        gags=rows,
+        notes=tuple(notes),
+        signature=f"{origin}|scorer:{scorer.title}|values:{scorer.fingerprint}|draw-seed:{seed}",
+        inputs=tuple(filter(None, [path, scorer.taxonomy.path, *(run.files if run else ())])),
+    )
+
+
+class _Timer:
+    """The gags' times under any values. Gags with the same labels are worked out once."""
+
+    def __init__(self, gags: Sequence[Gag], scorer: Scorer) -> None:
+        flags = flags_of([gag.mechanisms + gag.bonuses for gag in gags], scorer.taxonomy)
+        self._patterns, self._pattern_of = np.unique(flags, axis=0, return_inverse=True)
+        self._given = np.array([(gag.g, gag.y) for gag in gags], float).T
+
+    def seconds(self, scorer: Scorer) -> Floats:
+        own = np.array(scorer.factors(self._patterns))[:, self._pattern_of.ravel()]
+        g, y = np.where(np.isnan(self._given), own, self._given)
+        return product(g, y)
+
+
+def _worked(gags: Sequence[Gag], scorer: Scorer, *times: Floats) -> tuple[GagTime, ...]:
+    by_id = {category.id: category for category in scorer.taxonomy.categories}
+
+    def factor(gag: Gag, given: float | None, ids: Sequence[str]) -> tuple[float, str] | None:
+        if given is not None:
+            return given, "given in the sheet"
+        scorer.check_combinable(ids, f"{gag.part}#{gag.id}")
+        return _largest([by_id[name] for name in ids], scorer) if ids else None
+
+    return tuple(
+        GagTime(
+            *(gag.part, gag.number, gag.id, gag.text, gag.mechanisms, gag.bonuses),
+            *(factor(gag, gag.g, gag.mechanisms) or (0.0, "no mechanism")),
+            *(factor(gag, gag.y, gag.bonuses) or (1.0, "no bonus")),
+            *map(float, seconds),
+        )
+        for gag, *seconds in zip(gags, *times, strict=True)
+    )
+
+
+def _largest(held: Sequence[Category], scorer: Scorer) -> tuple[float, str]:
+    chosen = max(held, key=lambda category: scorer.values[category.id])
+    warrant = "placeholder" if scorer.is_placeholder(chosen) else "attested"
+    among = f", largest of {len(held)}" if len(held) > 1 else ""
+    return scorer.values[chosen.id], f"{chosen.name}, {warrant}{among}"
+
+
+def _units(rows: Sequence[GagTime]) -> tuple[UnitTime, ...]:
+    times = defaultdict(list)
+    for row in rows:
+        times[row.part].append((row.seconds, row.least_seconds, row.most_seconds))
+    return tuple(UnitTime(name, len(held), *map(_total, np.array(held).T)) for name, held in times.items())
+
+
+def _total(seconds: Floats) -> float:
+    return round(fsum(seconds), 9)

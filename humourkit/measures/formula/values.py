@@ -1,0 +1,195 @@
+"""The values behind y·G: the book's, if their owner supplies them, or the reconstruction's placeholders."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from humourkit.errors import InputError
+from humourkit.prompts import BookValuesError, Category, Taxonomy, load_taxonomy
+from humourkit.signature import digest
+from humourkit.stats.intervals import Floats
+
+TaxonomySource = Taxonomy | Path | str | None
+# One row for each gag, and one column for each category, mechanisms first.
+Flags = NDArray[np.bool_]
+
+_NO_LABEL = "G is 0 with no mechanism, and y is 1 with no bonus."
+_LARGEST = "With several mechanisms or several bonuses in one gag, the largest counts."
+
+
+class MissingValuesError(InputError):
+    """A user's taxonomy gives some category no G or y."""
+
+
+@dataclass(frozen=True)
+class Scorer:
+    taxonomy: Taxonomy
+    values: Mapping[str, float]
+    """G for each mechanism and y for each bonus, by id, in the taxonomy's order."""
+    takes_largest: bool = True
+    """The book's own rule for several labels in one gag (式 9-2) is not known."""
+
+    @property
+    def title(self) -> str:
+        if self.taxonomy.origin == "reconstruction":
+            return self.taxonomy.title
+        whose = "the book's values" if self.taxonomy.origin == "book" else "custom values"
+        rule = ", combined by the reconstruction's rule" if self.takes_largest else ""
+        return f"{self.taxonomy.title} ({whose}{rule})"
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """All that this scorer does without the book's warrant."""
+        guessed = sum(map(self.is_placeholder, self.taxonomy.categories))
+        placeholders = f"{guessed} of the {len(self.values)} values of G and y are placeholders."
+        return (*[placeholders] * bool(guessed), _NO_LABEL, *[_LARGEST] * self.takes_largest)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(repr((sorted(self.values.items()), self.takes_largest)))[:12]
+
+    @staticmethod
+    def is_placeholder(category: Category) -> bool:
+        return category.provenance.get("g" if category.group else "y") != "attested"
+
+    def factors(self, flags: Flags) -> tuple[Floats, Floats]:
+        """Each gag's G and y."""
+        priced = np.hsplit(flags * np.array(list(self.values.values())), [len(self.taxonomy.mechanisms)])
+        g, y = (side.max(axis=1, initial=0) for side in priced)
+        return g, np.where(y > 0, y, 1.0)
+
+    def seconds(self, flags: Flags) -> Floats:
+        return product(*self.factors(flags))
+
+    def check_combinable(self, labels: Sequence[str], where: str) -> None:
+        """`labels` are one gag's mechanisms, or its bonuses."""
+        if len(labels) > 1 and not self.takes_largest:
+            raise InputError(
+                f"{where} has {' and '.join(labels)}, and the book's rule for "
+                "several labels in one gag is not known. Give that gag's own G or y in a sheet, or pass "
+                "--assume-largest to use the reconstruction's rule, which the output will then name."
+            )
+
+
+def product(g: Floats, y: Floats) -> Floats:
+    """Rounded, so that two equal times tie whatever their factors."""
+    return np.round(g * y, 9)
+
+
+def flags_of(labels: Sequence[Collection[str]], taxonomy: Taxonomy) -> Flags:
+    ids = [category.id for category in taxonomy.categories]
+    return np.array([[name in held for name in ids] for held in labels], bool).reshape(-1, len(ids))
+
+
+def book_scorer(taxonomy: TaxonomySource = None, *, assume_largest: bool = False) -> Scorer:
+    """Raises BookValuesError unless `taxonomy` is the template, filled in from the book."""
+    if taxonomy is None:
+        raise BookValuesError
+    loaded = load_taxonomy(taxonomy)
+    return Scorer(loaded, loaded.book_values(), assume_largest)
+
+
+def reconstruction_scorer() -> Scorer:
+    return scorer_for(load_taxonomy())
+
+
+def scorer_for(
+    taxonomy: TaxonomySource = None,
+    *,
+    labelled_under: Taxonomy | None = None,
+    book: bool = False,
+    assume_largest: bool = False,
+) -> Scorer:
+    """The scorer of `taxonomy`, or else of the one that a run was labelled under, or the reconstruction's."""
+    chosen = labelled_under if taxonomy is None and labelled_under else load_taxonomy(taxonomy)
+    if book or chosen.origin == "book":
+        scorer = book_scorer(chosen, assume_largest=assume_largest)
+    elif unpriced := [category.id for category in chosen.categories if not (category.g or category.y)]:
+        raise MissingValuesError(f"{chosen.title} gives no G or y for {', '.join(unpriced)}.")
+    else:
+        scorer = Scorer(chosen, {c.id: float(c.g or c.y or 0) for c in chosen.categories})
+    if labelled_under and _outline(labelled_under) != _outline(chosen):
+        raise InputError(
+            f"The run was labelled under {labelled_under.title}, whose categories are not those of "
+            f"{chosen.title}. Label again with `humourkit label run --taxonomy {chosen.path}`."
+        )
+    return scorer
+
+
+def _outline(taxonomy: Taxonomy) -> set[tuple[str, str, str | None]]:
+    return {(category.id, category.name, category.group) for category in taxonomy.categories}
+
+
+G_RANGES = {"imagistic": (0.5, 0.9), "logical": (1.0, 2.0)}
+"""In seconds. These are attested."""
+TRIED_Y = (1.0, 2.0, 4.0, 6.0)
+"""No range is attested for y, so these run from no bonus at all to twice the placeholder."""
+RANGES = "The ranges of G are attested. No range is attested for y."
+DRAWS = 200
+# Which end of its range the imagistic group takes, and which the logical.
+_CORNERS = {"lowest": (0, 0), "highest": (1, 1), "closest": (1, 0), "furthest apart": (0, 1)}
+
+
+@dataclass(frozen=True)
+class Scenario:
+    varies: str
+    """`G` or `y`."""
+    setting: str
+    scorer: Scorer
+
+
+def scenarios(scorer: Scorer) -> list[Scenario]:
+    """G at each corner of the attested ranges, then y at each value tried. Attested values never move."""
+    mechanisms, bonuses = _placeholders(scorer)
+    found = []
+    for name, ends in _CORNERS.items() if mechanisms else ():
+        g = {group: G_RANGES[group][end] for group, end in zip(G_RANGES, ends, strict=True)}
+        setting = f"{name}: imagistic {g['imagistic']:.1f} s, logical {g['logical']:.1f} s"
+        found.append(Scenario("G", setting, _with(scorer, {m: g[group] for m, group in mechanisms.items()})))
+    for y in TRIED_Y if bonuses else ():
+        found.append(Scenario("y", f"placeholder at {y:g}", _with(scorer, dict.fromkeys(bonuses, y))))
+    return found
+
+
+def drawn_scorers(scorer: Scorer, seed: int) -> list[Scorer]:
+    """Each mechanism's G drawn on its own, which unlike a corner can reorder a group's mechanisms."""
+    mechanisms, _ = _placeholders(scorer)
+    random = _random(seed)
+    return [
+        _with(scorer, {name: random.uniform(*G_RANGES[group]) for name, group in mechanisms.items()})
+        for _ in range(DRAWS if mechanisms else 0)
+    ]
+
+
+def permuted_scorers(scorer: Scorer, seed: int) -> list[Scorer]:
+    """The same values dealt out afresh: G among the mechanisms, and y among the bonuses."""
+    random, taxonomy = _random(seed), scorer.taxonomy
+    sides = [[category.id for category in side] for side in (taxonomy.mechanisms, taxonomy.bonuses)]
+
+    def dealt() -> dict[str, float]:
+        return {
+            name: scorer.values[side[other]]
+            for side in sides
+            for name, other in zip(side, random.permutation(len(side)), strict=True)
+        }
+
+    return [_with(scorer, dealt()) for _ in range(DRAWS)]
+
+
+def _placeholders(scorer: Scorer) -> tuple[dict[str, str], list[str]]:
+    """The mechanisms whose G is a guess, each with its group, and the bonuses whose y is."""
+    guessed = list(filter(scorer.is_placeholder, scorer.taxonomy.categories))
+    return {c.id: c.group for c in guessed if c.group}, [c.id for c in guessed if not c.group]
+
+
+def _with(scorer: Scorer, values: Mapping[str, float]) -> Scorer:
+    return replace(scorer, values={**scorer.values, **values})
+
+
+def _random(seed: int) -> np.random.Generator:
+    if seed < 0:
+        raise InputError("--seed must be at least 0.")
+    return np.random.default_rng(seed)

@@ -1,0 +1,1 @@
+"""The ambiguity and distinctiveness of puns."""

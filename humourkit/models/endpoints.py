@@ -1,0 +1,141 @@
+"""From a preset to a server: the user's, one that is already up, or one that we start."""
+
+import logging
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from humourkit.errors import InputError, ModelError
+from humourkit.models.interface import Engine
+from humourkit.models.local.loader import check_local_extra, has_local_extra, load_causal, placement
+from humourkit.models.presets import KEY_VARIABLE, Preset
+from humourkit.models.server.launcher import check_launchable, launched, log_tail, loopback_url
+
+_log = logging.getLogger("humourkit")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    preset: Preset
+    model: str
+    """The name that the server uses, which is what a run records."""
+    base_url: str | None
+    """None when no server is up."""
+
+    @property
+    def precision(self) -> str | None:
+        """Of a model in this process. A server does not tell its own."""
+        if self.preset.engine != "transformers" or not has_local_extra():
+            return None
+        return placement(self.preset.local_device, self.preset.dtype)[1]
+
+    def check(self) -> None:
+        """Raise unless the server is up or can be started."""
+        if self.preset.engine == "transformers":
+            check_local_extra()
+        if self.preset.engine != "server":
+            return
+        if self.base_url is None and self.preset.base_url is not None:
+            raise ModelError(
+                f"Nothing answers at {self.preset.base_url}. Start the server, or correct the address."
+            )
+        if self.base_url is None:
+            check_launchable(self.preset)
+
+    @contextmanager
+    def engine(self, log: Path, *, timeout: float, retries: int) -> Iterator[Engine]:
+        if self.preset.engine == "transformers":
+            from humourkit.models.local.chat import LocalEngine
+
+            _log.info("Loading %s. The first use downloads it.", self.model)
+            model = load_causal(self.model, device=self.preset.local_device, dtype=self.preset.dtype)
+            yield LocalEngine(model, max_length=self.preset.max_length)
+            return
+        from humourkit.models.server.client import ServerEngine
+
+        with self.running(log) as url:
+            yield ServerEngine(url, self.model, timeout=timeout, retries=retries)
+
+    @contextmanager
+    def running(self, log: Path) -> Iterator[str]:
+        """The server's address. A server that this starts, it also stops."""
+        if self.base_url is not None:
+            yield self.base_url
+            return
+        port = _free_port(0)
+        with launched(self.preset, port, log):
+            yield loopback_url(port)
+            _log.info("Stopping vLLM.")
+
+
+def locate(preset: Preset) -> Endpoint:
+    """Look for the preset's model on its server. No text is sent."""
+    if preset.engine != "server":
+        return Endpoint(preset, preset.model, None)
+    from humourkit.models.server.client import served_models
+
+    wanted = [preset.model, *preset.also_serves]
+    url = loopback_url(preset.port) if preset.base_url is None else _api_url(preset.base_url)
+    served = served_models(url)
+    if found := next((name for name in wanted if name in (served or ())), None):
+        return Endpoint(preset, found, url)
+    if preset.base_url is None or served is None:
+        return Endpoint(preset, preset.model, None)
+    if served:
+        # Some servers answer to any name, and the run would then record the wrong model.
+        raise ModelError(f"The server at {url} serves {', '.join(served[:10])}, not {preset.model}.")
+    return Endpoint(preset, preset.model, url)
+
+
+def serve(preset: Preset, more_args: Sequence[str] = ()) -> None:
+    """Start the preset's server on its port, and keep it running until interrupted."""
+    if preset.base_url is not None:
+        raise InputError(f"The preset {preset.name!r} names a server that runs elsewhere: {preset.base_url}")
+    if preset.engine != "server":
+        raise InputError(f"{preset.name} needs no server. Use it directly: label run --model {preset.name}")
+    endpoint = locate(preset)
+    if endpoint.base_url is not None and more_args:
+        raise InputError(
+            f"{endpoint.model} is already served at {endpoint.base_url}. Stop it to change its options."
+        )
+    if endpoint.base_url is not None:
+        _log.info("%s is already served at %s", endpoint.model, endpoint.base_url)
+        return
+    endpoint.check()
+    log = Path(platformdirs.user_log_dir("humourkit")) / f"vllm-{_free_port(preset.port)}.log"
+    with launched(replace(preset, args=[*preset.args, *more_args]), preset.port, log) as process:
+        _log.info("Serving at %s until Ctrl-C. `label run` will use it.", loopback_url(preset.port))
+        process.wait()
+    raise ModelError(f"vLLM stopped. {log_tail(log)}")
+
+
+def _api_url(address: str) -> str:
+    try:
+        parts = urlsplit(address)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise InputError(f"{address!r} is not a server's address, such as http://127.0.0.1:8000/v1.")
+    if parts.username or parts.password:
+        raise InputError(
+            f"Keep keys out of the address, which is shown in messages. Put the key in {KEY_VARIABLE}."
+        )
+    return address.rstrip("/") + ("" if parts.path.strip("/") else "/v1")
+
+
+def _free_port(port: int) -> int:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", port))
+        except OSError:
+            raise ModelError(
+                f"Port {port} is in use by something else. Give the preset another port."
+            ) from None
+        return int(probe.getsockname()[1])

@@ -1,0 +1,1 @@
+"""Models in this process, through transformers. They need the `local` extra."""

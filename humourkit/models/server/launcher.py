@@ -1,0 +1,120 @@
+"""Starting a vLLM server on 127.0.0.1, and making sure that it stops."""
+
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from humourkit.errors import ModelError
+from humourkit.models.presets import KEY_VARIABLE, Preset
+
+# What `vllm serve` runs. That command itself crashes in the CPU build that the tests use.
+_SERVER_MODULE = "vllm.entrypoints.launchers.api_server.entry"
+_log = logging.getLogger("humourkit")
+_PRIVATE = {
+    "VLLM_NO_USAGE_STATS": "1",
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "RAY_USAGE_STATS_ENABLED": "0",
+}
+_COMMON_ARGS = (
+    "--enable-prefix-caching",
+    "--enable-prompt-tokens-details",
+    # Otherwise a model can fill its answer with whitespace. Only the server's own flag stops that.
+    "--structured-outputs-config",
+    '{"backend":"xgrammar","disable_any_whitespace":true}',
+)
+_OTHER_WAY = "use a server that is already running: --model NAME --base-url http://HOST:8000/v1"
+
+
+def loopback_url(port: int) -> str:
+    return f"http://127.0.0.1:{port}/v1"
+
+
+def check_launchable(preset: Preset) -> None:
+    """Say at once what is lacking, where vLLM itself would take minutes to fail."""
+    lacking = []
+    if not _has_vllm(preset):
+        lacking.append(
+            f'vLLM is not installed for {preset.python} (in a clone: pip install ".[vllm]", on Linux)'
+        )
+    if preset.device == "gpu" and not _has_gpu():
+        size = f" (it needs about {preset.gpu_memory_gb:g} GB of GPU memory)" if preset.gpu_memory_gb else ""
+        lacking.append(f"no GPU was found{size}")
+    if lacking:
+        raise ModelError(
+            f"No server on 127.0.0.1:{preset.port} serves {preset.model}, and one cannot be started: "
+            f"{', and '.join(lacking)}. Put that right, or {_OTHER_WAY}"
+        )
+
+
+def _has_vllm(preset: Preset) -> bool:
+    probe = "import importlib.util, sys; sys.exit(importlib.util.find_spec('vllm') is None)"
+    if not shutil.which(preset.python):
+        return False
+    command = [preset.python, "-P", "-c", probe]
+    return subprocess.run(command, env=environment_for(preset), check=False).returncode == 0
+
+
+def _has_gpu() -> bool:
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return False
+    nvidia = shutil.which("nvidia-smi")
+    listed = subprocess.run([nvidia, "-L"], capture_output=True, check=False).stdout if nvidia else b""
+    return b"GPU" in listed or Path("/dev/kfd").exists()
+
+
+def command_for(preset: Preset, port: int) -> list[str]:
+    # -P keeps a user's own files in the working folder from shadowing vLLM's imports.
+    server = [preset.python, "-P", "-m", _SERVER_MODULE, "--model", preset.model]
+    return [*server, "--host", "127.0.0.1", *_COMMON_ARGS, *map(str, preset.args), "--port", str(port)]
+
+
+def environment_for(preset: Preset) -> dict[str, str]:
+    environment = {**os.environ, **{name: str(value) for name, value in preset.env.items()}, **_PRIVATE}
+    tools = Path(shutil.which(preset.python) or preset.python).parent
+    environment["PATH"] = os.pathsep.join([str(tools), environment.get("PATH", "")])
+    environment.pop("VLLM_API_KEY", None)
+    if key := os.environ.get(KEY_VARIABLE):
+        environment["VLLM_API_KEY"] = key
+    return environment
+
+
+@contextmanager
+def launched(preset: Preset, port: int, log: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """A server that is ready to answer, and that stops when the block or this process ends."""
+    from humourkit.models.server.client import served_models
+
+    _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", preset.model, log)
+    watchdog = [sys.executable, "-I", str(Path(__file__).with_name("watchdog.py"))]
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(
+            watchdog + command_for(preset, port),
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            env=environment_for(preset),
+            start_new_session=True,
+        ) as process,
+    ):
+        deadline = time.monotonic() + preset.startup_seconds
+        while not served_models(loopback_url(port), timeout=2):
+            if process.poll() is not None:
+                raise ModelError(f"vLLM stopped while starting. {log_tail(log)}")
+            if time.monotonic() > deadline:
+                raise ModelError(f"vLLM was not ready after {preset.startup_seconds:g} s. {log_tail(log)}")
+            time.sleep(0.5)
+        yield process
+
+
+def log_tail(log: Path) -> str:
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
+    errors = [line for line in lines if "Error" in line or "error:" in line]
+    return "\n".join([f"From {log}:", *(line[:400] for line in (errors or lines)[-5:])])

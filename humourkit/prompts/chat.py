@@ -1,0 +1,67 @@
+"""The prompt. All but the joke is the same for every row and comes first, so a server computes it once."""
+
+from typing import Any
+
+from humourkit.errors import InputError
+from humourkit.prompts.taxonomy import DATA, Category, Taxonomy
+
+# The form of a model's answer: true or false for each bonus, then the mechanisms as letters.
+# Each decision is one token, whose alternatives give its probability. Letters keep the answer short, but
+# bonuses are asked by name, because a small model picks a bonus's letter no better than chance.
+MECHANISMS = "mechanisms"
+MECHANISM_PLACES = 3
+NO_MECHANISM_CODE = "N"
+_LETTERS = "ABCDEFGHIJKLMOPQRST"
+
+
+def mechanism_codes(taxonomy: Taxonomy) -> dict[str, str]:
+    """The id of the mechanism that each letter stands for."""
+    return {letter: mechanism.id for letter, mechanism in zip(_LETTERS, taxonomy.mechanisms, strict=False)}
+
+
+def answer_schema(taxonomy: Taxonomy) -> dict[str, Any]:
+    properties: dict[str, Any] = {bonus.id: {"type": "boolean"} for bonus in taxonomy.bonuses}
+    if MECHANISMS in properties:
+        raise InputError(f"A bonus cannot have the id {MECHANISMS!r}, which the answer uses. Rename it.")
+    # The length is fixed, so that "no more" is a letter with a probability like the others.
+    properties[MECHANISMS] = {
+        "type": "array",
+        "items": {"type": "string", "enum": [*mechanism_codes(taxonomy), NO_MECHANISM_CODE]},
+        "minItems": MECHANISM_PLACES,
+        "maxItems": MECHANISM_PLACES,
+    }
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+_GROUPS = {"logical": "逻辑", "imagistic": "形象"}
+
+
+def instructions_for(taxonomy: Taxonomy) -> str:
+    coded = zip(mechanism_codes(taxonomy), taxonomy.mechanisms, strict=True)
+    return (
+        (DATA / "instructions.zh.txt")
+        .read_text(encoding="utf-8")
+        .format(
+            **{name: text.strip() for name, text in taxonomy.guidance.items()},
+            mechanism_list="\n".join(f"{code}. {_entry(mechanism)}" for code, mechanism in coded),
+            bonus_list="\n".join(f"- {_entry(bonus)}" for bonus in taxonomy.bonuses),
+            none=NO_MECHANISM_CODE,
+        )
+        .strip()
+    )
+
+
+def messages_for(instructions: str, joke: str) -> list[dict[str, str]]:
+    """The joke goes in as it was typed, since punctuation can be the joke."""
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": joke}]
+
+
+def _entry(category: Category) -> str:
+    tags = "，".join(filter(None, [category.id, _GROUPS.get(category.group or "")]))
+    example = f"\n  例：{category.example}" if category.example else ""
+    return f"{category.name}（{tags}）：{category.definition}{example}"

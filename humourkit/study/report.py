@@ -1,0 +1,149 @@
+"""From a run to a study of each of its tasks that has funniness grades."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from humourkit.corpora import Storage
+from humourkit.corpora.joins import read_scores
+from humourkit.defaults import RESAMPLES
+from humourkit.errors import InputError
+from humourkit.labelling import Run
+from humourkit.labelling.runs.raters import joint_signature
+from humourkit.labelling.runs.records import as_run
+from humourkit.labelling.trust.stability import Comparison as LabelAgreement
+from humourkit.measures.formula import Scorer, scorer_for
+from humourkit.measures.formula.values import MissingValuesError, TaxonomySource
+from humourkit.signature import digest, sign
+from humourkit.study.claims import load_claims
+from humourkit.study.design import Design
+from humourkit.study.limits import DOMAIN, grade_agreement, label_agreement
+from humourkit.study.sample import LeftOut, UnusableError, graded_tasks, kind_of, reasons, sample_of
+from humourkit.study.task import TaskStudy, study_task
+from humourkit.text import normaliser_name
+
+
+@dataclass(frozen=True)
+class Study:
+    run: Path
+    labelled_by: str
+    taxonomy: str
+    scorer: str | None
+    """None if the taxonomy has no values for the formula."""
+    reconstructed: bool
+    """Whether any of the formula's values, or its rule for several labels, is the reconstruction's."""
+    assumptions: tuple[str, ...]
+    design: Design
+    left_out: tuple[LeftOut, ...]
+    tasks: tuple[TaskStudy, ...]
+    """Tasks are never pooled, because their grades are on different scales."""
+    stability: tuple[LabelAgreement, ...]
+    domain: str
+    notes: tuple[str, ...]
+    signature: str
+    inputs: tuple[Path, ...] = field(repr=False)
+
+
+def run_study(
+    run: Run | Path | str,
+    *,
+    scores: Any = (),
+    score_columns: Sequence[str] = (),
+    claims: Sequence[Path | str] | Path | str = (),
+    stability_with: Sequence[Run | Path | str] | Run | Path | str = (),
+    folds: int | None = None,
+    test: float | None = None,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    taxonomy: TaxonomySource = None,
+    book: bool = False,
+    assume_largest: bool = False,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    storage: Storage | None = None,
+) -> Study:
+    """Test whether a run's labels, and any `scores` (files or DataFrames), predict funniness.
+
+    It uses a task's published split, or else cross-validates by joke family in five folds. `folds` asks for
+    cross-validation in any case, and `test` for a share of rows to hold out once.
+    A run with no funniness grades raises LabelKindError.
+    """
+    design = Design(folds, test, resamples, seed)
+    run = as_run(run)
+    tasks, left_out = graded_tasks(run)
+    scorer, notes = _scorer(run, taxonomy, book, assume_largest)
+    declared = load_claims(_several(claims), run.taxonomy)
+    rows = list(run.rows())
+    tables = sorted(_several(scores), key=_order_of_scores)
+    further = read_scores(tables, _several(score_columns), [r.row for r in rows], encoding, sheet)
+    others = list(map(as_run, _several(stability_with)))
+    stability = label_agreement(run, others, design)
+    studied, seen, by_part = [], [], defaultdict(list)
+    for labelled in rows:
+        by_part[labelled.row.part].append(labelled)
+    for parts in tasks:
+        try:
+            sample = sample_of(run, parts, [r for p in parts for r in by_part[p.name]], further, scorer)
+        except UnusableError as why:
+            left_out += [LeftOut(part.name, kind_of(part), f"{part.name}: {why}") for part in parts]
+            continue
+        agreement = grade_agreement(parts, sample.corpus, storage or Storage())
+        studied.append(study_task(sample, parts, scorer, declared, agreement, design))
+        seen += [sample.fingerprint, repr(agreement)]
+    if not studied:
+        raise InputError(f"Nothing in {run.folder} can be studied.\n{reasons(left_out)}")
+    if len({task.design for task in studied}) == 1:
+        design = studied[0].design
+    how = sign(
+        rows=digest(" ".join(seen))[:12],
+        normaliser=normaliser_name(),
+        scorer=scorer and scorer.title,
+        values=scorer and scorer.fingerprint,
+        claims=digest(repr(declared))[:12],
+        stability_with=joint_signature(others) if others else None,
+        split="published" if design.published else None,
+        folds=design.folds,
+        test=design.test,
+        resamples=resamples,
+        study_seed=seed,
+    )
+    return Study(
+        run=run.folder,
+        labelled_by=run.configuration.labelled_by,
+        taxonomy=run.taxonomy.title,
+        scorer=scorer.title if scorer else None,
+        reconstructed=bool(scorer and scorer.takes_largest),
+        assumptions=scorer.assumptions if scorer else (),
+        design=design,
+        left_out=tuple(left_out),
+        tasks=tuple(studied),
+        stability=stability,
+        domain=DOMAIN,
+        notes=(*notes, *further.notes),
+        signature=f"{run.signature}|{how.partition('|')[2]}",
+        inputs=tuple(
+            sorted(
+                {*further.files, *map(Path, _several(claims)), *(f for r in (run, *others) for f in r.files)}
+            )
+        ),
+    )
+
+
+def _several(given: Any) -> Sequence[Any]:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _order_of_scores(source: Any) -> str:
+    """A file goes by its path, and a DataFrame by its columns."""
+    return str(source if isinstance(source, Path | str) else list(getattr(source, "columns", ())))
+
+
+def _scorer(run: Run, taxonomy: TaxonomySource, book: bool, largest: bool) -> tuple[Scorer | None, list[str]]:
+    try:
+        return scorer_for(taxonomy, labelled_under=run.taxonomy, book=book, assume_largest=largest), []
+    except MissingValuesError as error:
+        if taxonomy is not None:
+            raise
+        return None, [f"The formula is left out: {error}"]

@@ -1,0 +1,1 @@
+"""The exact search behind `humourkit.text`. Nothing outside that package imports it."""
