@@ -16,6 +16,7 @@ from humourkit.corpora.loader import Corpora
 from humourkit.corpora.writer import check_output, merged, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
+from humourkit.results import result
 
 POLICIES = ("keep", "majority", "drop")
 # A row's index, the kind of copy that it is, and the score.
@@ -34,7 +35,7 @@ class Dropped:
     score: float
 
 
-@dataclass(frozen=True)
+@result
 class Deduped:
     corpus: AnyCorpus
     rows: int

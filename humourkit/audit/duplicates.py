@@ -19,6 +19,7 @@ from humourkit.corpora.loader import Corpora
 from humourkit.corpora.writer import check_output, write_rows
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
+from humourkit.results import result
 
 COPY_CHECKS = (label_meaning, conflicts, split_leakage, overlap, duplication, judges)
 _PAIR_COLUMNS = [
@@ -30,7 +31,7 @@ _PAIR_COLUMNS = [
 _LARGEST_LIST, _TIMES_THE_CORPUS, _BESIDE_THE_TEXTS = 300_000_000, 20, 100
 
 
-@dataclass(frozen=True)
+@result
 class _Searched:
     missing: tuple[Missing, ...]
     threshold: float

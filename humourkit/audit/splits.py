@@ -18,6 +18,7 @@ from humourkit.corpora.loader import Corpora
 from humourkit.corpora.writer import check_output, merged, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
+from humourkit.results import result
 
 _EVERY_ROW = -2
 _SIDES = ("train", "dev", "test")
@@ -33,7 +34,7 @@ class Side:
     labels: dict[str, int]
 
 
-@dataclass(frozen=True)
+@result
 class Split:
     sides: tuple[Side, ...]
     largest_family: int

@@ -16,6 +16,7 @@ from humourkit.guards.paths import Files, Unchecked
 from humourkit.guards.prompt_files import Prompt, prompts_of, read_files
 from humourkit.guards.quotations import Quotation, Search
 from humourkit.prompts import load_taxonomy
+from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.text import check_threshold, normalise_all, normaliser_name
 
@@ -53,7 +54,7 @@ class Counts:
     """The sheets of the corpora's workbooks that were left out because another was named."""
 
 
-@dataclass(frozen=True)
+@result
 class LeakageResult:
     leaks: tuple[Leak, ...]
     prompts: tuple[str, ...]

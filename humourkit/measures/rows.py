@@ -11,6 +11,7 @@ from humourkit.corpora.files.names import column_named
 from humourkit.corpora.table import as_text, listed
 from humourkit.errors import InputError
 from humourkit.progress import progress_bar
+from humourkit.results import result
 from humourkit.signature import digest, sign
 
 _BLOCK = 128
@@ -25,7 +26,7 @@ class Unscored:
     """False when the measure does not apply, as to a text with no punchline."""
 
 
-@dataclass(frozen=True)
+@result
 class Measured:
     """What every measure's result holds."""
 

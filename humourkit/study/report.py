@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from humourkit.labelling.runs.records import as_run
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
 from humourkit.measures.formula import Scorer, scorer_for
 from humourkit.measures.formula.values import MissingValuesError, TaxonomySource
+from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.study.claims import load_claims
 from humourkit.study.design import Design
@@ -25,7 +26,7 @@ from humourkit.study.task import TaskStudy, study_task
 from humourkit.text import normaliser_name
 
 
-@dataclass(frozen=True)
+@result
 class Study:
     run: Path
     labelled_by: str

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
 
 from humourkit.corpora import Missing
@@ -11,6 +10,7 @@ from humourkit.labelling.review import ledger
 from humourkit.labelling.review.disputes import Backlog, backlog_of
 from humourkit.labelling.review.ledger import Ledger
 from humourkit.labelling.runs.records import open_run
+from humourkit.results import result
 
 
 def labels_command(book: Ledger) -> str:
@@ -39,7 +39,7 @@ def _quoted(word: str) -> str:
     return shlex.quote(word)
 
 
-@dataclass(frozen=True)
+@result
 class Review:
     folder: Path
     annotator: str

@@ -10,6 +10,7 @@ from humourkit.labelling.runs.raters import Coverage, Runs, joint_signature, rat
 from humourkit.labelling.trust.stability import NothingToCompareError, Stability, stability_of
 from humourkit.labelling.trust.validation import NothingToValidateError, Validation, validation_of
 from humourkit.prompts import Taxonomy
+from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.text import normaliser_name
 
@@ -22,7 +23,7 @@ class RunReport:
     why_not_validated: str | None
 
 
-@dataclass(frozen=True)
+@result
 class LabelReport:
     taxonomy: Taxonomy = field(repr=False)
     runs: tuple[RunReport, ...]

@@ -24,6 +24,7 @@ from humourkit.labelling.runs.raters import (
     raters_of,
 )
 from humourkit.prompts import Taxonomy
+from humourkit.results import result
 from humourkit.signature import sign
 from humourkit.stats import Agreement, agreement_among
 from humourkit.stats.agreement import UNSETTLED
@@ -76,7 +77,7 @@ class UnstableRow:
     """For each run, each sample's labels, the primary mechanism first."""
 
 
-@dataclass(frozen=True)
+@result
 class Stability:
     taxonomy: str
     runs: tuple[Coverage, ...]

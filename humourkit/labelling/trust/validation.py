@@ -29,6 +29,7 @@ from humourkit.labelling.trust.references import (
     public_references,
 )
 from humourkit.prompts import Taxonomy, load_taxonomy
+from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.stats import (
     Agreement,
@@ -141,7 +142,7 @@ class PrimaryAccuracy:
     agreement: Agreement
 
 
-@dataclass(frozen=True)
+@result
 class Validation:
     run: Coverage
     taxonomy: str

@@ -23,6 +23,7 @@ from humourkit.measures.formula.values import (
     scorer_for,
 )
 from humourkit.prompts import Category
+from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.stats import spearman
 from humourkit.stats.intervals import Floats
@@ -71,7 +72,7 @@ class Variation:
     """Spearman's rho between the gags' times under this setting and under the scorer's own."""
 
 
-@dataclass(frozen=True)
+@result
 class LaughterTime:
     scorer: str
     assumptions: tuple[str, ...]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from humourkit.corpora.table import counted
@@ -22,9 +21,10 @@ from humourkit.labelling.review.form import FIELDS
 from humourkit.labelling.review.summary import Review, open_review
 from humourkit.labelling.runs.configuration import Configuration
 from humourkit.labelling.runs.records import Run, open_run
+from humourkit.results import result
 
 
-@dataclass(frozen=True)
+@result
 class Imported:
     file: Path
     added: int

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from humourkit.labelling.review.wording import check_language, words_in
 from humourkit.labelling.runs.records import open_run
 from humourkit.outputs import check_destination, whole_file
 from humourkit.prompts import Taxonomy
+from humourkit.results import result
 from humourkit.text import is_cjk, normalise_all
 
 # Each column's role and width. An adjudicator's sheet has the other answers after the joke.
@@ -30,7 +30,7 @@ _GUIDE_WIDTHS = (18, 34, 56, 60)
 _FIRST_DEFINITION = 7
 
 
-@dataclass(frozen=True)
+@result
 class Workbook:
     out: Path
     language: str
