@@ -28,7 +28,7 @@ from humourkit.stats.correlation import Target, Ties
 from humourkit.stats.effects import effects, mean_interval
 from humourkit.stats.intervals import interval_of, worst_weights
 from humourkit.stats.regression import grouped_p
-from humourkit.study import Design
+from humourkit.study import StudyDesign
 from humourkit.study.comparison import compare_models
 from tests.support.simulated import graded, in_splits, null_sample
 
@@ -184,7 +184,7 @@ def simulate(
     return tally
 
 
-def whole_study(case: Case, design: Design, trials: int, seed: int) -> Tally:
+def whole_study(case: Case, design: StudyDesign, trials: int, seed: int) -> Tally:
     """Grades that owe nothing to text or labels, but are higher in the split whose jokes are longer."""
     scorer, tally = reconstruction_scorer(), defaultdict(list)
     for trial in range(seed * trials, (seed + 1) * trials):
@@ -229,7 +229,7 @@ def main() -> None:
         if simulation is whole_study:
             tallies = {
                 f"{name}, {how}": whole_study(
-                    CASES[name], Design(folds, None, _RESAMPLES), options.studies, options.seed
+                    CASES[name], StudyDesign(folds, None, _RESAMPLES), options.studies, options.seed
                 )
                 for name in ("Ordinary", "40 families", "One family has half the rows")
                 for how, folds in (("published split", None), ("five folds", 5))

@@ -61,16 +61,18 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rules:
+class _Thresholds:
     retold: tuple[Step, ...]
     """Below the last step, the two endings must be alike too."""
     fragment: tuple[Step, ...]
 
 
-CJK_RULES = Rules(
+_CJK_THRESHOLDS = _Thresholds(
     retold=(Step(8, 0.7), Step(16, 0.65), Step(30, 0.5)), fragment=(Step(12, 0.9), Step(16, 0.85))
 )
-OTHER_RULES = Rules(retold=(Step(30, 0.7), Step(100, 0.65), Step(200, 0.55)), fragment=(Step(30, 0.95),))
+_OTHER_THRESHOLDS = _Thresholds(
+    retold=(Step(30, 0.7), Step(100, 0.65), Step(200, 0.55)), fragment=(Step(30, 0.95),)
+)
 ENDING_THRESHOLD = 0.5
 # Pairs of distinct texts are held in memory, at some 50 bytes each.
 MOST_PAIRS, MORE_PAIRS_A_TEXT = 15_000_000, 20
@@ -94,7 +96,7 @@ def find_links(
     retold: list[Pairs] = []
     if set(kinds) - set(CLOSE_KINDS):
         cjk = is_cjk(texts)
-        for script, rules in ((cjk, CJK_RULES), (~cjk, OTHER_RULES)):
+        for script, rules in ((cjk, _CJK_THRESHOLDS), (~cjk, _OTHER_THRESHOLDS)):
             fragments += search.fragments(script, rules.fragment) if MatchKind.FRAGMENT in kinds else []
             retold += search.retold(script, rules.retold) if MatchKind.RETOLD in kinds else []
     loose = Pairs.joined(fragments + retold)

@@ -25,7 +25,7 @@ _SIDES = ("train", "dev", "test")
 
 
 @dataclass(frozen=True)
-class Side:
+class SplitSide:
     name: str
     corpus: AnyCorpus
     wanted: float
@@ -36,7 +36,7 @@ class Side:
 
 @result
 class Split:
-    sides: tuple[Side, ...]
+    sides: tuple[SplitSide, ...]
     largest_family: int
     missing: tuple[Missing, ...]
     notes: tuple[str, ...]
@@ -102,7 +102,9 @@ def split_corpus(
             )
         labels = dict(zip(classes.names, classes.counts(rows).tolist(), strict=True))
         part = corpus.take(rows.tolist(), f"{corpus.name}/{name}", name)
-        sides.append(Side(name, part, wanted, len(rows) / len(corpus), len(np.unique(family[rows])), labels))
+        sides.append(
+            SplitSide(name, part, wanted, len(rows) / len(corpus), len(np.unique(family[rows])), labels)
+        )
     return Split(
         tuple(sides),
         largest,

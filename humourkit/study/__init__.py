@@ -2,7 +2,7 @@
 
 from humourkit.study.claims import Claim, ClaimResult, ClaimVerdict
 from humourkit.study.comparison import Difference, ModelResult, Sensitivity
-from humourkit.study.design import Design
+from humourkit.study.design import StudyDesign
 from humourkit.study.predictions import Kind
 from humourkit.study.report import Study, run_study
 from humourkit.study.task import TaskStudy, Weight
@@ -11,12 +11,12 @@ __all__ = [
     "Claim",
     "ClaimResult",
     "ClaimVerdict",
-    "Design",
     "Difference",
     "Kind",
     "ModelResult",
     "Sensitivity",
     "Study",
+    "StudyDesign",
     "TaskStudy",
     "Weight",
     "run_study",

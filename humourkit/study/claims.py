@@ -18,7 +18,7 @@ from humourkit.prompts import Taxonomy
 from humourkit.settings import read_toml_text
 from humourkit.stats.effects import effects
 from humourkit.stats.intervals import Interval, counted_once, too_few
-from humourkit.study.design import Design, count_families
+from humourkit.study.design import StudyDesign, count_families
 from humourkit.study.sample import Sample
 from humourkit.text import normalise
 
@@ -89,7 +89,7 @@ def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim,
     return tuple(claims.values())
 
 
-def judge_claim(claim: Claim, sample: Sample, design: Design) -> ClaimResult:
+def judge_claim(claim: Claim, sample: Sample, design: StudyDesign) -> ClaimResult:
     first = _holders(claim.higher, claim, sample)
     second = _holders(claim.lower, claim, sample) if claim.lower else ~first
     settled = np.array([claim.by != "primary" or PRIMARY not in unsettled(a) for a in sample.answers])
@@ -114,7 +114,7 @@ def _side(sample: Sample, rows: Mask) -> Side:
     return Side(int(rows.sum()), count_families(sample.families[rows]), mean)
 
 
-def _difference(sample: Sample, sides: tuple[Mask, Mask], design: Design) -> Interval:
+def _difference(sample: Sample, sides: tuple[Mask, Mask], design: StudyDesign) -> Interval:
     if why_not := too_few(*(sample.families[rows] for rows in sides)):
         return Interval(None, None, None, why_not)
     used = sides[0] | sides[1]

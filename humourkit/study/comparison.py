@@ -18,7 +18,7 @@ from humourkit.stats.intervals import (
     resampled_weights,
     worst_weights,
 )
-from humourkit.study.design import Design
+from humourkit.study.design import StudyDesign
 from humourkit.study.predictions import Kind, Model, predict
 from humourkit.study.sample import Sample
 
@@ -91,7 +91,7 @@ class Sensitivity:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     models: tuple[ModelResult, ...]
     differences: tuple[Difference, ...]
     sensitivity: Sensitivity | None
@@ -134,7 +134,7 @@ class _Formula:
         )
 
 
-def compare_models(sample: Sample, scorer: Scorer | None, design: Design) -> Comparison:
+def compare_models(sample: Sample, scorer: Scorer | None, design: StudyDesign) -> ModelComparison:
     """Each model's rho on the rows that `design` holds out, with grades ranked within each split."""
     folds = design.held_out(sample.families, sample.published_test)
     scored = np.any(folds, axis=0)
@@ -177,12 +177,12 @@ def compare_models(sample: Sample, scorer: Scorer | None, design: Design) -> Com
         if (a.kind, b.kind) == kinds
     )
     if formula is None:
-        return Comparison(models, differences, None)
+        return ModelComparison(models, differences, None)
     variations = tuple(
         VariedRho(s.varies, s.setting, intervals[at]) for at, s in enumerate(formula.scenarios)
     )
     spreads = formula.spread(formula.drawn, whole), formula.spread(formula.permuted, whole)
-    return Comparison(models, differences, Sensitivity(variations, *spreads))
+    return ModelComparison(models, differences, Sensitivity(variations, *spreads))
 
 
 def _rankings(model: Model, ranks: Mapping[Model, Floats]) -> dict[str, float | None]:

@@ -14,7 +14,7 @@ _FEWEST_RESAMPLES = 100
 
 
 @dataclass(frozen=True)
-class Design:
+class StudyDesign:
     """With neither `folds` nor `test`, the published split is used."""
 
     folds: int | None = FOLDS
@@ -37,7 +37,7 @@ class Design:
     def published(self) -> bool:
         return self.folds is None and self.test is None
 
-    def settled(self, families: Ints, published_test: Mask) -> "Design":
+    def settled(self, families: Ints, published_test: Mask) -> "StudyDesign":
         """This design, or cross-validation if it wants a published split and there is none large enough."""
         sides = published_test, training_rows(families, published_test)
         usable = min(count_families(families[side]) for side in sides) >= FEWEST_FAMILIES

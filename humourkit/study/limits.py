@@ -13,7 +13,7 @@ from humourkit.labelling.runs.records import RunPart
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
 from humourkit.labelling.trust.stability import NothingToCompareError
 from humourkit.stats import Reliability
-from humourkit.study.design import Design
+from humourkit.study.design import StudyDesign
 from humourkit.study.sample import spec_of
 
 DOMAIN = (
@@ -40,7 +40,7 @@ def grade_agreement(parts: Sequence[RunPart], studied: Corpus[LabelKind], storag
 
 
 def label_agreement(
-    run: Run, others: Sequence[Run | Path | str], design: Design
+    run: Run, others: Sequence[Run | Path | str], design: StudyDesign
 ) -> tuple[LabelAgreement, ...]:
     """Empty when the run has one answer a row and there is no other run."""
     if not others and all(part.samples == 1 for part in run.parts):

@@ -19,7 +19,7 @@ from humourkit.measures.formula.values import MissingValuesError, TaxonomySource
 from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.study.claims import load_claims
-from humourkit.study.design import Design
+from humourkit.study.design import StudyDesign
 from humourkit.study.limits import DOMAIN, grade_agreement, label_agreement
 from humourkit.study.sample import LeftOut, UnusableError, graded_tasks, kind_of, reasons, sample_of
 from humourkit.study.task import TaskStudy, study_task
@@ -36,7 +36,7 @@ class Study:
     reconstructed: bool
     """Whether any of the formula's values, or its rule for several labels, is the reconstruction's."""
     assumptions: tuple[str, ...]
-    design: Design
+    design: StudyDesign
     left_out: tuple[LeftOut, ...]
     tasks: tuple[TaskStudy, ...]
     """Tasks are never pooled, because their grades are on different scales."""
@@ -71,7 +71,7 @@ def run_study(
     cross-validation in any case, and `test` for a share of rows to hold out once.
     A run with no funniness grades raises LabelKindError.
     """
-    design = Design(folds, test, resamples, seed)
+    design = StudyDesign(folds, test, resamples, seed)
     run = as_run(run)
     tasks, left_out = graded_tasks(run)
     scorer, notes = _scorer(run, taxonomy, book, assume_largest)

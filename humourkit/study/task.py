@@ -13,7 +13,7 @@ from humourkit.stats import Interval
 from humourkit.stats.effects import effects
 from humourkit.study.claims import Claim, ClaimResult, judge_claim
 from humourkit.study.comparison import Difference, ModelResult, Sensitivity, compare_models
-from humourkit.study.design import Design, training_rows
+from humourkit.study.design import StudyDesign, training_rows
 from humourkit.study.limits import GradeAgreement
 from humourkit.study.sample import Sample
 
@@ -29,7 +29,7 @@ class Weight:
     """The change in grade when the category is present and the others stay. Rare ones get no interval."""
 
 
-def category_weights(sample: Sample, rows: Mask, design: Design) -> tuple[Weight, ...]:
+def category_weights(sample: Sample, rows: Mask, design: StudyDesign) -> tuple[Weight, ...]:
     """The least-squares weights on `rows`. A penalty would pull them, and their intervals, towards zero."""
     flags, columns = sample.flags[rows], (sample.grades[rows], sample.strata[rows], sample.families[rows])
     fitted = effects(flags, *columns, design.resamples, design.seed)
@@ -45,7 +45,7 @@ class TaskStudy:
     parts: tuple[str, ...]
     label_kind: LabelKind
     source: Source | None
-    design: Design
+    design: StudyDesign
     """As used for this task, which may have no published split."""
     rows: int
     families: int
@@ -72,7 +72,7 @@ def study_task(
     scorer: Scorer | None,
     claims: Sequence[Claim],
     agreement: GradeAgreement,
-    design: Design,
+    design: StudyDesign,
 ) -> TaskStudy:
     design = design.settled(sample.families, sample.published_test)
     comparison = compare_models(sample, scorer, design)

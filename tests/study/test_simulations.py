@@ -9,14 +9,14 @@ from sklearn.linear_model import LinearRegression
 
 from humourkit.measures.formula import reconstruction_scorer
 from humourkit.measures.formula.values import permuted_scorers
-from humourkit.study import Design
+from humourkit.study import StudyDesign
 from humourkit.study.claims import Claim, judge_claim, load_claims
 from humourkit.study.comparison import compare_models
 from humourkit.study.predictions import Kind, predict
 from humourkit.study.task import category_weights
 from tests.support.simulated import TAXONOMY, graded, null_sample
 
-SCORER, QUICK = reconstruction_scorer(), Design(resamples=200)
+SCORER, QUICK = reconstruction_scorer(), StudyDesign(resamples=200)
 (C1,) = load_claims([], TAXONOMY)
 IDS = [category.id for category in TAXONOMY.categories]
 BASE = null_sample(800, 1, duplicated=False)
@@ -36,7 +36,7 @@ def spans_zero(estimate):
     return estimate.low <= 0 <= estimate.high
 
 
-@pytest.mark.parametrize("design", [QUICK, Design(None, 0.5, 200)], ids=["folds", "hold-out"])
+@pytest.mark.parametrize("design", [QUICK, StudyDesign(None, 0.5, 200)], ids=["folds", "hold-out"])
 def test_grades_that_follow_the_formula(design):
     sample = planted(0.6 * SCORER.seconds(BASE.flags))
     models, differences, found = compared(sample, design)
@@ -110,7 +110,7 @@ def test_with_no_effect_the_intervals_cover_zero():
     covered = {True: [], False: []}
     for seed in range(20):
         sample = null_sample(100, seed, duplicated=seed % 3 > 0)
-        for model in compare_models(sample, SCORER, Design(3, None, 200, seed)).models:
+        for model in compare_models(sample, SCORER, StudyDesign(3, None, 200, seed)).models:
             covered[model.fitted].append(spans_zero(model.rho))
     assert all(np.mean(shares) >= 0.9 for shares in covered.values())
 
@@ -126,7 +126,7 @@ def test_copies_do_not_narrow_an_interval_or_leak_their_grade():
     assert spans_zero(b["ngrams"].rho)
 
 
-@pytest.mark.parametrize("design", [QUICK, Design(None, 0.3, 200)], ids=["folds", "hold-out"])
+@pytest.mark.parametrize("design", [QUICK, StudyDesign(None, 0.3, 200)], ids=["folds", "hold-out"])
 def test_held_out_rows_change_no_prediction_for_their_fold(design):
     sample = null_sample(150, 6, duplicated=True)
     sample = replace(sample, scores={"s": np.arange(len(sample.grades)) % 17.0})
