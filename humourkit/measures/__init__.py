@@ -1,9 +1,9 @@
 """Measures of humour: surprisal under frames, pun ambiguity and distinctiveness, and laughter time."""
 
 from humourkit.measures.formula import (
+    FormulaScorer,
     GagTime,
     LaughterTime,
-    Scorer,
     UnitTime,
     Variation,
     book_scorer,
@@ -12,7 +12,7 @@ from humourkit.measures.formula import (
     scorer_for,
 )
 from humourkit.measures.frames.contrasts import FramesResult, measure_frames
-from humourkit.measures.frames.design import Design, Frame, read_frames, shipped_frames
+from humourkit.measures.frames.design import Frame, FrameDesign, read_frames, shipped_frames
 from humourkit.measures.jokes import Jokes, example_jokes, load_jokes, one_joke, punchline_start
 from humourkit.measures.puns.model import Interpretation, interpret
 from humourkit.measures.puns.scores import PunsResult, measure_puns, one_pun
@@ -20,8 +20,9 @@ from humourkit.measures.surprisal import SurprisalResult, measure_surprisal
 from humourkit.models.scorers import ModelChoice, open_scorer
 
 __all__ = [
-    "Design",
+    "FormulaScorer",
     "Frame",
+    "FrameDesign",
     "FramesResult",
     "GagTime",
     "Interpretation",
@@ -29,7 +30,6 @@ __all__ = [
     "LaughterTime",
     "ModelChoice",
     "PunsResult",
-    "Scorer",
     "SurprisalResult",
     "UnitTime",
     "Variation",

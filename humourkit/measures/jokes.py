@@ -24,8 +24,9 @@ from humourkit.corpora.loader import Corpora, identity_of, is_public
 from humourkit.corpora.table import table_of_frame
 from humourkit.corpora.user_data import parts_of_table
 from humourkit.errors import InputError
-from humourkit.measures.rows import Sheet
-from humourkit.measures.texts import as_read, language_of
+from humourkit.languages import find_language
+from humourkit.measures.rows import RowSample
+from humourkit.measures.texts import as_read
 from humourkit.models.tokens import Tokenised, UnscorableError
 
 _CLOSE, _OPEN = r"""["'”’」』）)\]]""", r"""["'“‘「『]"""
@@ -116,7 +117,7 @@ class Joke:
 
 @dataclass(frozen=True)
 class Jokes:
-    sheet: Sheet
+    sheet: RowSample
     items: tuple[Joke, ...]
     split: str
 
@@ -155,7 +156,7 @@ def load_jokes(
         pairs = [(setup_column, punchline_column)]
     elif options.text_column:
         pairs = re.findall(r"(?:^|,)([^+,]+)\+([^+,]+)(?=,|$)", options.text_column)
-    sheet = Sheet.of(_selection(corpora, pairs, bool(setup_column), options, storage), limit, seed)
+    sheet = RowSample.of(_selection(corpora, pairs, bool(setup_column), options, storage), limit, seed)
     setups = sheet.cells([setup for setup, _ in pairs], setup_column, "--setup-column")
     endings = sheet.cells([ending for _, ending in pairs], punchline_column, "--punchline-column")
     items = (
@@ -176,7 +177,7 @@ def one_joke(text: str, punchline: str | None = None, *, split: str = "sentence"
 
 def example_jokes(language: str | None = None) -> Jokes:
     """Model-written jokes with foils, and model-written prose as controls."""
-    language, _ = language_of([], language)
+    language = "en" if language is None else find_language(language).code
     (part,) = load_jokes(_EXAMPLES / f"examples-{language}.csv").sheet.selection.parts
     note = "These examples are model-written, to show the method. They are no evidence about people's jokes."
     return load_jokes(replace(part, name=f"examples-{language}", notes=(note,)))

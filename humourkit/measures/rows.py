@@ -47,7 +47,7 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RowSample:
     """Some or all rows of a selection, in order."""
 
     selection: Selection
@@ -55,16 +55,16 @@ class Sheet:
     sample: str | None
 
     @staticmethod
-    def of(selection: Selection, limit: int | None = None, seed: int = 0) -> "Sheet":
+    def of(selection: Selection, limit: int | None = None, seed: int = 0) -> "RowSample":
         if seed < 0 or (limit is not None and limit < 1):
             raise InputError("--limit must be at least 1, and --seed at least 0.")
         parts = selection.parts
         if limit is None or limit >= sum(map(len, parts)):
-            return Sheet(selection, tuple((part, list(range(len(part)))) for part in parts), None)
+            return RowSample(selection, tuple((part, list(range(len(part)))) for part in parts), None)
         drawn = drawn_rows(parts, limit, seed)
         if not any(drawn):
             raise InputError("The corpus has no rows with text.")
-        return Sheet(selection, tuple(zip(parts, drawn, strict=True)), f"{limit}@{seed}")
+        return RowSample(selection, tuple(zip(parts, drawn, strict=True)), f"{limit}@{seed}")
 
     def rows(self) -> list[Row]:
         return [part.row(index) for part, indices in self.places for index in indices]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from humourkit.arrays import Mask
-from humourkit.measures.formula import Scorer
+from humourkit.measures.formula import FormulaScorer
 from humourkit.measures.formula.values import drawn_scorers, permuted_scorers, scenarios
 from humourkit.stats.correlation import RankedTarget, Target, Ties
 from humourkit.stats.intervals import (
@@ -100,11 +100,11 @@ class ModelComparison:
 class _Formula:
     """The formula and its variants depend on a row's labels alone, so rows with the same ones are pooled."""
 
-    def __init__(self, scorer: Scorer, sample: Sample, scored: Mask, seed: int) -> None:
+    def __init__(self, scorer: FormulaScorer, sample: Sample, scored: Mask, seed: int) -> None:
         patterns, pattern_of = np.unique(sample.flags[scored], axis=0, return_inverse=True)
         self.cells, self.scenarios = Ties(pattern_of.ravel()), scenarios(scorer)
 
-        def ties(scorers: Sequence[Scorer]) -> Ties:
+        def ties(scorers: Sequence[FormulaScorer]) -> Ties:
             return Ties([each.seconds(patterns) for each in scorers])
 
         self.own, self.permuted = ties([scorer]), ties(permuted_scorers(scorer, seed))
@@ -134,7 +134,7 @@ class _Formula:
         )
 
 
-def compare_models(sample: Sample, scorer: Scorer | None, design: StudyDesign) -> ModelComparison:
+def compare_models(sample: Sample, scorer: FormulaScorer | None, design: StudyDesign) -> ModelComparison:
     """Each model's rho on the rows that `design` holds out, with grades ranked within each split."""
     folds = design.held_out(sample.families, sample.published_test)
     scored = np.any(folds, axis=0)

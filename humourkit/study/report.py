@@ -14,7 +14,7 @@ from humourkit.labelling import Run
 from humourkit.labelling.runs.raters import joint_signature
 from humourkit.labelling.runs.records import as_run
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
-from humourkit.measures.formula import Scorer, scorer_for
+from humourkit.measures.formula import FormulaScorer, scorer_for
 from humourkit.measures.formula.values import MissingValuesError, TaxonomySource
 from humourkit.results import result
 from humourkit.signature import digest, sign
@@ -141,7 +141,9 @@ def _order_of_scores(source: Any) -> str:
     return str(source if isinstance(source, Path | str) else list(getattr(source, "columns", ())))
 
 
-def _scorer(run: Run, taxonomy: TaxonomySource, book: bool, largest: bool) -> tuple[Scorer | None, list[str]]:
+def _scorer(
+    run: Run, taxonomy: TaxonomySource, book: bool, largest: bool
+) -> tuple[FormulaScorer | None, list[str]]:
     try:
         return scorer_for(taxonomy, labelled_under=run.taxonomy, book=book, assume_largest=largest), []
     except MissingValuesError as error:

@@ -19,7 +19,7 @@ from humourkit.guards import funniness_grades
 from humourkit.labelling import Answer, Run
 from humourkit.labelling.consensus import unsettled_labels
 from humourkit.labelling.runs.records import LabelledRow, RunPart
-from humourkit.measures.formula.values import Flags, Scorer, flags_of
+from humourkit.measures.formula.values import Flags, FormulaScorer, flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
 from humourkit.stats.intervals import FEWEST_FAMILIES, Floats
@@ -146,7 +146,11 @@ class Sample:
 
 
 def sample_of(
-    run: Run, parts: Sequence[RunPart], rows: Sequence[LabelledRow], further: Scores, scorer: Scorer | None
+    run: Run,
+    parts: Sequence[RunPart],
+    rows: Sequence[LabelledRow],
+    further: Scores,
+    scorer: FormulaScorer | None,
 ) -> Sample:
     """Every model is tested on the same rows, so a row that lacks anything is left out for all."""
     kept, answers, lacking = [], [], Counter[str]()

@@ -8,7 +8,7 @@ import numpy as np
 from humourkit.arrays import Mask
 from humourkit.corpora import LabelKind, Source
 from humourkit.labelling.runs.records import RunPart
-from humourkit.measures.formula import Scorer
+from humourkit.measures.formula import FormulaScorer
 from humourkit.stats import Interval
 from humourkit.stats.effects import effects
 from humourkit.study.claims import Claim, ClaimResult, judge_claim
@@ -69,7 +69,7 @@ class TaskStudy:
 def study_task(
     sample: Sample,
     parts: Sequence[RunPart],
-    scorer: Scorer | None,
+    scorer: FormulaScorer | None,
     claims: Sequence[Claim],
     agreement: GradeAgreement,
     design: StudyDesign,

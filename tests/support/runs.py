@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Configuration
-
 from humourkit.corpora import as_selection
 from humourkit.labelling import Answer
+from humourkit.labelling.runs import store
+from humourkit.labelling.runs.configuration import Configuration
 from humourkit.models import Reply
 from humourkit.prompts import load_taxonomy
 

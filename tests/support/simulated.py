@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from humourkit.labelling.runs.records import RunPart
 
 from humourkit.corpora import Corpus, Funniness, Table
 from humourkit.labelling import NO_MECHANISM, Answer
+from humourkit.labelling.runs.records import RunPart
 from humourkit.study.sample import Sample
 from tests.support.runs import TAXONOMY, synthetic_run
 

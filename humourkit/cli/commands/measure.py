@@ -222,7 +222,7 @@ def frames(
     as_json: AsJson = False,
 ) -> None:
     """How much cheaper a punchline gets when announced as a joke. With no corpus, runs our examples."""
-    from humourkit.measures import Design, example_jokes, measure_frames, read_frames
+    from humourkit.measures import FrameDesign, example_jokes, measure_frames, read_frames
     from humourkit.reports.terminal.measures import frames_view
 
     jokes = rows.load(names or example_jokes(language).sheet.selection, reader)
@@ -233,7 +233,7 @@ def frames(
         place.choice(model),
         frames=[*(frame or ()), *(read_frames(frames_file) if frames_file else ())],
         sweep=sweep,
-        design=Design(group_column, control or (), incongruous_column, literal_column),
+        design=FrameDesign(group_column, control or (), incongruous_column, literal_column),
         language=language,
         bos=bos,
         resamples=resamples,

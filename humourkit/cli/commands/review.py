@@ -4,7 +4,6 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,16 +14,12 @@ from humourkit.cli.commands.label import TaxonomyFile
 from humourkit.cli.console import show, show_result
 from humourkit.cli.options import AsJson, OptionalCorpora, Overwrite, Reader, with_shared_options
 from humourkit.errors import InputError
+from humourkit.languages import LANGUAGES, find_language
 
 if TYPE_CHECKING:
     from humourkit.labelling.review import Review
 
 app = typer.Typer()
-
-
-class Language(StrEnum):
-    ZH = "zh"
-    EN = "en"
 
 
 @app.command()
@@ -48,7 +43,11 @@ def review(
         Path | None, Option(metavar="FILE.xlsx", help="Write a workbook to fill in, instead of serving.")
     ] = None,
     language: Annotated[
-        Language | None, Option(help="Default: the browser's, or for a workbook, the jokes'.")
+        str | None,
+        Option(
+            metavar="|".join(each.code for each in LANGUAGES),
+            help="Default: the browser's, or for a workbook, the jokes'.",
+        ),
     ] = None,
     port: Annotated[
         int | None, Option(min=0, max=65535, help="On 127.0.0.1. Default: the first free one from 8765.")
@@ -63,6 +62,7 @@ def review(
     from humourkit.labelling.runs.store import holds_run
     from humourkit.reports.terminal.review import workbook_view
 
+    language = language and find_language(language).code
     # An option takes one value, so the runs after the first arrive among the corpora.
     runs = [Path(name) for name in names or () if adjudicate and holds_run(Path(name))]
     corpora = [name for name in names or () if Path(name) not in runs]

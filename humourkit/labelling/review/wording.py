@@ -3,15 +3,7 @@
 import json
 from pathlib import Path
 
-from humourkit.errors import InputError
-
 PAGE = Path(__file__).parent / "web" / "page"
-LANGUAGES = ("zh", "en")
-
-
-def check_language(language: str | None) -> None:
-    if language not in (None, *LANGUAGES):
-        raise InputError(f"--language must be {' or '.join(LANGUAGES)}. Got {language!r}.")
 
 
 def words_in(language: str) -> dict[str, str]:

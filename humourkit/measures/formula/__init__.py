@@ -4,12 +4,12 @@ The full formula multiplies this by a coefficient k, which needs an audience and
 """
 
 from humourkit.measures.formula.laughter import GagTime, LaughterTime, UnitTime, Variation, laughter_time
-from humourkit.measures.formula.values import Scorer, book_scorer, reconstruction_scorer, scorer_for
+from humourkit.measures.formula.values import FormulaScorer, book_scorer, reconstruction_scorer, scorer_for
 
 __all__ = [
+    "FormulaScorer",
     "GagTime",
     "LaughterTime",
-    "Scorer",
     "UnitTime",
     "Variation",
     "book_scorer",

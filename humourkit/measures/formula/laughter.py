@@ -14,7 +14,7 @@ from humourkit.errors import InputError
 from humourkit.labelling import Run, open_run
 from humourkit.measures.formula.gags import Gag, gags_of_run, gags_of_sheet, open_sheet
 from humourkit.measures.formula.values import (
-    Scorer,
+    FormulaScorer,
     TaxonomySource,
     drawn_scorers,
     flags_of,
@@ -152,18 +152,18 @@ def laughter_time(
 class _Timer:
     """The gags' times under any values. Gags with the same labels are worked out once."""
 
-    def __init__(self, gags: Sequence[Gag], scorer: Scorer) -> None:
+    def __init__(self, gags: Sequence[Gag], scorer: FormulaScorer) -> None:
         flags = flags_of([gag.mechanisms + gag.bonuses for gag in gags], scorer.taxonomy)
         self._patterns, self._pattern_of = np.unique(flags, axis=0, return_inverse=True)
         self._given = np.array([(gag.g, gag.y) for gag in gags], float).T
 
-    def seconds(self, scorer: Scorer) -> Floats:
+    def seconds(self, scorer: FormulaScorer) -> Floats:
         own = np.array(scorer.factors(self._patterns))[:, self._pattern_of.ravel()]
         g, y = np.where(np.isnan(self._given), own, self._given)
         return product(g, y)
 
 
-def _worked(gags: Sequence[Gag], scorer: Scorer, *times: Floats) -> tuple[GagTime, ...]:
+def _worked(gags: Sequence[Gag], scorer: FormulaScorer, *times: Floats) -> tuple[GagTime, ...]:
     by_id = {category.id: category for category in scorer.taxonomy.categories}
 
     def factor(gag: Gag, given: float | None, ids: Sequence[str]) -> tuple[float, str] | None:
@@ -183,7 +183,7 @@ def _worked(gags: Sequence[Gag], scorer: Scorer, *times: Floats) -> tuple[GagTim
     )
 
 
-def _largest(held: Sequence[Category], scorer: Scorer) -> tuple[float, str]:
+def _largest(held: Sequence[Category], scorer: FormulaScorer) -> tuple[float, str]:
     chosen = max(held, key=lambda category: scorer.values[category.id])
     warrant = "placeholder" if scorer.is_placeholder(chosen) else "attested"
     among = f", largest of {len(held)}" if len(held) > 1 else ""

@@ -25,7 +25,7 @@ class MissingValuesError(InputError):
 
 
 @dataclass(frozen=True)
-class Scorer:
+class FormulaScorer:
     taxonomy: Taxonomy
     values: Mapping[str, float]
     """G for each mechanism and y for each bonus, by id, in the taxonomy's order."""
@@ -84,15 +84,15 @@ def flags_of(labels: Sequence[Collection[str]], taxonomy: Taxonomy) -> Flags:
     return np.array([[name in held for name in ids] for held in labels], bool).reshape(-1, len(ids))
 
 
-def book_scorer(taxonomy: TaxonomySource = None, *, assume_largest: bool = False) -> Scorer:
+def book_scorer(taxonomy: TaxonomySource = None, *, assume_largest: bool = False) -> FormulaScorer:
     """Raises BookValuesError unless `taxonomy` is the template, filled in from the book."""
     if taxonomy is None:
         raise BookValuesError
     loaded = load_taxonomy(taxonomy)
-    return Scorer(loaded, loaded.book_values(), assume_largest)
+    return FormulaScorer(loaded, loaded.book_values(), assume_largest)
 
 
-def reconstruction_scorer() -> Scorer:
+def reconstruction_scorer() -> FormulaScorer:
     return scorer_for(load_taxonomy())
 
 
@@ -102,7 +102,7 @@ def scorer_for(
     labelled_under: Taxonomy | None = None,
     book: bool = False,
     assume_largest: bool = False,
-) -> Scorer:
+) -> FormulaScorer:
     """The scorer of `taxonomy`, or else of the one that a run was labelled under, or the reconstruction's."""
     chosen = labelled_under if taxonomy is None and labelled_under else load_taxonomy(taxonomy)
     if book or chosen.origin == "book":
@@ -110,7 +110,7 @@ def scorer_for(
     elif unpriced := [category.id for category in chosen.categories if not (category.g or category.y)]:
         raise MissingValuesError(f"{chosen.title} gives no G or y for {', '.join(unpriced)}.")
     else:
-        scorer = Scorer(chosen, {c.id: float(c.g or c.y or 0) for c in chosen.categories})
+        scorer = FormulaScorer(chosen, {c.id: float(c.g or c.y or 0) for c in chosen.categories})
     if labelled_under and _outline(labelled_under) != _outline(chosen):
         raise InputError(
             f"The run was labelled under {labelled_under.title}, whose categories are not those of "
@@ -138,10 +138,10 @@ class Scenario:
     varies: str
     """`G` or `y`."""
     setting: str
-    scorer: Scorer
+    scorer: FormulaScorer
 
 
-def scenarios(scorer: Scorer) -> list[Scenario]:
+def scenarios(scorer: FormulaScorer) -> list[Scenario]:
     """G at each corner of the attested ranges, then y at each value tried. Attested values never move."""
     mechanisms, bonuses = _placeholders(scorer)
     found = []
@@ -154,7 +154,7 @@ def scenarios(scorer: Scorer) -> list[Scenario]:
     return found
 
 
-def drawn_scorers(scorer: Scorer, seed: int) -> list[Scorer]:
+def drawn_scorers(scorer: FormulaScorer, seed: int) -> list[FormulaScorer]:
     """Each mechanism's G drawn on its own, which unlike a corner can reorder a group's mechanisms."""
     mechanisms, _ = _placeholders(scorer)
     random = _random(seed)
@@ -164,7 +164,7 @@ def drawn_scorers(scorer: Scorer, seed: int) -> list[Scorer]:
     ]
 
 
-def permuted_scorers(scorer: Scorer, seed: int) -> list[Scorer]:
+def permuted_scorers(scorer: FormulaScorer, seed: int) -> list[FormulaScorer]:
     """The same values dealt out afresh: G among the mechanisms, and y among the bonuses."""
     random, taxonomy = _random(seed), scorer.taxonomy
     sides = [[category.id for category in side] for side in (taxonomy.mechanisms, taxonomy.bonuses)]
@@ -179,13 +179,13 @@ def permuted_scorers(scorer: Scorer, seed: int) -> list[Scorer]:
     return [_with(scorer, dealt()) for _ in range(DRAWS)]
 
 
-def _placeholders(scorer: Scorer) -> tuple[dict[str, str], list[str]]:
+def _placeholders(scorer: FormulaScorer) -> tuple[dict[str, str], list[str]]:
     """The mechanisms whose G is a guess, each with its group, and the bonuses whose y is."""
     guessed = list(filter(scorer.is_placeholder, scorer.taxonomy.categories))
     return {c.id: c.group for c in guessed if c.group}, [c.id for c in guessed if not c.group]
 
 
-def _with(scorer: Scorer, values: Mapping[str, float]) -> Scorer:
+def _with(scorer: FormulaScorer, values: Mapping[str, float]) -> FormulaScorer:
     return replace(scorer, values={**scorer.values, **values})
 
 

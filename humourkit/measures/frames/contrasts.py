@@ -10,11 +10,12 @@ from humourkit.audit import families_of
 from humourkit.corpora.loader import Corpora
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
+from humourkit.languages import detect_language
 from humourkit.measures.frames.costs import FramedRow, score_frames
-from humourkit.measures.frames.design import INCONGRUOUS, LITERAL, Design, Frame, chosen_frames, roles_of
+from humourkit.measures.frames.design import INCONGRUOUS, LITERAL, Frame, FrameDesign, chosen_frames, roles_of
 from humourkit.measures.jokes import Jokes, as_jokes
 from humourkit.measures.rows import Measured
-from humourkit.measures.texts import language_of, model_fields, model_notes
+from humourkit.measures.texts import model_fields, model_notes
 from humourkit.models.scorers import DEFAULT_MODEL, Model, open_scorer
 from humourkit.signature import digest
 from humourkit.stats import Interval
@@ -69,7 +70,7 @@ def measure_frames(
     *,
     frames: Sequence[Frame | str] = (),
     sweep: bool = False,
-    design: Design | None = None,
+    design: FrameDesign | None = None,
     language: str | None = None,
     bos: bool = True,
     resamples: int = RESAMPLES,
@@ -84,8 +85,9 @@ def measure_frames(
         raise InputError("--resamples must be at least 1, and --seed at least 0.")
     jokes = as_jokes(jokes)
     texts = [joke.text for joke in jokes.items]
-    language, notes = language_of(texts, language)
-    wordings, roles = chosen_frames(frames, sweep, language), roles_of(jokes, design or Design())
+    found, notes = detect_language(texts, language)
+    language = found.code
+    wordings, roles = chosen_frames(frames, sweep, language), roles_of(jokes, design or FrameDesign())
     with open_scorer(model) as scorer:
         scores, unscored = score_frames(scorer, jokes, roles, wordings, bos, progress)
     rows = tuple(scores.values())

@@ -9,8 +9,9 @@ from typing import Any
 from humourkit.corpora import Humorous, PunPresence
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
+from humourkit.languages import find_language
 from humourkit.measures.jokes import Jokes
-from humourkit.measures.texts import as_read, check_language
+from humourkit.measures.texts import as_read
 from humourkit.settings import read_toml_text
 
 INCONGRUOUS, LITERAL = "incongruous", "literal"
@@ -23,7 +24,7 @@ _FOIL_COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Design:
+class FrameDesign:
     """How to read the rows' roles. Whatever is left unset is found by its usual name."""
 
     group_column: str | None = None
@@ -42,7 +43,7 @@ class Role:
     foils: Mapping[str, str]
 
 
-def roles_of(jokes: Jokes, design: Design) -> list[Role]:
+def roles_of(jokes: Jokes, design: FrameDesign) -> list[Role]:
     sheet = jokes.sheet
     cells = sheet.cells(_GROUP_COLUMNS, design.group_column, "--group-column")
     rows = [joke.row for joke in jokes.items]
@@ -87,8 +88,7 @@ class Frame:
 
 
 def shipped_frames(language: str) -> list[Frame]:
-    check_language(language)
-    return _frames(tomllib.loads(read_toml_text(_SHIPPED))[language], _SHIPPED)
+    return _frames(tomllib.loads(read_toml_text(_SHIPPED))[find_language(language).code], _SHIPPED)
 
 
 def read_frames(path: Path | str) -> list[Frame]:

@@ -9,13 +9,14 @@ import numpy as np
 import regex
 
 from humourkit.errors import InputError
+from humourkit.languages import Language
 from humourkit.measures.puns.model import SELF_RELATEDNESS
 from humourkit.measures.puns.pairs import Evidence, Pair, locate
 from humourkit.measures.texts import model_notes
 from humourkit.models.interface import Query, Scorer, shared_length
 from humourkit.models.local.encoders import Embedder, GapFiller, is_masked
 from humourkit.models.local.loader import check_installed
-from humourkit.models.scorers import DEFAULT_MODEL, Model, ModelChoice, open_scorer
+from humourkit.models.scorers import Model, ModelChoice, open_scorer
 from humourkit.models.tokens import tokenise
 from humourkit.stats.intervals import Floats
 from humourkit.text import normalise
@@ -78,11 +79,6 @@ def common_words(language: str) -> list[str]:
 
 
 NONE = "none"
-_MODELS = {"en": DEFAULT_MODEL, "zh": "google-bert/bert-base-multilingual-cased"}
-_EMBEDDERS = {
-    "en": "sentence-transformers/all-mpnet-base-v2",
-    "zh": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-}
 # The least-squares line from a likeness's z-score to the relatedness ratings of kao2016. Three embedders
 # gave slopes of 0.27 to 0.28. Funniness played no part in it.
 _SLOPE, _INTERCEPT = 0.28, -0.18
@@ -166,9 +162,9 @@ class Estimator:
 
 
 @contextmanager
-def open_estimator(model: Model | None, embedder: str | None, language: str) -> Iterator[Estimator]:
+def open_estimator(model: Model | None, embedder: str | None, language: Language) -> Iterator[Estimator]:
     check_lexicon()
-    model, embedder = model or _MODELS[language], embedder or _EMBEDDERS[language]
+    model, embedder = model or language.pun_model, embedder or language.pun_embedder
     choice = ModelChoice(model) if isinstance(model, str) else model
     with ExitStack() as stack:
         opened: Scorer | GapFiller | None = None
@@ -186,4 +182,4 @@ def open_estimator(model: Model | None, embedder: str | None, language: str) -> 
         signed = {"model": NONE, "embedder": embedder} | (
             {"model": opened.name, "engine": opened.engine} if opened else {}
         )
-        yield Estimator(opened, None if embedder == NONE else Embedder(embedder), language, signed)
+        yield Estimator(opened, None if embedder == NONE else Embedder(embedder), language.code, signed)

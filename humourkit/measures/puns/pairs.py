@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.measures.puns.model import SELF_RELATEDNESS
-from humourkit.measures.rows import Sheet
+from humourkit.measures.rows import RowSample
 from humourkit.measures.texts import as_read
 from humourkit.models.tokens import UnscorableError, check_unicode
 from humourkit.stats.intervals import Floats
@@ -44,7 +44,7 @@ class Evidence:
     relatedness: Floats
 
 
-def pairs_of(sheet: Sheet, word_column: str | None, alternative_column: str | None) -> list[Pair | None]:
+def pairs_of(sheet: RowSample, word_column: str | None, alternative_column: str | None) -> list[Pair | None]:
     words = sheet.cells(_WORD_COLUMNS, word_column, "--word-column")
     alternatives = sheet.cells(_ALTERNATIVE_COLUMNS, alternative_column, "--alternative-column")
     if all(None in cells for cells in zip(words, alternatives, strict=True)):
@@ -85,7 +85,7 @@ def locate(text: str, pair: Pair) -> tuple[int, int, str]:
     raise UnscorableError(f"neither {pair.word!r} nor {pair.alternative!r} is a word of the text")
 
 
-def ratings_of(sheet: Sheet) -> list[Ratings | None]:
+def ratings_of(sheet: RowSample) -> list[Ratings | None]:
     """The `priors` and `rated_words` cells, as `kao2016` has them."""
     columns = (sheet.cells([name]) for name in ("priors", "rated_words"))
     return [(priors or "", words) if words else None for priors, words in zip(*columns, strict=True)]

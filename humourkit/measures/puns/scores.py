@@ -21,6 +21,7 @@ from humourkit.corpora.loader import Corpora
 from humourkit.corpora.user_data import parts_of_table
 from humourkit.errors import InputError
 from humourkit.guards import funniness_grades
+from humourkit.languages import detect_language
 from humourkit.measures.puns.estimates import open_estimator
 from humourkit.measures.puns.evaluation import PunScore, PunStudy, study_puns
 from humourkit.measures.puns.model import interpret
@@ -33,8 +34,8 @@ from humourkit.measures.puns.pairs import (
     rated_evidence,
     ratings_of,
 )
-from humourkit.measures.rows import Measured, Sheet, Unscored, in_blocks
-from humourkit.measures.texts import as_read, language_of
+from humourkit.measures.rows import Measured, RowSample, Unscored, in_blocks
+from humourkit.measures.texts import as_read
 from humourkit.models.scorers import Model
 from humourkit.models.tokens import UnscorableError
 from humourkit.text import normalise
@@ -90,7 +91,7 @@ def measure_puns(
 
     `model` and `embedder` default to ones for the language. `"none"` does without either.
     """
-    sheet = Sheet.of(as_selection(corpora), limit, seed)
+    sheet = RowSample.of(as_selection(corpora), limit, seed)
     rows, listed = sheet.rows(), pairs_of(sheet, word_column, alternative_column)
     pairs = {at: pair for at, pair in enumerate(listed) if pair}
     ratings = ratings_of(sheet)
@@ -151,7 +152,7 @@ def _estimated(
     rows: Sequence[Row], pairs: Mapping[int, Pair], model: Model | None, embedder: str | None, progress: bool
 ) -> _Gathered:
     texts = [rows[at].text for at in pairs]
-    language, notes = language_of(texts)
+    language, notes = detect_language(texts)
     evidence: dict[int, Evidence] = {}
     refused = {}
     with open_estimator(model, embedder, language) as estimator:
@@ -166,7 +167,7 @@ def _estimated(
     return _Gathered(evidence, refused, [*notes, *estimator.notes(texts)], estimator.signed)
 
 
-def _grades(sheet: Sheet) -> list[float | None]:
+def _grades(sheet: RowSample) -> list[float | None]:
     """Only funniness, and only on one scale."""
     graded = [part for part, _ in sheet.places if isinstance(part.kind, Funniness)]
     if len({part.label_scale for part in graded}) > 1:
@@ -178,7 +179,7 @@ def _grades(sheet: Sheet) -> list[float | None]:
     return grades
 
 
-def _kinds(sheet: Sheet) -> list[bool | None]:
+def _kinds(sheet: RowSample) -> list[bool | None]:
     """Whether each row is a pun, where a column or the labels say."""
     kinds = {part.name: part.kind for part in sheet.selection.parts}
     said = []

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Configuration
-
 from humourkit.corpora import as_selection
 from humourkit.labelling import Answer, open_run
 from humourkit.labelling.review import ledger, prepare_review
+from humourkit.labelling.runs import store
+from humourkit.labelling.runs.configuration import Configuration
 from humourkit.models import Reply
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import write_csv

@@ -2,10 +2,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from humourkit.labelling.runs.configuration import Labeller
 
 from humourkit.corpora import load
 from humourkit.labelling import label_health, measure_stability
+from humourkit.labelling.runs.configuration import Labeller
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.runs import TAXONOMY, said, synthetic_run

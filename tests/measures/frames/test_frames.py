@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 
 from humourkit.audit import find_overlap
 from humourkit.errors import InputError
-from humourkit.measures import Design, Frame, example_jokes, load_jokes, measure_frames, shipped_frames
+from humourkit.measures import Frame, FrameDesign, example_jokes, load_jokes, measure_frames, shipped_frames
 from humourkit.stats.contrasts import holm, median_interval, paired_contrast, rank_contrast
 from tests.support.tiny import loss_in_bits, tiny_scorer
 
@@ -85,7 +85,7 @@ def test_frames_must_score_the_same_tokens():
 
 def test_controls_are_a_group_or_a_corpus(cli, tiny, tiny_folder):
     frame = pandas.DataFrame({"text": ["Aa. b", "Cc. d", "Ee. f", "Gg. h"], "kind": ["x", "News", None, "y"]})
-    result = measure_frames(frame, tiny, design=Design("kind", ["news"]))
+    result = measure_frames(frame, tiny, design=FrameDesign("kind", ["news"]))
     assert [row.is_joke for row in result.texts] == [True, False, None, True]
     frame[:3].to_csv("a.csv", index=False)
     frame[3:].to_csv("b.csv", index=False)

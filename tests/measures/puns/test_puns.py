@@ -15,7 +15,7 @@ from humourkit.errors import InputError, ModelError
 from humourkit.measures import interpret, measure_puns, one_pun
 from humourkit.measures.puns.estimates import log_frequency
 from humourkit.measures.puns.pairs import Pair, homophone_groups, locate, pairs_of
-from humourkit.measures.rows import Sheet
+from humourkit.measures.rows import RowSample
 from humourkit.reports.page.measure_charts import error_ellipse
 from humourkit.stats.contrasts import welch
 from humourkit.stats.regression import linear_fit, pearson
@@ -243,4 +243,4 @@ def test_every_chinese_homophone_is_scored(real):
 )
 def test_a_blank_in_a_list_of_words_does_not_shift_the_pairs(words, alternatives, expected):
     frame = pandas.DataFrame({"text": ["a hare"], "pun_word": [words], "alternative": [alternatives]})
-    assert pairs_of(Sheet.of(as_selection(frame)), None, None) == [expected]
+    assert pairs_of(RowSample.of(as_selection(frame)), None, None) == [expected]

@@ -12,12 +12,12 @@ from humourkit.labelling.answers import NO_MECHANISM
 from humourkit.labelling.review import ledger
 from humourkit.labelling.review.exchange.columns import HEADINGS, YES, Vocabulary
 from humourkit.labelling.review.summary import Review, open_review
-from humourkit.labelling.review.wording import check_language, words_in
+from humourkit.labelling.review.wording import words_in
 from humourkit.labelling.runs.records import open_run
+from humourkit.languages import detect_language
 from humourkit.outputs import check_destination, whole_file
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
-from humourkit.text import is_cjk, normalise_all
 
 # Each column's role and width. An adjudicator's sheet has the other answers after the joke.
 _OPENING = (("position", 7), ("text", 64))
@@ -51,17 +51,13 @@ def export_workbook(
     """Write the jokes that a prepared review still lacks. The language is by default that of the jokes."""
     import xlsxwriter
 
-    check_language(language)
     review, out = open_review(folder), Path(out)
     check_workbook_destination(out, open_run(folder).files, overwrite)
     with ledger.reading(review.folder) as book:
         showings, taxonomy = [showing for showing in book.showings() if not showing.answer], book.taxonomy
     if not showings:
         raise InputError(f"Every joke in {folder} is answered. `humourkit label export` writes the answers.")
-    if language is None:
-        language = (
-            "zh" if is_cjk(normalise_all([showing.text for showing in showings])).mean() > 0.5 else "en"
-        )
+    language = detect_language([showing.text for showing in showings], language)[0].code
     with (
         whole_file(out) as scratch,
         scratch.open("wb") as file,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from humourkit.errors import InputError
 from humourkit.labelling.review import ledger
-from humourkit.labelling.review.wording import check_language
+from humourkit.languages import find_language
 from humourkit.signature import digest
 
 LOOPBACK = "127.0.0.1"
@@ -33,7 +33,7 @@ def serving(folder: Path | str, *, port: int | None = None, language: str | None
         def log(self, *_: object) -> None:
             pass
 
-    check_language(language)
+    language = language and find_language(language).code
     folder, lock = Path(folder), threading.Lock()
     with ledger.reading(folder) as stored:
         configuration, taxonomy, turns = stored.configuration, stored.taxonomy, stored.turns()

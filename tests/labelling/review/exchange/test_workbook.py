@@ -6,11 +6,11 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from humourkit.labelling.runs import store
 
 from humourkit.corpora.files import guarded
 from humourkit.labelling import open_run
 from humourkit.labelling.review import BadCellsError, export_workbook, import_answers, prepare_review
+from humourkit.labelling.runs import store
 from tests.labelling.review.synthetic import MECHANISMS, TAXONOMY, answer, answers_in, give, queue, revisions
 from tests.support.made_up import HOSTILE, write_csv
 
