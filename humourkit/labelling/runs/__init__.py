@@ -1,0 +1,1 @@
+"""Planning, running, storing, reading and exporting a labelling run."""

@@ -1,0 +1,133 @@
+"""Several runs side by side, matched by text, so that a file's path or order does not matter."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from humourkit.results import result
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from humourkit.audit import families_of
+from humourkit.errors import InputError
+from humourkit.labelling.answers import Answer
+from humourkit.labelling.runs.configuration import Labeller
+from humourkit.labelling.consensus import Consensus, unsettled
+from humourkit.labelling.runs.records import LabelledRow, Run, as_run, read_together
+from humourkit.signature import digest
+
+Runs = Run | Path | str | Sequence[Run | Path | str]
+
+
+@result
+class Coverage:
+    name: str
+    folder: Path
+    labelled_by: str
+    samples: int
+    texts: int
+    """The distinct texts that have an answer."""
+    left_out: int
+    """Those that failed or are pending."""
+    signature: str
+
+
+@dataclass(frozen=True)
+class Rater:
+    name: str
+    run: Run
+    rows: Mapping[str, LabelledRow]
+    """For each distinct text that has an answer, its first row."""
+    unanswered: frozenset[str]
+
+    def answer(self, text: str) -> Answer:
+        """For one of the texts in `rows`."""
+        answer = self.rows[text].answer
+        assert answer is not None
+        return answer
+
+    def vote(self, text: str) -> Answer:
+        """The answer, with no "no" for what the labeller cannot detect."""
+        answer, unseen = self.answer(text), self.run.configuration.undetectable
+        if not unseen:
+            return answer
+        return replace(Consensus(**vars(answer)), unsettled=(*unsettled(answer), *unseen))
+
+    @property
+    def samples(self) -> int:
+        return max((len(row.answers) for row in self.rows.values()), default=0)
+
+    @property
+    def blind(self) -> bool:
+        return self.run.configuration.labeller != Labeller.ADJUDICATOR
+
+    @property
+    def coverage(self) -> Coverage:
+        run, sizes = self.run, (self.samples, len(self.rows), len(self.unanswered))
+        return Coverage(self.name, run.folder, run.configuration.labelled_by, *sizes, run.signature)
+
+
+def open_runs(runs: Runs) -> list[Run]:
+    """Runs that may be compared: each once, and all under one taxonomy."""
+    opened = [as_run(run) for run in ([runs] if isinstance(runs, Run | Path | str) else runs)]
+    if not opened:
+        raise InputError("Name at least one run.")
+    for at, run in enumerate(opened):
+        if any(run.folder.samefile(other.folder) for other in opened[:at]):
+            raise InputError(f"{run.folder} is named twice, and would agree with itself.")
+        people = (other for other in opened[:at] if other.configuration == run.configuration)
+        if run.configuration.labeller == Labeller.HUMAN and (
+            twin := next((other for other in people if other.signature == run.signature), None)
+        ):
+            raise InputError(
+                f"{run.folder} is a copy of {twin.folder}, so one person would count twice. Name only one."
+            )
+        if difference := opened[0].taxonomy.difference(run.taxonomy):
+            raise InputError(
+                f"{opened[0].folder} and {run.folder} were labelled under different taxonomies "
+                f"({difference}), so their labels cannot be compared."
+            )
+    return read_together(opened)
+
+
+def raters_of(runs: Runs) -> list[Rater]:
+    """Models, then people, then adjudicators, each by name: the order of `runs` leaves no trace."""
+    opened = sorted(open_runs(runs), key=_place)
+    names = [_short_name(run) for run in opened]
+    shared = {name for name, count in Counter(names).items() if count > 1}
+    raters = []
+    for name, run in zip(names, opened, strict=True):
+        rows: dict[str, LabelledRow] = {}
+        for row in run.rows():
+            if len(row.answers) > len(rows.setdefault(row.row.text, row).answers):
+                rows[row.row.text] = row
+        answered = {text: row for text, row in rows.items() if row.answer}
+        name = f"{name} ({run.folder})" if name in shared else name
+        raters.append(Rater(name, run, answered, frozenset(rows.keys() - answered.keys())))
+    return raters
+
+
+def _place(run: Run) -> tuple[object, ...]:
+    made = run.configuration
+    return made.by_person, made.labeller == Labeller.ADJUDICATOR, _short_name(run), run.signature, run.folder
+
+
+def _short_name(run: Run) -> str:
+    name = run.configuration.model
+    if not run.configuration.by_person:
+        return name.rstrip("/").rpartition("/")[2]
+    return name if run.configuration.labeller == Labeller.HUMAN else f"{name}, not blind"
+
+
+def common_texts(raters: Sequence[Rater]) -> list[str]:
+    return [text for text in raters[0].rows if all(text in rater.rows for rater in raters[1:])]
+
+
+def families_by_text(texts: Iterable[str]) -> dict[str, int]:
+    """Each text's joke family, numbered the same way whatever the order of `texts`."""
+    distinct = sorted(set(texts))
+    return dict(zip(distinct, families_of(distinct).tolist(), strict=True)) if distinct else {}
+
+
+def joint_signature(runs: Sequence[Run | Rater]) -> str:
+    """A digest of the runs' own signatures, in any order."""
+    signatures = (each.signature if isinstance(each, Run) else each.run.signature for each in runs)
+    return digest(" ".join(sorted(signatures)))[:12]

@@ -1,0 +1,221 @@
+"""Reading a run: one record for each row and sample."""
+
+from typing import Any
+from humourkit.corpora import Row
+from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.prompts import Taxonomy
+import json
+from collections.abc import Iterator, Sequence
+from humourkit.results import result
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from humourkit.corpora.corpus import joint_fingerprint
+from humourkit.labelling.runs import store
+from humourkit.labelling.answers import Answer
+from humourkit.labelling.runs.calibration import Calibration, load_calibration
+from humourkit.labelling.runs.configuration import Configuration, Labeller
+from humourkit.labelling.consensus import consensus_of
+from humourkit.labelling.runs.origins import files_of
+from humourkit.prompts.taxonomy import parse_taxonomy
+from humourkit.signature import digest
+
+if TYPE_CHECKING:
+    import pandas
+
+ROW_COLUMNS = ("part", "row", "id", "text", "corpus_label", "corpus_label_kind")
+
+
+def row_cells(row: Row, label_kind: str) -> list[Any]:
+    return [row.part, row.number, row.id, row.text, row.label, label_kind]
+
+
+def answer_columns(taxonomy: Taxonomy) -> list[str]:
+    return [
+        *("primary", "primary_name", "further", "bonuses"),
+        *(f"p_primary_{name}" for name in _primaries(taxonomy)),
+        *(f"p_{category.id}" for category in taxonomy.categories),
+    ]
+
+
+def answer_cells(answer: Answer | None, taxonomy: Taxonomy) -> list[Any]:
+    if answer is None:
+        return [None] * len(answer_columns(taxonomy))
+    names = _primaries(taxonomy)
+    return [
+        *(answer.primary, names[answer.primary], " ".join(answer.further), " ".join(answer.bonuses)),
+        *map((answer.primary_probabilities or {}).get, names),
+        *((answer.probabilities or {}).get(category.id) for category in taxonomy.categories),
+    ]
+
+
+def _primaries(taxonomy: Taxonomy) -> dict[str, str]:
+    return {**{mechanism.id: mechanism.name for mechanism in taxonomy.mechanisms}, NO_MECHANISM: "无"}
+
+
+_RECORDS = """
+WITH RECURSIVE numbers(sample) AS (
+    SELECT 1 UNION ALL SELECT sample + 1 FROM numbers WHERE sample < (SELECT max(samples) FROM parts)
+)
+SELECT rows.part, number, id, text, label, label_kind, numbers.sample, answer, reason
+FROM parts JOIN rows ON rows.part = parts.name JOIN texts USING (hash)
+JOIN numbers ON numbers.sample <= parts.samples
+LEFT JOIN answers ON answers.hash = rows.hash AND answers.sample = numbers.sample
+LEFT JOIN failures ON failures.hash = rows.hash AND failures.sample = numbers.sample
+ORDER BY parts.rowid, number, numbers.sample
+"""
+_RULINGS = "SELECT hash, sample, answer FROM answers"
+
+
+@dataclass(frozen=True)
+class Record:
+    row: Row
+    label_kind: str
+    sample: int
+    answer: Answer | None
+    failure: str | None
+
+    @property
+    def status(self) -> str:
+        return "labelled" if self.answer else "failed" if self.failure else "pending"
+
+
+@dataclass(frozen=True)
+class RunPart:
+    name: str
+    task: str
+    split: str | None
+    fingerprint: str
+    size: int
+    """The rows in the whole part, of which the run may have a sample."""
+    label_kind: str
+    samples: int
+
+
+@dataclass(frozen=True)
+class LabelledRow:
+    row: Row
+    label_kind: str
+    answers: tuple[Answer, ...]
+    """One for each sample that has one."""
+    answer: Answer | None
+    """Their consensus, or a person's first answer. None if every sample failed or is pending."""
+
+
+@result
+class Run:
+    folder: Path
+    configuration: Configuration
+    taxonomy: Taxonomy
+    parts: tuple[RunPart, ...]
+    calibration: Calibration | None = None
+    calibration_file: Path | None = None
+    beside: tuple["Run", ...] = ()
+    """The runs that it is read with. An adjudication looks among them first for those that it compared."""
+
+    @cached_property
+    def signature(self) -> str:
+        """How the run was made, and a digest of the rows and answers that it holds."""
+        with store.reading(self.folder) as run:
+            held = run.contents_digest()
+            if (standing := self._standing_rulings(run)) is not None:
+                held += json.dumps({text: turn for text, turn in standing.items() if turn}, sort_keys=True)
+        return self.configuration.signature(
+            joint_fingerprint([part.fingerprint for part in self.parts]),
+            self.taxonomy.title,
+            calibration=self.calibration.identity if self.calibration else None,
+            answers=digest(f"{self.configuration.identity} {self.taxonomy.toml} {held}")[:12],
+        )
+
+    @property
+    def files(self) -> list[Path]:
+        """The `inputs` of whatever is written from this run: its database, and all that it was made from."""
+        return [*filter(None, [self.calibration_file]), *files_of(self.folder)]
+
+    def rows(self) -> Iterator[LabelledRow]:
+        for (row, kind), records in groupby(self.records(), lambda record: (record.row, record.label_kind)):
+            answers = tuple(record.answer for record in records if record.answer)
+            counted = answers[:1] if self.configuration.by_person else answers
+            yield LabelledRow(row, kind, answers, consensus_of(counted, self.taxonomy) if answers else None)
+
+    def records(self) -> Iterator[Record]:
+        """An adjudication gives only the rows still disputed, and only rulings on their current answers."""
+        with store.reading(self.folder) as run:
+            if (standing := self._standing_rulings(run)) is not None:
+                yield from self._rulings(run, standing)
+                return
+            for *row, kind, sample, stored, reason in run.database.execute(_RECORDS):
+                # A person sees only a few rows twice, so the others' second samples are not pending.
+                if sample > 1 and not stored and self.configuration.by_person:
+                    continue
+                yield Record(Row(*row), kind, sample, self._answer(stored) if stored else None, reason)
+
+    def columns(self) -> list[str]:
+        return [
+            *(*ROW_COLUMNS, "sample", "status", "failure", *answer_columns(self.taxonomy)),
+            *(("unsure", "note") if self.configuration.by_person else ()),
+            *("labelled_by", "taxonomy", "signature"),
+        ]
+
+    def cells(self, record: Record) -> list[Any]:
+        answer = record.answer
+        remarks = (answer.unsure, answer.note) if answer else (None, None)
+        return [
+            *row_cells(record.row, record.label_kind),
+            *(record.sample, record.status, record.failure, *answer_cells(answer, self.taxonomy)),
+            *(remarks if self.configuration.by_person else ()),
+            *(self.configuration.labelled_by, self.taxonomy.title, self.signature),
+        ]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        import pandas
+
+        return pandas.DataFrame(list(map(self.cells, self.records())), columns=self.columns())
+
+    def _standing_rulings(self, run: store.Store) -> dict[str, int | None] | None:
+        if self.configuration.labeller != Labeller.ADJUDICATOR or not run.has_table("review_queue"):
+            return None
+        from humourkit.labelling.review.rulings import standing_rulings  # It opens runs in turn.
+
+        return standing_rulings(self)
+
+    def _rulings(self, run: store.Store, standing: dict[str, int | None]) -> Iterator[Record]:
+        rulings = {(name, turn): stored for name, turn, stored in run.database.execute(_RULINGS)}
+        for *cells, kind, _, _, _ in run.database.execute(_RECORDS):
+            if (row := Row(*cells)).text in standing:
+                stored = rulings.get((store.text_hash(row.text), standing[row.text]))
+                yield Record(row, kind, 1, self._answer(stored) if stored else None, None)
+
+    def _answer(self, stored: str) -> Answer:
+        fields = json.loads(stored)
+        answer = Answer(
+            **{**fields, "further": tuple(fields["further"]), "bonuses": tuple(fields["bonuses"])}
+        )
+        return self.calibration.applied_to(answer, self.taxonomy) if self.calibration else answer
+
+
+def open_run(folder: Path | str, *, calibration: Calibration | Path | str | None = None) -> Run:
+    """With a calibration, the labels are read through its thresholds. What is stored never changes."""
+    folder = Path(folder)
+    with store.reading(folder) as run:
+        configuration = Configuration(**run.meta("configuration"))
+        taxonomy = parse_taxonomy(run.meta("taxonomy"), folder / store.FILE)
+        parts = tuple(RunPart(*part) for part in run.database.execute("SELECT * FROM parts ORDER BY rowid"))
+    file = Path(calibration).resolve() if isinstance(calibration, Path | str) else None
+    if isinstance(calibration, Path | str):
+        calibration = load_calibration(calibration)
+    if calibration:
+        calibration.check_fits(configuration, taxonomy)
+    return Run(folder, configuration, taxonomy, parts, calibration, file)
+
+
+def read_together(runs: Sequence[Run]) -> list[Run]:
+    """The same runs, with each adjudication among them held against the others."""
+    return [replace(run, beside=tuple(other for other in runs if other is not run)) for run in runs]
+
+
+def as_run(run: Run | Path | str) -> Run:
+    # A copy is signed afresh, since answers may have arrived after the run was opened.
+    return replace(run) if isinstance(run, Run) else open_run(run)
