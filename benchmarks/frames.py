@@ -76,7 +76,7 @@ def main() -> None:
     asked = parser.parse_args()
     scorer = load_scorer(asked.model)
     peer = IncrementalLMScorer(asked.model, str(scorer.network.device), dtype=torch.float32)
-    table = example_jokes("en").sheet.selection.parts[0].to_pandas().head(asked.rows)
+    table = example_jokes("en").sample.selection.parts[0].to_pandas().head(asked.rows)
     # Each pays for its first call here, untimed.
     (
         ours(scorer, table.head(1), 1),

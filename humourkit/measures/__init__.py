@@ -17,7 +17,7 @@ from humourkit.measures.jokes import Jokes, example_jokes, load_jokes, one_joke,
 from humourkit.measures.puns.model import Interpretation, interpret
 from humourkit.measures.puns.scores import PunsResult, measure_puns, one_pun
 from humourkit.measures.surprisal import SurprisalResult, measure_surprisal
-from humourkit.models.scorers import ModelChoice, open_scorer
+from humourkit.models import ModelChoice, open_scorer
 
 __all__ = [
     "FormulaScorer",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +25,9 @@ from humourkit.corpora.table import table_of_frame
 from humourkit.corpora.user_data import parts_of_table
 from humourkit.errors import InputError
 from humourkit.languages import find_language
-from humourkit.measures.rows import RowSample
-from humourkit.measures.texts import as_read
+from humourkit.measures.rows import RowSample, as_read
 from humourkit.models.tokens import Tokenised, UnscorableError
+from humourkit.results import result
 
 _CLOSE, _OPEN = r"""["'”’」』）)\]]""", r"""["'“‘「『]"""
 _NOT_AN_END = r"(?<!\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|vs|[A-HJ-Z]|[a-z]\.[a-z])\.)"
@@ -40,7 +40,7 @@ _TURN = rf"\n|：|:(?=\s|{_OPEN}|\p{{Han}})|[,，](?=\s*[\"“「『])|[”」�
 _SENTENCE = rf"(?:[。！？…]++{_CLOSE}*+|[.!?]++{_NOT_AN_END}{_CLOSE}*+(?=\s|\p{{Han}}|[“「]))\s*+{_NOT_A_TAG}"
 _CLAUSE = r"[，；]|[,;](?=\s|\p{Han})|—+|\s-+\s|\.{3,}"
 # A quotation mark that opens the punchline stays with the set-up.
-SPLITS = {
+_SPLITS = {
     name: regex.compile(rf"(?:{'|'.join(marks)})\s*{_OPEN}?")
     for name, marks in {
         "sentence": (_TURN, _SENTENCE),
@@ -51,88 +51,89 @@ SPLITS = {
 _WORD = regex.compile(r"[\p{L}\p{N}]")
 _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{N}]")
 _UNSPACED = regex.compile(r"[\s\p{Han}\u3000-\u303f\uff00-\uffef]")
+_USUAL_PAIRS = "setup+punchline,setup+punch,setup+delivery,铺垫+包袱,铺垫+笑点"
 
 
-def check_split(split: str) -> None:
-    if split not in SPLITS:
-        raise InputError(f"--split must be one of {', '.join(SPLITS)}, not {split!r}.")
+def _boundary(split: str) -> regex.Pattern[str]:
+    if split not in _SPLITS:
+        raise InputError(f"--split must be one of {', '.join(_SPLITS)}, not {split!r}.")
+    return _SPLITS[split]
 
 
 def punchline_start(text: str, split: str = "sentence") -> int | None:
-    """Where the last sentence, turn or clause begins. None unless there are words on both sides."""
-    check_split(split)
+    """Where the last `sentence`, `turn` or `clause` of `text` begins. None unless both sides have words.
+
+    >>> punchline_start("I sorted my spices. Thyme well spent.")
+    20
+    """
+    marks = _boundary(split).finditer(text)
     first, last = _WORD.search(text), _LAST_WORD.search(text)
     if first is None or last is None:
         return None
-    ends = (mark.end() for mark in SPLITS[split].finditer(text))
-    return max((end for end in ends if first.start() < end <= last.start()), default=None)
+    return max((mark.end() for mark in marks if first.start() < mark.end() <= last.start()), default=None)
 
 
 def joined(before: str, after: str) -> str:
-    """With a space between them, unless there is one already or they are Chinese."""
+    """Two texts with a space between them, unless there is one already or they are Chinese."""
     touching = before.rstrip("”’…")[-1:] + after.lstrip("“‘")[:1]
     return before + ("" if not before or not after or _UNSPACED.search(touching) else " ") + after
 
 
 def punchline_piece(text: Tokenised, start: int) -> tuple[int, str]:
-    """The punchline's first piece, and any punctuation that this piece takes from the set-up.
+    """The piece that holds the punchline's first character, `start`, and any of the set-up's punctuation.
 
     The text is tokenised whole, as the model would meet it: cut in two, it could give tokens that the model
     never sees together. A piece that holds words of both sides has a cost that belongs to neither.
     """
     piece = text.piece_at(start)
-    begins, ends = text.character_edges[piece : piece + 2]
-    borrowed = text.text[begins:start].strip()
+    borrowed = text.text[text.character_edges[piece] : start].strip()
     if _WORD.search(borrowed) or piece == 0:
-        raise UnscorableError(f"one token, {text.text[begins:ends]!r}, spans the set-up and the punchline")
+        raise UnscorableError(f"one token, {text.piece_text(piece)!r}, spans the set-up and the punchline")
     return piece, borrowed
-
-
-_USUAL_PAIRS = (
-    ("setup", "punchline"),
-    ("setup", "punch"),
-    ("setup", "delivery"),
-    ("铺垫", "包袱"),
-    ("铺垫", "笑点"),
-)
-Pairs = Sequence[tuple[str, str]]
-_EXAMPLES = Path(__file__).parent / "data"
 
 
 @dataclass(frozen=True)
 class Joke:
+    """A row, its text as the model reads it, and where its punchline starts: None if it does not divide."""
+
     row: Row
     text: str
     start: int | None
-    """The punchline's first character. None when the text has no set-up or no punchline."""
-
-    @property
-    def setup(self) -> str:
-        return self.text[: self.start].rstrip()
 
     @property
     def punchline(self) -> str | None:
+        """The text from `start` on, if it divides."""
         return None if self.start is None else self.text[self.start :]
 
 
-@dataclass(frozen=True)
+@result
 class Jokes:
-    sheet: RowSample
+    """A `Joke` for each row of a sample, and the rule that split those with no punchline column."""
+
+    sample: RowSample = field(repr=False)
     items: tuple[Joke, ...]
     split: str
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return self.sheet.selection.files
+        """The files that were read, which no output may overwrite."""
+        return self.sample.selection.files
 
     @property
-    def no_punchline(self) -> str:
-        more = "" if self.split == "clause" else " (--split clause also cuts at commas)"
-        return f"the text does not divide into a set-up and a punchline{more}"
+    def texts(self) -> list[str]:
+        """Each joke's whole text."""
+        return [joke.text for joke in self.items]
 
     @property
     def boundaries(self) -> list[tuple[str, int | None]]:
+        """Each text and where its punchline starts, for a signature."""
         return [(joke.text, joke.start) for joke in self.items]
+
+    @property
+    def no_punchline(self) -> str:
+        """What to say of a row that does not divide."""
+        more = "" if self.split == "clause" else " (--split clause also cuts at commas)"
+        return f"the text does not divide into a set-up and a punchline{more}"
 
 
 def load_jokes(
@@ -146,54 +147,56 @@ def load_jokes(
     options: FileOptions | None = None,
     storage: Storage | None = None,
 ) -> Jokes:
-    """Columns named like `setup` and `punchline` are used if there are any. Other texts are split."""
-    check_split(split)
+    """Read texts as set-ups and punchlines, for `measure_surprisal` and `measure_frames`.
+
+    Args:
+        corpora: A name, a path, a corpus or a DataFrame, or several.
+        setup_column, punchline_column: The defaults are columns named like `setup` and `punchline`.
+        split: Without such columns, the punchline is the last `sentence`, `turn` or `clause`.
+        limit, seed: Take only this many rows, drawn by this seed.
+        options, storage: How to read your own files, and where the public corpora are kept.
+
+    >>> load_jokes("demo", limit=5)
+    Jokes(items=<5 items>, split='sentence')
+    """
+    _boundary(split)
     options = replace(options or FileOptions(), labels_needed=False)
     if (setup_column is None) != (punchline_column is None):
         raise InputError("Give both --setup-column and --punchline-column, or neither.")
-    pairs: Pairs = _USUAL_PAIRS
+    pairs = re.findall(r"(?:^|,)([^+,]+)\+([^+,]+)(?=,|$)", options.text_column or _USUAL_PAIRS)
     if setup_column and punchline_column:
         pairs = [(setup_column, punchline_column)]
-    elif options.text_column:
-        pairs = re.findall(r"(?:^|,)([^+,]+)\+([^+,]+)(?=,|$)", options.text_column)
-    sheet = RowSample.of(_selection(corpora, pairs, bool(setup_column), options, storage), limit, seed)
-    setups = sheet.cells([setup for setup, _ in pairs], setup_column, "--setup-column")
-    endings = sheet.cells([ending for _, ending in pairs], punchline_column, "--punchline-column")
-    items = (
-        _split(row, split)
-        if setup is None or ending is None or not (setup + ending).strip()
-        else _of_cells(row, setup, ending)
-        for row, setup, ending in zip(sheet.rows(), setups, endings, strict=True)
-    )
-    return Jokes(sheet, tuple(items), split)
+    sample = RowSample(_selection(corpora, pairs, bool(setup_column), options, storage), limit, seed)
+    setups = sample.cells([setup for setup, _ in pairs], setup_column, "--setup-column")
+    endings = sample.cells([ending for _, ending in pairs], punchline_column, "--punchline-column")
+    items = (_joke(*cells, split) for cells in zip(sample.rows, setups, endings, strict=True))
+    return Jokes(sample, tuple(items), split)
 
 
 def one_joke(text: str, punchline: str | None = None, *, split: str = "sentence") -> Jokes:
-    """A text to split or, with `punchline`, a set-up."""
+    """A single joke: `text` to `split` as `load_jokes` does or, with `punchline`, its set-up.
+
+    >>> one_joke("老师问：“作业呢？”小明说：“在路上。”").items[0].punchline
+    '在路上。”'
+    """
     columns = {"text": [text]} if punchline is None else {"setup": [text], "punchline": [punchline]}
     parts = parts_of_table(Table(columns), "text", FileOptions("+".join(columns)))
     return load_jokes(parts, split=split)
 
 
 def example_jokes(language: str | None = None) -> Jokes:
-    """Model-written jokes with foils, and model-written prose as controls."""
-    language = "en" if language is None else find_language(language).code
-    (part,) = load_jokes(_EXAMPLES / f"examples-{language}.csv").sheet.selection.parts
+    """Model-written jokes with foils, and prose as controls, for a language's code. The default is `en`."""
+    name = f"examples-{find_language('en' if language is None else language).code}"
+    (part,) = load_jokes(Path(__file__).parent / "data" / f"{name}.csv").sample.parts
     note = "These examples are model-written, to show the method. They are no evidence about people's jokes."
-    return load_jokes(replace(part, name=f"examples-{language}", notes=(note,)))
+    return load_jokes(replace(part, name=name, notes=(note,)))
 
 
-def as_jokes(jokes: Jokes | Corpora) -> Jokes:
-    return jokes if isinstance(jokes, Jokes) else load_jokes(jokes)
-
-
-def _split(row: Row, split: str) -> Joke:
-    text = as_read(row.text)
-    return Joke(row, text, punchline_start(text, split))
-
-
-def _of_cells(row: Row, setup: str, punchline: str) -> Joke:
-    """Stray spaces at a cell's edge change nothing, and a line break between the two is kept."""
+def _joke(row: Row, setup: str | None, punchline: str | None, split: str) -> Joke:
+    if setup is None or punchline is None or not (setup + punchline).strip():
+        text = as_read(row.text)
+        return Joke(row, text, punchline_start(text, split))
+    # Stray spaces at a cell's edge change nothing, and a line break between the two is kept.
     gap = setup[len(setup.rstrip()) :] + punchline[: len(punchline) - len(punchline.lstrip())]
     setup, punchline = as_read(setup), as_read(punchline)
     text = joined(setup + "\n" * ("\n" in gap), punchline).strip()
@@ -202,7 +205,7 @@ def _of_cells(row: Row, setup: str, punchline: str) -> Joke:
 
 def _selection(
     corpora: Corpora,
-    pairs: Pairs,
+    pairs: Sequence[tuple[str, str]],
     required: bool,
     options: FileOptions,
     storage: Storage | None,

@@ -1,19 +1,18 @@
 """What each token of a joke costs a language model, and the shape of the punchline's spike."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 
 from humourkit.corpora import Row
 from humourkit.corpora.loader import Corpora
-from humourkit.measures.jokes import Joke, Jokes, as_jokes, punchline_piece
-from humourkit.measures.rows import Measured, Unscored, in_blocks
-from humourkit.measures.texts import model_fields, model_notes
-from humourkit.models.interface import Bits, Query, Scorer
-from humourkit.models.scorers import DEFAULT_MODEL, Model, open_scorer
-from humourkit.models.tokens import Tokenised, UnscorableError, tokenise
+from humourkit.measures.jokes import Joke, Jokes, load_jokes, punchline_piece
+from humourkit.measures.rows import Measured, Plan, model_fields, model_notes
+from humourkit.models import DEFAULT_MODEL, Model, Query, Scorer, UnscorableError, open_scorer
+from humourkit.models.tokens import Bits, Tokenised
+from humourkit.results import result
 
 SPIKE_CAUTION = (
     "In the source study, peak, sharpness, recovery and context damage did not separate jokes from prose: "
@@ -24,6 +23,8 @@ TOKEN_COLUMNS = ("part", "row", "id", "position", "token", "bits", "model_tokens
 
 @dataclass(frozen=True)
 class TokenBits:
+    """One token of a text, and its surprisal."""
+
     text: str
     bits: float | None
     """None for a first token with no BOS before it."""
@@ -32,8 +33,10 @@ class TokenBits:
     in_punchline: bool
 
 
-@dataclass(frozen=True)
+@result
 class Punchline:
+    """What a punchline costs, and the shape of the spike at its dearest token."""
+
     text: str
     tokens: int
     mean_bits: float
@@ -49,30 +52,39 @@ class Punchline:
     """Punctuation of the set-up that the punchline's first token holds, and that is counted with it."""
 
 
-@dataclass(frozen=True)
+@result
 class TextSurprisal:
+    """One text's surprisal: as a whole, in its punchline if it has one, and token by token."""
+
     row: Row
     mean_bits: float
-    """Over the model's tokens: its loss on the text, in bits."""
+    """The mean over the model's tokens, which is its loss on the text, in bits."""
     scored_tokens: int
     punchline: Punchline | None
     read: Tokenised = field(repr=False, compare=False)
     piece_bits: Bits = field(repr=False, compare=False)
-    first_of_punchline: int | None = field(repr=False)
+    first_of_punchline: int = field(repr=False)
 
     @property
     def tokens(self) -> tuple[TokenBits, ...]:
-        """Their texts join to the whole text."""
-        edges, sizes = self.read.character_edges.tolist(), np.diff(self.read.token_edges).tolist()
-        first = len(sizes) if self.first_of_punchline is None else self.first_of_punchline
+        """Each token with its bits. Their texts join to the whole text."""
+        sizes, first = np.diff(self.read.token_edges).tolist(), self.first_of_punchline
         return tuple(
-            TokenBits(self.read.text[edges[at] : edges[at + 1]], _number(bits), sizes[at], at >= first)
+            TokenBits(self.read.piece_text(at), None if np.isnan(bits) else bits, sizes[at], at >= first)
             for at, bits in enumerate(self.piece_bits.tolist())
         )
 
+    def record(self) -> dict[str, Any]:
+        """This text's columns in the result's table."""
+        names = {"text": "punchline", "tokens": "punchline_tokens", "mean_bits": "punchline_bits"}
+        spike = {names.get(f.name, f.name): getattr(self.punchline, f.name, None) for f in fields(Punchline)}
+        return {"text": self.row.text, "text_tokens": self.scored_tokens, "text_bits": self.mean_bits} | spike
 
-@dataclass(frozen=True)
+
+@result
 class SurprisalResult(Measured):
+    """The surprisal of each scored text. `bos` says whether the model read a BOS token first."""
+
     model: str
     bos: bool
     texts: tuple[TextSurprisal, ...]
@@ -88,94 +100,63 @@ class SurprisalResult(Measured):
 def measure_surprisal(
     jokes: Jokes | Corpora, model: Model = DEFAULT_MODEL, *, bos: bool = True, progress: bool = False
 ) -> SurprisalResult:
-    """Bits for every token. A text with no punchline still gets those, and its mean."""
-    jokes = as_jokes(jokes)
-    scores: dict[int, TextSurprisal] = {}
-    unscored: dict[int, Unscored] = {}
+    """The bits of every token, and figures for the punchline of each text that has one.
+
+    Args:
+        jokes: What `load_jokes` returns, or anything that it takes.
+        model: A causal model's Hub name or folder, a preset, a `ModelChoice` or an open scorer.
+        bos: Whether the model reads its BOS token first. Without one, the first token has no score.
+        progress: Whether to show progress on standard error.
+    """
+    jokes = jokes if isinstance(jokes, Jokes) else load_jokes(jokes)
     with open_scorer(model) as scorer:
-        for block in in_blocks(range(len(jokes.items)), progress):
-            plans = {}
-            for at in block:
-                try:
-                    plans[at] = _plan(scorer, jokes.items[at], bos)
-                except UnscorableError as error:
-                    unscored[at] = Unscored(jokes.items[at].row, str(error), failed=True)
-            answers = iter(scorer.bits([query for plan in plans.values() for query in plan.queries]))
-            scores |= {at: _score(plan, [next(answers) for _ in plan.queries]) for at, plan in plans.items()}
+        scores, unscored = jokes.sample.score(
+            lambda at: _plan(scorer, jokes.items[at], bos), scorer, progress
+        )
     texts = tuple(scores.values())
     punchlines = [text.punchline for text in texts if text.punchline]
-    notes = model_notes(
-        scorer, [joke.text for joke in jokes.items], bos, sum(bool(p.borrowed) for p in punchlines)
-    )
+    notes = model_notes(scorer, jokes.texts, bos, sum(bool(each.borrowed) for each in punchlines))
     if whole := len(texts) - len(punchlines):
         notes.append(f"{whole:,} of {len(texts):,} got no punchline figures: {jokes.no_punchline}.")
-    records = [_record(scores[at]) if at in scores else {} for at in range(len(jokes.items))]
     signed = model_fields(scorer, bos)
-    outcome = jokes.sheet.outcome(records, unscored, notes, jokes.boundaries, split=jokes.split, **signed)
-    return SurprisalResult(**outcome, model=scorer.name, bos=signed["bos"] == "yes", texts=texts)
+    shared = jokes.sample.measured(scores, unscored, notes, jokes.boundaries, split=jokes.split, **signed)
+    return SurprisalResult(**shared, model=scorer.name, bos=bos and scorer.has_bos, texts=texts)
 
 
-@dataclass(frozen=True)
-class _Plan:
-    joke: Joke
-    read: Tokenised
-    queries: tuple[Query, ...]
-    """The whole text, and then the punchline's same tokens with no set-up."""
-    piece: int | None = None
-    borrowed: str = ""
-
-
-def _plan(scorer: Scorer, joke: Joke, bos: bool) -> _Plan:
-    read = tokenise(scorer, joke.text, bos)
+def _plan(scorer: Scorer, joke: Joke, bos: bool) -> Plan[TextSurprisal]:
+    """Ask for the whole text, and then for the punchline's same tokens with no set-up."""
+    read = scorer.tokenise(joke.text, bos)
     if len(read.ids) < 2:
         raise UnscorableError("the text is one token, and with no BOS nothing predicts it")
-    if joke.start is None:
-        return _Plan(joke, read, (read.query(),))
-    piece, borrowed = punchline_piece(read, joke.start)
-    alone = Query(read.ids[: read.token_edges[0]] + read.ids[read.token_edges[piece] :])
-    return _Plan(joke, read, (read.query(), alone), piece, borrowed)
+    queries, first, borrowed = [read.query()], len(read.ids), ""
+    if joke.start is not None:
+        first, borrowed = punchline_piece(read, joke.start)
+        queries.append(Query(read.ids[: read.token_edges[0]] + read.ids[read.token_edges[first] :]))
+
+    def finish(bits: Bits, alone: Bits | None = None) -> TextSurprisal:
+        spike = None if alone is None else _spike(joke, read, first, borrowed, bits, alone)
+        return TextSurprisal(
+            joke.row, float(bits.mean()), len(bits), spike, read, read.piece_bits(bits), first
+        )
+
+    return queries, finish
 
 
-def _score(plan: _Plan, answers: Sequence[Bits]) -> TextSurprisal:
-    bits, pieces = answers[0], plan.read.piece_bits(answers[0])
-    punchline = None if plan.piece is None else _punchline(plan, plan.piece, bits, answers[1], pieces)
-    return TextSurprisal(
-        plan.joke.row, float(bits.mean()), len(bits), punchline, plan.read, pieces, plan.piece
-    )
-
-
-def _punchline(plan: _Plan, first: int, bits: Bits, alone: Bits, pieces: Bits) -> Punchline:
+def _spike(joke: Joke, read: Tokenised, first: int, borrowed: str, bits: Bits, alone: Bits) -> Punchline:
     """The spike is read from whole characters: a byte that finishes one is no recovery."""
-    own = bits[plan.read.token_edges[first] - 1 :]
+    own, pieces = bits[read.token_edges[first] - 1 :], read.piece_bits(bits)
     peak = first + int(pieces[first:].argmax())
     after, setup = pieces[peak + 1 :], pieces[:first][~np.isnan(pieces[:first])]
     recovered = np.flatnonzero(after <= setup.mean()) if len(setup) else np.empty(0)
     return Punchline(
-        text=plan.joke.punchline or "",
+        text=joke.punchline or "",
         tokens=len(own),
         mean_bits=float(own.mean()),
         peak_bits=float(pieces[peak]),
-        peak_token=plan.read.text[slice(*plan.read.character_edges[peak : peak + 2])],
+        peak_token=read.piece_text(peak),
         sharpness=float(pieces[peak] / after.mean()) if after.any() else None,
         recovery=int(recovered[0]) + 1 if len(recovered) else None,
         # With no BOS the lone punchline's first token has no score, so it is left out on both sides.
         context_damage=float((own[-len(alone) :] - alone).mean()) if len(alone) else None,
-        borrowed=plan.borrowed,
+        borrowed=borrowed,
     )
-
-
-def _record(text: TextSurprisal) -> dict[str, Any]:
-    names = {"text": "punchline", "tokens": "punchline_tokens", "mean_bits": "punchline_bits"}
-    punchline = {
-        names.get(name, name): getattr(text.punchline, name, None) for name in Punchline.__annotations__
-    }
-    return {
-        "text": text.row.text,
-        "text_tokens": text.scored_tokens,
-        "text_bits": text.mean_bits,
-        **punchline,
-    }
-
-
-def _number(bits: float) -> float | None:
-    return None if np.isnan(bits) else bits

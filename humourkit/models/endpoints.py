@@ -12,7 +12,7 @@ import platformdirs
 
 from humourkit.errors import InputError, ModelError
 from humourkit.models.interface import Engine
-from humourkit.models.local.loader import check_local_extra, has_local_extra, load_causal, placement
+from humourkit.models.local.loader import check_local_extra, has_local_extra, load_model, placement
 from humourkit.models.presets import KEY_VARIABLE, Preset
 from humourkit.models.server.launcher import check_launchable, launched, log_tail, loopback_url
 
@@ -53,7 +53,7 @@ class Endpoint:
             from humourkit.models.local.chat import LocalEngine
 
             _log.info("Loading %s. The first use downloads it.", self.model)
-            model = load_causal(self.model, device=self.preset.local_device, dtype=self.preset.dtype)
+            model = load_model(self.model, device=self.preset.local_device, dtype=self.preset.dtype)
             yield LocalEngine(model, max_length=self.preset.max_length)
             return
         from humourkit.models.server.client import ServerEngine
@@ -88,7 +88,7 @@ def locate(preset: Preset) -> Endpoint:
         return Endpoint(preset, preset.model, None)
     if served:
         # Some servers answer to any name, and the run would then record the wrong model.
-        raise ModelError(f"The server at {url} serves {', '.join(served[:10])}, not {preset.model}.")
+        raise ModelError(f"The server at {url} serves {', '.join(list(served)[:10])}, not {preset.model}.")
     return Endpoint(preset, preset.model, url)
 
 

@@ -1,18 +1,13 @@
-"""What labelling needs from a model."""
+"""What labelling needs from a chat model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
-
-from humourkit.errors import ModelError
 
 
 @dataclass(frozen=True)
 class Sampling:
-    """Every value is sent, because a server fills any gap with the model's own defaults."""
+    """How a reply is drawn. Every value is sent, because a server fills a gap with the model's own."""
 
     temperature: float = 0.0
     top_p: float = 1.0
@@ -29,14 +24,19 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Request:
+    """A chat, and the JSON schema that the reply must fit."""
+
     messages: Sequence[Mapping[str, str]]
     schema: Mapping[str, Any]
     sampling: Sampling
 
 
 class Token(Protocol):
+    """One token of a reply."""
+
     @property
-    def text(self) -> str: ...
+    def text(self) -> str:
+        """The characters that it spells."""
 
     @property
     def alternatives(self) -> Sequence[tuple[str, float]]:
@@ -45,6 +45,8 @@ class Token(Protocol):
 
 @dataclass(frozen=True)
 class Reply:
+    """What a model wrote and why it stopped, with whatever counts of tokens it gives."""
+
     text: str | None
     finish_reason: str | None
     tokens: Sequence[Token] | None
@@ -63,47 +65,10 @@ class RequestError(Exception):
 
 
 class Engine(Protocol):
+    """A chat model, in this process or on a server, that takes many requests at once."""
+
     async def answer(self, request: Request) -> Reply:
-        """Raises RequestError."""
+        """The reply to one request. Raises RequestError, or ModelError if no later request can succeed."""
 
-    async def close(self) -> None: ...
-
-
-Bits = NDArray[np.float64]
-
-
-@dataclass(frozen=True, order=True, slots=True)
-class Query:
-    ids: tuple[int, ...]
-    first: int = 1
-    """The first token to score. Token 0 follows nothing, so it never has a score."""
-
-
-def shared_length(a: Sequence[int], b: Sequence[int]) -> int:
-    """How many tokens two texts open with in common."""
-    return next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-
-
-@dataclass(frozen=True)
-class Scorer:
-    """A model that prices tokens. Each engine supplies `_log_probabilities`."""
-
-    name: str
-    engine: str
-    tokenizer: Any
-    context: int | None
-    """The most tokens that a query may hold, if the model says."""
-
-    def bits(self, queries: Sequence[Query]) -> list[Bits]:
-        """For each query, the surprisal of its tokens from `first` on. Equal queries are scored once."""
-        distinct = sorted({query for query in queries if query.first < len(query.ids)})
-        found: dict[Query, Bits] = {}
-        for query, logs in self._log_probabilities(distinct):
-            if not np.isfinite(logs).all():
-                raise ModelError(f"{self.name} gave a probability that is no number. Try float32.")
-            found[query] = np.abs(logs) / np.log(2)
-        return [found.get(query, np.empty(0)) for query in queries]
-
-    def _log_probabilities(self, queries: Sequence[Query]) -> Iterator[tuple[Query, Bits]]:
-        """Natural logarithms, in any order. The queries come sorted."""
-        raise NotImplementedError
+    async def close(self) -> None:
+        """Release the connection, or stop the work in hand."""

@@ -9,10 +9,9 @@ import platformdirs
 
 from humourkit.errors import InputError
 from humourkit.models.endpoints import locate
-from humourkit.models.interface import Scorer
 from humourkit.models.local.scorer import load_scorer
 from humourkit.models.presets import Preset, find_preset
-from humourkit.models.server.scorer import server_scorer
+from humourkit.models.tokens import Scorer
 from humourkit.settings import Settings
 
 DEFAULT_MODEL = "distilbert/distilgpt2"
@@ -61,6 +60,8 @@ def open_scorer(model: Model) -> Iterator[Scorer]:
         return
     if choice.device or choice.dtype:
         raise InputError("--device and --dtype are for a model in this process. A server has its own.")
+    from humourkit.models.server.scorer import server_scorer  # Its client is slow to import.
+
     endpoint = locate(preset)
     endpoint.check()
     with (

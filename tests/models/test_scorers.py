@@ -21,10 +21,10 @@ from humourkit.measures import (
     open_scorer,
 )
 from humourkit.models import find_preset
-from humourkit.models.interface import Query
 from humourkit.models.local import scorer as local_scorer
 from humourkit.models.local.scorer import trees
 from humourkit.models.server import scorer as server_scorer
+from humourkit.models.tokens import Query
 from humourkit.settings import Settings, load_settings
 from tests.models.server.test_real_vllm import PRESET
 from tests.support.needs import unavailable
@@ -160,8 +160,8 @@ def test_real_vllm_agrees_with_this_process(distilgpt2):
     Path("humourkit.toml").write_text(preset)
 
     def figures(scorer):
-        chinese = measure_surprisal(load_jokes(example_jokes("zh").sheet.selection, limit=3), scorer)
-        framed = measure_frames(load_jokes(example_jokes().sheet.selection, limit=6), scorer, resamples=1)
+        chinese = measure_surprisal(load_jokes(example_jokes("zh").sample.selection, limit=3), scorer)
+        framed = measure_frames(load_jokes(example_jokes().sample.selection, limit=6), scorer, resamples=1)
         benefits = [text.real.frames["wellknown"].benefit for text in framed.texts]
         return np.concatenate([benefits, *(text.piece_bits for text in chinese.texts)])
 

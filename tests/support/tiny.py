@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from humourkit.models.local.loader import CausalModel
+from humourkit.models.local.loader import LocalModel
 from humourkit.models.local.scorer import LocalScorer
 
 _load = importlib.import_module if os.environ.get("HUMOURKIT_TEST_EVERYTHING") else pytest.importorskip
@@ -43,7 +43,7 @@ def tiny_scorer(kind="llama", bos=True, whole=(), **config):
     tokenizer = byte_tokenizer(bos, whole)
     settings = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **SMALL | config)
     network = transformers.AutoModelForCausalLM.from_config(settings).eval()
-    return LocalScorer.of(CausalModel("tiny", network, tokenizer))
+    return LocalScorer.of(LocalModel("tiny", network, tokenizer))
 
 
 def saved(scorer, folder):

@@ -225,7 +225,7 @@ def frames(
     from humourkit.measures import FrameDesign, example_jokes, measure_frames, read_frames
     from humourkit.reports.terminal.measures import frames_view
 
-    jokes = rows.load(names or example_jokes(language).sheet.selection, reader)
+    jokes = rows.load(names or example_jokes(language).sample.selection, reader)
     outputs = Outputs(out, plot, overwrite)
     outputs.check([*jokes.files, *([frames_file] if frames_file else [])])
     result = measure_frames(

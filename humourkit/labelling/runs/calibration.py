@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from humourkit.results import result
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from humourkit.corpora.files import decode, read_bytes
@@ -12,6 +11,7 @@ from humourkit.labelling.answers import NO_MECHANISM, Answer
 from humourkit.labelling.runs.configuration import Configuration
 from humourkit.outputs import check_destination, whole_file
 from humourkit.prompts import Taxonomy
+from humourkit.results import result
 from humourkit.signature import digest
 
 FORMAT = 2

@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from humourkit.results import result
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
 from humourkit.corpora.writer import check_output, write_rows
-from humourkit.labelling.runs.calibration import Calibration
-from humourkit.labelling.runs.records import open_run
 from humourkit.errors import InputError
+from humourkit.labelling.consensus import PRIMARY, disagreement, majority_of, unsettled
+from humourkit.labelling.runs.calibration import Calibration
 from humourkit.labelling.runs.raters import Runs, common_texts, joint_signature, raters_of
-from humourkit.labelling.runs.records import ROW_COLUMNS, answer_cells, answer_columns, row_cells
-from humourkit.labelling.consensus import PRIMARY, majority_of, unsettled
-from humourkit.labelling.consensus import disagreement
+from humourkit.labelling.runs.records import ROW_COLUMNS, answer_cells, answer_columns, open_run, row_cells
+from humourkit.results import result
 from humourkit.signature import sign
+
 
 @result
 class Export:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from humourkit.labelling.runs.raters import families_by_text
+from humourkit.arrays import Mask
 from humourkit.labelling.answers import NO_MECHANISM, Answer
 from humourkit.labelling.consensus import unsettled
+from humourkit.labelling.runs.raters import families_by_text
 from humourkit.labelling.runs.records import Run, as_run
 from humourkit.prompts import Taxonomy
 from humourkit.stats import FEWEST_FAMILIES, Interval, rate_interval
-from humourkit.arrays import Mask
 
 OVERUSED_SHARE = 0.5
 

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from humourkit.results import result
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from humourkit.corpora import Missing, Selection, as_selection, fingerprint_of
@@ -15,6 +14,7 @@ from humourkit.labelling.runs import store
 from humourkit.labelling.runs.configuration import Configuration
 from humourkit.models import Endpoint, Preset, Sampling, find_preset, locate
 from humourkit.prompts import Taxonomy, answer_schema, instructions_for, load_taxonomy, messages_for
+from humourkit.results import result
 from humourkit.settings import Settings, load_settings
 from humourkit.signature import digest
 

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from humourkit.results import result
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from humourkit.audit import families_of
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.runs.configuration import Labeller
 from humourkit.labelling.consensus import Consensus, unsettled
+from humourkit.labelling.runs.configuration import Labeller
 from humourkit.labelling.runs.records import LabelledRow, Run, as_run, read_together
+from humourkit.results import result
 from humourkit.signature import digest
 
 Runs = Run | Path | str | Sequence[Run | Path | str]

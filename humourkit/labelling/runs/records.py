@@ -1,25 +1,24 @@
 """Reading a run: one record for each row and sample."""
 
-from typing import Any
-from humourkit.corpora import Row
-from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.prompts import Taxonomy
 import json
 from collections.abc import Iterator, Sequence
-from humourkit.results import result
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from humourkit.corpora import Row
 from humourkit.corpora.corpus import joint_fingerprint
+from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.labelling.consensus import consensus_of
 from humourkit.labelling.runs import store
-from humourkit.labelling.answers import Answer
 from humourkit.labelling.runs.calibration import Calibration, load_calibration
 from humourkit.labelling.runs.configuration import Configuration, Labeller
-from humourkit.labelling.consensus import consensus_of
 from humourkit.labelling.runs.origins import files_of
+from humourkit.prompts import Taxonomy
 from humourkit.prompts.taxonomy import parse_taxonomy
+from humourkit.results import result
 from humourkit.signature import digest
 
 if TYPE_CHECKING:

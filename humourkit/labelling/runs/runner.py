@@ -5,24 +5,22 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from humourkit.results import result
-from dataclasses import dataclass, field
-from humourkit.labelling.runs import store
-from humourkit.labelling.answers import AnswerReader, UnusableReplyError
-from humourkit.labelling.runs.health import Health, HealthTally
-from humourkit.labelling.runs.plan import Plan
-from humourkit.models import Engine, Reply, Request, RequestError, Sampling
-from humourkit.prompts import messages_for
-from humourkit.signature import digest
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
 from humourkit.corpora import Missing, Row
 from humourkit.errors import InputError
+from humourkit.labelling.answers import AnswerReader, UnusableReplyError
+from humourkit.labelling.runs import store
 from humourkit.labelling.runs.configuration import Labeller
-from humourkit.labelling.runs.health import Health, label_health
+from humourkit.labelling.runs.health import Health, HealthTally, label_health
+from humourkit.labelling.runs.plan import Plan
 from humourkit.labelling.runs.records import open_run
-from humourkit.models import Engine
+from humourkit.models import Engine, Reply, Request, RequestError, Sampling
+from humourkit.prompts import messages_for
+from humourkit.results import result
+from humourkit.signature import digest
 
 # The run gives up after this many failures in a row: before its first answer, and after it.
 _OPENING_PATIENCE, _PATIENCE = 3, 20

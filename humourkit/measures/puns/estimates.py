@@ -1,9 +1,8 @@
 """Relatedness and word probabilities from models and a frequency list, in place of people's ratings."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import ExitStack
 
 import numpy as np
 import regex
@@ -12,15 +11,18 @@ from humourkit.errors import InputError
 from humourkit.languages import Language
 from humourkit.measures.puns.model import SELF_RELATEDNESS
 from humourkit.measures.puns.pairs import Evidence, Pair, locate
-from humourkit.measures.texts import model_notes
-from humourkit.models.interface import Query, Scorer, shared_length
+from humourkit.measures.rows import Plan, model_notes
+from humourkit.models import Model, ModelChoice, Query, Scorer, open_scorer
 from humourkit.models.local.encoders import Embedder, GapFiller, is_masked
 from humourkit.models.local.loader import check_installed
-from humourkit.models.scorers import Model, ModelChoice, open_scorer
-from humourkit.models.tokens import tokenise
+from humourkit.models.tokens import Bits, shared_length
 from humourkit.stats.intervals import Floats
 from humourkit.text import normalise
 
+_NONE = "none"
+# The least-squares line from a likeness's z-score to the relatedness ratings of kao2016. Three embedders
+# gave slopes of 0.27 to 0.28. Funniness played no part in it.
+_SLOPE, _INTERCEPT = 0.28, -0.18
 _RAREST = 1e-8
 _HAN = regex.compile(r"\p{Han}")
 _WORD = regex.compile(r"[\p{L}\p{N}]+(?:['’]\p{L}+)?")
@@ -40,11 +42,7 @@ _FUNCTION_WORDS = frozenset(
 _CONTENT_TAGS = ("n", "v", "a", "i", "l", "j", "s", "z", "eng")
 
 
-def check_lexicon() -> None:
-    check_installed("Scoring puns with no ratings", "wordfreq", "rjieba")
-
-
-def content_words(text: str) -> list[str]:
+def _content_words(text: str) -> list[str]:
     """In lower case, and Chinese in Simplified script."""
     import rjieba
 
@@ -58,7 +56,7 @@ def content_words(text: str) -> list[str]:
 
 
 def log_frequency(word: str) -> float:
-    """A Chinese string that is no listed word gets the product of its parts' frequencies."""
+    """The log of a word's frequency. A Chinese string that is not listed gets the product of its parts'."""
     import rjieba
     import wordfreq
 
@@ -71,115 +69,86 @@ def log_frequency(word: str) -> float:
     return math.log(max(_RAREST, math.prod(listed.get(part, _RAREST) for part in parts)))
 
 
-def common_words(language: str) -> list[str]:
-    """A fixed sample of everyday words, against which one word's likeness to another is judged."""
-    import wordfreq
-
-    return [word for word in wordfreq.top_n_list(language, 6000)[200::20] if word.isalpha()]
-
-
-NONE = "none"
-# The least-squares line from a likeness's z-score to the relatedness ratings of kao2016. Three embedders
-# gave slopes of 0.27 to 0.28. Funniness played no part in it.
-_SLOPE, _INTERCEPT = 0.28, -0.18
-
-
-@dataclass(frozen=True)
-class Sentence:
-    meanings: tuple[str, str]
-    context: Sequence[str]
-    """Its content words, but for the pun word."""
-    queries: Sequence[Query] = ()
-    """For a causal model: the sentence with each meaning's word, from where the two differ."""
-    in_gap: Sequence[float] | None = None
-    """From a masked model: each word's log probability in the pun word's place."""
-
-
-@dataclass
 class Estimator:
-    """A sentence's evidence never depends on which other sentences are scored with it.
+    """Estimates a sentence's evidence, which never depends on which other sentences are scored with it.
 
-    Only the ratio of the two sentences' probabilities matters. What comes before the pun word cancels from
-    it, and it equals the ratio of the two words' probabilities in the gap.
+    `model` and `embedder` default to the language's, and `"none"` does without. `stack` closes the model.
     """
 
-    model: Scorer | GapFiller | None
-    embedder: Embedder | None
-    language: str
-    signed: Mapping[str, str | None]
-    by_frequency: int = field(default=0, init=False)
+    def __init__(
+        self, model: Model | None, embedder: str | None, language: Language, stack: ExitStack
+    ) -> None:
+        check_installed("Scoring puns with no ratings", "wordfreq", "rjieba")
+        import wordfreq
 
-    def sentence(self, text: str, pair: Pair) -> Sentence:
+        model, embedder = model or language.pun_model, embedder or language.pun_embedder
+        choice = ModelChoice(model) if isinstance(model, str) else model
+        self.scorer: Scorer | None = None
+        self._filler, self._by_frequency = None, 0
+        if choice.name != _NONE:
+            if isinstance(choice, Scorer) or choice.preset or not is_masked(choice.name):
+                self.scorer = stack.enter_context(open_scorer(choice))
+            elif choice.device or choice.dtype or choice.tokenizer:
+                raise InputError("--device, --dtype and --tokenizer are for causal models.")
+            else:
+                self._filler = GapFiller(choice.name)
+        used = self.scorer or self._filler
+        self.signed = {
+            "model": used.name if used else _NONE,
+            "embedder": embedder,
+            "engine": used and used.engine,
+        }
+        self._embedder = None if embedder == _NONE else Embedder(embedder)
+        # A fixed sample of everyday words, against which one word's likeness to another is judged.
+        self._common = [word for word in wordfreq.top_n_list(language.code, 6000)[200::20] if word.isalpha()]
+
+    def plan(self, text: str, pair: Pair) -> Plan[Evidence]:
+        """The plan for one sentence: a causal model reads it with each word, and a masked one fills the gap.
+
+        Only the ratio of the two sentences' probabilities matters. What comes before the pun word cancels
+        from it, and it equals the ratio of the two words' probabilities in the gap.
+        """
         start, end, other = locate(text, pair)
         before, written, after = text[:start], text[start:end], text[end:]
-        context, model = [*content_words(before), *content_words(after)], self.model
+        context, meanings = (
+            [*_content_words(before), *_content_words(after)],
+            [written.lower(), other.lower()],
+        )
         opens_sentence = written[0].isupper() and before.rstrip(" \"'“‘")[-1:] in ".!?\n"
         words = written, other[0].upper() + other[1:] if opens_sentence else other
-        if not isinstance(model, Scorer):
-            in_gap = model.log_probabilities(before, words, after) if model else None
-            self.by_frequency += in_gap is None
-            return Sentence((written, other), context, in_gap=in_gap)
-        # The pun word may come first, and a model with no BOS must still have something to predict it from.
-        opening = "\n" if model.tokenizer.bos_token_id is None else ""
-        ids = [tokenise(model, opening + before + word + after).ids for word in words]
-        first = max(1, shared_length(*ids))
-        return Sentence((written, other), context, [Query(each, first) for each in ids])
+        queries, in_gap = [], self._filler and self._filler.log_probabilities(before, words, after)
+        if self.scorer:
+            # The pun word may come first, and a model with no BOS must have something to predict it from.
+            opening = "" if self.scorer.has_bos else "\n"
+            ids = [self.scorer.tokenise(opening + before + word + after).ids for word in words]
+            queries = [Query(each, max(1, shared_length(*ids))) for each in ids]
+        self._by_frequency += not (queries or in_gap)
+        if self._embedder:
+            self._embedder.expect([*meanings, *context])
 
-    def evidence(self, sentences: Mapping[int, Sentence]) -> dict[int, Evidence]:
-        queries = [query for sentence in sentences.values() for query in sentence.queries]
-        bits = iter(self.model.bits(queries) if isinstance(self.model, Scorer) else ())
-        common = common_words(self.language)
-        if self.embedder:
-            self.embedder.learn(w.lower() for s in sentences.values() for w in (*s.meanings, *s.context))
-        found = {}
-        for at, sentence in sentences.items():
-            priors = np.array([log_frequency(word) for word in sentence.meanings])
-            logs = [-np.log(2) * next(bits).sum() for _ in sentence.queries] or sentence.in_gap or priors
-            relatedness = np.vstack([SELF_RELATEDNESS, self._relatedness(sentence, common)])
-            words = [sentence.meanings[0], *sentence.context]
-            found[at] = Evidence(sentence.meanings, words, priors, np.array([logs]), relatedness)
-        return found
+        def finish(*answers: Bits) -> Evidence:
+            priors = np.array([log_frequency(written), log_frequency(other)])
+            logs = [-np.log(2) * bits.sum() for bits in answers] or in_gap or priors
+            relatedness = np.vstack([SELF_RELATEDNESS, self._relatedness(meanings, context)])
+            return Evidence((written, other), [written, *context], priors, np.array([logs]), relatedness)
+
+        return queries, finish
 
     def notes(self, texts: Sequence[str]) -> list[str]:
-        if isinstance(self.model, Scorer):
-            return model_notes(self.model, texts, bos=False)
-        why = "the model cannot spell one of the two words" if self.model else "there is no language model"
+        """Cautions on the estimates made for `texts`."""
+        if self.scorer:
+            return model_notes(self.scorer, texts, bos=False)
+        why = "the model cannot spell one of the two words" if self._filler else "there is no language model"
         note = (
-            f"In {self.by_frequency:,} of the rows {why}, so frequencies stand in, which weakens ambiguity."
+            f"In {self._by_frequency:,} of the rows {why}, so frequencies stand in, which weakens ambiguity."
         )
-        return [note] if self.by_frequency else []
+        return [note] if self._by_frequency else []
 
-    def _relatedness(self, sentence: Sentence, common: list[str]) -> Floats:
+    def _relatedness(self, meanings: list[str], context: list[str]) -> Floats:
         """Some words are like every other, so each likeness is a z-score among that meaning's own."""
-        if self.embedder is None or not sentence.context:
-            return np.zeros((len(sentence.context), 2))
-        meanings = self.embedder.vectors([word.lower() for word in sentence.meanings]).T
-        usual, likeness = (
-            self.embedder.vectors(list(words)) @ meanings for words in (common, sentence.context)
-        )
+        if self._embedder is None or not context:
+            return np.zeros((len(context), 2))
+        vectors = self._embedder.vectors
+        usual, likeness = (vectors(words) @ vectors(meanings).T for words in (self._common, context))
         scaled: Floats = _SLOPE * (likeness - usual.mean(0)) / usual.std(0) + _INTERCEPT
         return scaled
-
-
-@contextmanager
-def open_estimator(model: Model | None, embedder: str | None, language: Language) -> Iterator[Estimator]:
-    check_lexicon()
-    model, embedder = model or language.pun_model, embedder or language.pun_embedder
-    choice = ModelChoice(model) if isinstance(model, str) else model
-    with ExitStack() as stack:
-        opened: Scorer | GapFiller | None = None
-        if (
-            isinstance(choice, ModelChoice)
-            and choice.name != NONE
-            and not choice.preset
-            and is_masked(choice.name)
-        ):
-            if choice.device or choice.dtype or choice.tokenizer:
-                raise InputError("--device, --dtype and --tokenizer are for causal models.")
-            opened = GapFiller(choice.name)
-        elif choice.name != NONE:
-            opened = stack.enter_context(open_scorer(choice))
-        signed = {"model": NONE, "embedder": embedder} | (
-            {"model": opened.name, "engine": opened.engine} if opened else {}
-        )
-        yield Estimator(opened, None if embedder == NONE else Embedder(embedder), language.code, signed)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from humourkit.corpora import Row
 from humourkit.defaults import RESAMPLES
+from humourkit.results import result
 from humourkit.stats import Interval, quantile_bins
 from humourkit.stats.contrasts import Welch, welch
 from humourkit.stats.effects import mean_interval
@@ -17,8 +19,10 @@ from humourkit.stats.regression import Correlation, LinearFit, linear_fit, pears
 _FEWEST_FOR_QUARTILES = 8
 
 
-@dataclass(frozen=True)
+@result
 class PunScore:
+    """One sentence's `Interpretation`, beside what its corpus says of it."""
+
     row: Row
     meanings: tuple[str, str]
     """The word as written, and the word that it sounds like."""
@@ -31,17 +35,30 @@ class PunScore:
     is_pun: bool | None
     funniness: float | None
 
+    def record(self) -> dict[str, Any]:
+        """This sentence's columns in the result's table."""
+        figures = ("ambiguity", "distinctiveness", "log_odds", "content_words")
+        return {
+            "pun_word": self.meanings[0],
+            "alternative": self.meanings[1],
+            **{name: getattr(self, name) for name in figures},
+            "supports_pun_word": "; ".join(self.support[0]),
+            "supports_alternative": "; ".join(self.support[1]),
+        }
+
 
 @dataclass(frozen=True)
 class Quartile:
+    """A quarter of the puns by distinctiveness, with their means."""
+
     rows: int
     distinctiveness: float
     funniness: Interval
 
 
-@dataclass(frozen=True)
+@result
 class PunStudy:
-    """Each figure is None where the rows lack the labels that it needs."""
+    """Tests of the two measures. Each is None where the rows lack the labels that it needs."""
 
     fit: LinearFit | None
     """Funniness from ambiguity and distinctiveness. Whole homophone pairs are held out."""
@@ -62,6 +79,7 @@ class PunStudy:
 
 
 def study_puns(scores: Sequence[PunScore], groups: NDArray[np.intp]) -> PunStudy:
+    """Test the scores against whatever labels they carry. `groups` has each one's homophone group."""
     ambiguity, distinctiveness, log_odds, length, funniness = np.array(
         [(s.ambiguity, s.distinctiveness, s.log_odds, s.content_words, s.funniness) for s in scores], float
     ).T

@@ -19,6 +19,8 @@ SELF_RELATEDNESS = (13.0, 0.0)
 
 @dataclass(frozen=True)
 class Interpretation:
+    """What the model makes of one sentence."""
+
     ambiguity: float
     """The entropy of P(meaning | words), in nats: from 0 to ln 2."""
     distinctiveness: float
@@ -30,10 +32,16 @@ class Interpretation:
 def interpret(
     log_priors: ArrayLike, log_probabilities: ArrayLike, relatedness: ArrayLike, *, as_published: bool = False
 ) -> Interpretation:
-    """Each argument has a column for each meaning, the written one first.
+    """A sentence's ambiguity and distinctiveness. Each array has a column a meaning, the written one first.
 
-    `log_probabilities` has a row for each word and `relatedness` one for each content word. `as_published`
-    keeps only the term in which every word is relevant, which is what the authors' outputs match.
+    Args:
+        log_priors: The natural logarithm of each meaning's prior probability.
+        log_probabilities: A row for each word: its log probability under each meaning.
+        relatedness: A row for each content word: its R with each meaning.
+        as_published: Keep only the term in which every word is relevant, as the authors' outputs do.
+
+    >>> round(interpret([-9, -9], [[-5, -5]], [[2, 0], [0, 2]]).ambiguity, 3)
+    0.693
     """
     priors, logs, related = (
         np.asarray(values, float) for values in (log_priors, log_probabilities, relatedness)

@@ -12,8 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.measures.puns.model import SELF_RELATEDNESS
-from humourkit.measures.rows import RowSample
-from humourkit.measures.texts import as_read
+from humourkit.measures.rows import RowSample, as_read
 from humourkit.models.tokens import UnscorableError, check_unicode
 from humourkit.stats.intervals import Floats
 from humourkit.text import normalise
@@ -21,15 +20,15 @@ from humourkit.text import normalise
 _WORD_COLUMNS = ("pun_word", "pun_words", "word", "m1", "双关词")
 _ALTERNATIVE_COLUMNS = ("alternative", "alternative_word", "alternative_words", "homophone", "m2", "谐音词")
 _SPACED_LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
-Ratings = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Pair:
+    """A pun word as written, the word that it sounds like, and how many further pairs its row lists."""
+
     word: str
     alternative: str
     others: int = 0
-    """Further pairs that the row lists."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,13 @@ class Evidence:
     relatedness: Floats
 
 
-def pairs_of(sheet: RowSample, word_column: str | None, alternative_column: str | None) -> list[Pair | None]:
-    words = sheet.cells(_WORD_COLUMNS, word_column, "--word-column")
-    alternatives = sheet.cells(_ALTERNATIVE_COLUMNS, alternative_column, "--alternative-column")
+def pairs_of(sample: RowSample, word_column: str | None, alternative_column: str | None) -> list[Pair | None]:
+    """Each row's first pair of words, from the columns named or else those with the usual names."""
+    words = sample.cells(_WORD_COLUMNS, word_column, "--word-column")
+    alternatives = sample.cells(_ALTERNATIVE_COLUMNS, alternative_column, "--alternative-column")
     if all(None in cells for cells in zip(words, alternatives, strict=True)):
         raise InputError(
-            f"{sheet.selection.parts[0].name} does not give word pairs. It needs the pun word as written and "
+            f"{sample.parts[0].name} does not give word pairs. It needs the pun word as written and "
             "the word that it sounds like: name those columns with --word-column and --alternative-column."
         )
     return list(map(_first_pair, words, alternatives))
@@ -85,13 +85,14 @@ def locate(text: str, pair: Pair) -> tuple[int, int, str]:
     raise UnscorableError(f"neither {pair.word!r} nor {pair.alternative!r} is a word of the text")
 
 
-def ratings_of(sheet: RowSample) -> list[Ratings | None]:
-    """The `priors` and `rated_words` cells, as `kao2016` has them."""
-    columns = (sheet.cells([name]) for name in ("priors", "rated_words"))
+def ratings_of(sample: RowSample) -> list[tuple[str, str] | None]:
+    """Each row's `priors` and `rated_words` cells, as `kao2016` has them, or None."""
+    columns = (sample.cells([name]) for name in ("priors", "rated_words"))
     return [(priors or "", words) if words else None for priors, words in zip(*columns, strict=True)]
 
 
-def rated_evidence(ratings: Ratings | None, pair: Pair) -> Evidence:
+def rated_evidence(ratings: tuple[str, str] | None, pair: Pair) -> Evidence:
+    """A row's evidence, from its cells in `ratings_of`. Raises UnscorableError if they are malformed."""
     try:
         listed_priors, rated = map(json.loads, ratings or ())
         words = [str(word["word"]) for word in rated]
@@ -112,7 +113,7 @@ def rated_evidence(ratings: Ratings | None, pair: Pair) -> Evidence:
 
 
 def homophone_groups(pairs: Sequence[Sequence[str]], names: Sequence[str | None]) -> NDArray[np.intp]:
-    """Sentences are in one group if a chain of shared words, or of shared pair names, joins them."""
+    """Each sentence's group number. A chain of shared words, or of shared pair names, makes one group."""
     joined = DisjointSet()
     keys = [
         [*map(normalise, pair), *([f"#{name}"] if name else [])]

@@ -1,8 +1,7 @@
 """Ambiguity and distinctiveness, for sentences that hold one of two words that sound alike."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,22 +21,13 @@ from humourkit.corpora.user_data import parts_of_table
 from humourkit.errors import InputError
 from humourkit.guards import funniness_grades
 from humourkit.languages import detect_language
-from humourkit.measures.puns.estimates import open_estimator
+from humourkit.measures.puns.estimates import Estimator
 from humourkit.measures.puns.evaluation import PunScore, PunStudy, study_puns
 from humourkit.measures.puns.model import interpret
-from humourkit.measures.puns.pairs import (
-    Evidence,
-    Pair,
-    Ratings,
-    homophone_groups,
-    pairs_of,
-    rated_evidence,
-    ratings_of,
-)
-from humourkit.measures.rows import Measured, RowSample, Unscored, in_blocks
-from humourkit.measures.texts import as_read
-from humourkit.models.scorers import Model
-from humourkit.models.tokens import UnscorableError
+from humourkit.measures.puns.pairs import Evidence, homophone_groups, pairs_of, rated_evidence, ratings_of
+from humourkit.measures.rows import Measured, NotApplicableError, Plan, RowSample, as_read
+from humourkit.models import Model
+from humourkit.results import result
 from humourkit.text import normalise
 
 _TYPE_COLUMNS = ("type", "sentence_type", "is_pun", "group", "category")
@@ -47,8 +37,10 @@ _IS_PUN = {
 }
 
 
-@dataclass(frozen=True)
+@result
 class PunsResult(Measured):
+    """Each sentence's scores, how many are labelled as puns, and the tests that their labels allow."""
+
     automatic: bool
     """Whether the evidence came from models, and not from people's ratings."""
     as_published: bool
@@ -60,15 +52,8 @@ class PunsResult(Measured):
     sentences: tuple[PunScore, ...]
 
 
-@dataclass(frozen=True)
-class _Gathered:
-    evidence: Mapping[int, Evidence]
-    refused: Mapping[int, str]
-    notes: Sequence[str]
-    signed: Mapping[str, Any]
-
-
 def one_pun(text: str, word: str, alternative: str) -> Selection:
+    """One sentence for `measure_puns`, with its pun `word` and the `alternative` that it sounds like."""
     table = Table({"text": [text], "pun_word": [word], "alternative": [alternative]})
     (part,) = parts_of_table(table, "text", FileOptions("text"))
     return Selection((replace(part, notes=()),))
@@ -87,47 +72,53 @@ def measure_puns(
     seed: int = 0,
     progress: bool = False,
 ) -> PunsResult:
-    """People's ratings are used where the corpus has them, unless `automatic` or a model is asked for.
+    """The ambiguity and distinctiveness of each sentence, tested against its labels if it has any.
 
-    `model` and `embedder` default to ones for the language. `"none"` does without either.
+    Args:
+        corpora: A name, a path, a corpus or a DataFrame, or several, or what `one_pun` returns.
+        as_published: Use the calculation that the authors' outputs match, as in `interpret`.
+        automatic: Estimate the evidence even where the corpus has people's ratings.
+        model, embedder: What estimates it: a causal or masked model, and a sentence embedder. Naming either
+            implies `automatic`. The defaults suit the texts' language, and `"none"` does without.
+        word_column, alternative_column: The defaults are columns named like `pun_word` and `alternative`.
+        limit, seed: Take only this many rows, drawn by this seed.
+        progress: Whether to show progress on standard error.
     """
-    sheet = RowSample.of(as_selection(corpora), limit, seed)
-    rows, listed = sheet.rows(), pairs_of(sheet, word_column, alternative_column)
-    pairs = {at: pair for at, pair in enumerate(listed) if pair}
-    ratings = ratings_of(sheet)
+    sample = RowSample(as_selection(corpora), limit, seed)
+    rows, pairs, ratings = sample.rows, pairs_of(sample, word_column, alternative_column), ratings_of(sample)
     automatic = automatic or model is not None or embedder is not None or not any(ratings)
-    grades, kinds = _grades(sheet), _kinds(sheet)
-    found = (
-        _estimated(rows, pairs, model, embedder, progress) if automatic and pairs else _rated(ratings, pairs)
-    )
-    scores = {
-        at: _score(rows[at], evidence, as_published, kinds[at], grades[at])
-        for at, evidence in found.evidence.items()
-    }
-    unscored = {
-        at: Unscored(row, found.refused.get(at, "the row has no pair of words"), failed=at in found.refused)
-        for at, row in enumerate(rows)
-        if at not in scores
-    }
-    notes = list(found.notes)
-    if several := sum(pair.others > 0 for pair in pairs.values()):
+    grades, kinds, names = _grades(sample), _kinds(sample), sample.cells(["pair"])
+    texts = [row.text for row, pair in zip(rows, pairs, strict=True) if pair]
+    language, notes = detect_language(texts)
+
+    def plan(at: int) -> Plan[Evidence]:
+        if not (pair := pairs[at]):
+            raise NotApplicableError("the row has no pair of words")
+        if estimator:
+            return estimator.plan(as_read(rows[at].text), pair)
+        evidence = rated_evidence(ratings[at], pair)
+        return (), lambda: evidence
+
+    with ExitStack() as stack:
+        estimator = Estimator(model, embedder, language, stack) if automatic and texts else None
+        found, unscored = sample.score(plan, estimator.scorer if estimator else None, progress and automatic)
+    scores = {at: _score(rows[at], found[at], as_published, kinds[at], grades[at]) for at in found}
+    notes = [*notes, *estimator.notes(texts)] if estimator else []
+    if several := sum(pair.others > 0 for pair in pairs if pair):
         notes.append(f"{several:,} of the rows list several pairs, and the first was scored.")
-    if any(isinstance(part.kind, Unspecified) and any(part.labels) for part in sheet.selection.parts):
+    if any(isinstance(part.kind, Unspecified) and any(part.labels) for part in sample.parts):
         notes.append(
             "If the labels are funniness grades, add --label-kind funniness to test the scores on them."
         )
     if automatic and any(ratings):
         notes.append("The corpus's own ratings were not used.")
-    records = [_record(scores[at]) if at in scores else {} for at in range(len(rows))]
     terms = "all-relevant" if as_published else "sum"
-    sentences, names = tuple(scores.values()), sheet.cells(["pair"])
-    inputs = listed, ratings, kinds, grades, names
-    outcome = sheet.outcome(records, unscored, notes, inputs, terms=terms, **found.signed)
-    study = study_puns(
-        sentences, homophone_groups([s.meanings for s in sentences], [names[at] for at in scores])
-    )
+    signed = {"terms": terms, **(estimator.signed if estimator else {"evidence": "ratings"})}
+    sentences = tuple(scores.values())
+    groups = homophone_groups([each.meanings for each in sentences], [names[at] for at in scores])
+    study = study_puns(sentences, groups)
     return PunsResult(
-        **outcome,
+        **sample.measured(scores, unscored, notes, (pairs, ratings, kinds, grades, names), **signed),
         automatic=automatic,
         as_published=as_published,
         puns=sum(score.is_pun is True for score in sentences),
@@ -138,52 +129,23 @@ def measure_puns(
     )
 
 
-def _rated(ratings: Sequence[Ratings | None], pairs: Mapping[int, Pair]) -> _Gathered:
-    evidence, refused = {}, {}
-    for at, pair in pairs.items():
-        try:
-            evidence[at] = rated_evidence(ratings[at], pair)
-        except UnscorableError as error:
-            refused[at] = str(error)
-    return _Gathered(evidence, refused, (), {"evidence": "ratings"})
-
-
-def _estimated(
-    rows: Sequence[Row], pairs: Mapping[int, Pair], model: Model | None, embedder: str | None, progress: bool
-) -> _Gathered:
-    texts = [rows[at].text for at in pairs]
-    language, notes = detect_language(texts)
-    evidence: dict[int, Evidence] = {}
-    refused = {}
-    with open_estimator(model, embedder, language) as estimator:
-        for block in in_blocks(list(pairs), progress):
-            sentences = {}
-            for at in block:
-                try:
-                    sentences[at] = estimator.sentence(as_read(rows[at].text), pairs[at])
-                except UnscorableError as error:
-                    refused[at] = str(error)
-            evidence |= estimator.evidence(sentences)
-    return _Gathered(evidence, refused, [*notes, *estimator.notes(texts)], estimator.signed)
-
-
-def _grades(sheet: RowSample) -> list[float | None]:
+def _grades(sample: RowSample) -> list[float | None]:
     """Only funniness, and only on one scale."""
-    graded = [part for part, _ in sheet.places if isinstance(part.kind, Funniness)]
+    graded = [part for part in sample.parts if isinstance(part.kind, Funniness)]
     if len({part.label_scale for part in graded}) > 1:
         raise InputError("These corpora grade funniness on scales of their own. Measure one at a time.")
     grades: list[float | None] = []
-    for part, indices in sheet.places:
+    for part, indices in sample.places:
         own = funniness_grades(part.require(Funniness)) if part in graded else np.full(len(part), np.nan)
         grades += [None if np.isnan(own[index]) else float(own[index]) for index in indices]
     return grades
 
 
-def _kinds(sheet: RowSample) -> list[bool | None]:
+def _kinds(sample: RowSample) -> list[bool | None]:
     """Whether each row is a pun, where a column or the labels say."""
-    kinds = {part.name: part.kind for part in sheet.selection.parts}
+    kinds = {part.name: part.kind for part in sample.parts}
     said = []
-    for row, cell in zip(sheet.rows(), sheet.cells(_TYPE_COLUMNS), strict=True):
+    for row, cell in zip(sample.rows, sample.cells(_TYPE_COLUMNS), strict=True):
         by_label = {PunType: "pun", PunPresence: row.label}.get(type(kinds[row.part]))
         said.append(normalise(by_label or cell or ""))
     # A column of types 0, 1 and 2 is about something else, but one that names puns may hold other types too.
@@ -204,14 +166,3 @@ def _score(
     )
     figures = found.ambiguity, found.distinctiveness, found.log_odds
     return PunScore(row, evidence.meanings, *figures, len(related), (written, other), is_pun, grade)
-
-
-def _record(score: PunScore) -> dict[str, Any]:
-    figures = ("ambiguity", "distinctiveness", "log_odds", "content_words")
-    return {
-        "pun_word": score.meanings[0],
-        "alternative": score.meanings[1],
-        **{name: getattr(score, name) for name in figures},
-        "supports_pun_word": "; ".join(score.support[0]),
-        "supports_alternative": "; ".join(score.support[1]),
-    }

@@ -9,15 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from humourkit.errors import InputError, ModelError, is_out_of_memory
-from humourkit.models.interface import Bits, Query, Scorer, shared_length
-from humourkit.models.local.loader import CausalModel, load_causal
+from humourkit.models.local.loader import LocalModel, load_model
+from humourkit.models.tokens import Bits, Query, Scorer, shared_length
 
 # Attention costs the square of a row's length, and a new row repeats only its shared prefix.
 _USUAL_ROW = 256
+_DTYPES = ("float32", "bfloat16", "float16")
+_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size", "max_position_embeddings")
+_WIDEST_TREE = 2048
+_BATCH_ON_CPU, _BATCH_ON_GPU = 512, 8192
+_LOGITS_AT_A_TIME = 1 << 25
 
 
 @dataclass
-class Tree:
+class _Tree:
     """One row of a batch. Each token has its depth as its position, and sees only its ancestors."""
 
     tokens: list[int] = field(default_factory=list)
@@ -33,16 +38,16 @@ class Tree:
         return seen
 
 
-def trees(queries: Sequence[Query], widest: int) -> Iterator[Tree]:
-    """Sorted queries share most with their neighbours. A query wider than `widest` lies alone."""
-    tree, path = Tree(), list[int]()
+def trees(queries: Sequence[Query], widest: int) -> Iterator[_Tree]:
+    """Sorted queries as trees of shared prefixes, at most `widest` tokens each. A wider query lies alone."""
+    tree, path = _Tree(), list[int]()
     for query in queries:
         read = query.ids[:-1]
         shared = shared_length([tree.tokens[place] for place in path], read)
         room = min(widest, max(_USUAL_ROW, 3 * shared))
         if tree.paths and len(tree.tokens) + len(read) - shared > room:
             yield tree
-            tree, shared = Tree(), 0
+            tree, shared = _Tree(), 0
         path = [*path[:shared], *range(len(tree.tokens), len(tree.tokens) + len(read) - shared)]
         tree.tokens += read[shared:]
         tree.depths += range(shared, len(read))
@@ -51,7 +56,7 @@ def trees(queries: Sequence[Query], widest: int) -> Iterator[Tree]:
         yield tree
 
 
-def batches(rows: Sequence[Tree], most_tokens: int) -> Iterator[Sequence[Tree]]:
+def _batches(rows: Sequence[_Tree], most_tokens: int) -> Iterator[Sequence[_Tree]]:
     """Rows of like length, the longest first, so that a lack of memory shows at once."""
     rows, start = sorted(rows, key=lambda tree: -len(tree.tokens)), 0
     while start < len(rows):
@@ -60,28 +65,23 @@ def batches(rows: Sequence[Tree], most_tokens: int) -> Iterator[Sequence[Tree]]:
         start += count
 
 
-DTYPES = ("float32", "bfloat16", "float16")
-_WINDOWS = ("sliding_window", "window_size", "attention_chunk_size", "max_position_embeddings")
-_WIDEST_TREE = 2048
-_BATCH_ON_CPU, _BATCH_ON_GPU = 512, 8192
-_LOGITS_AT_A_TIME = 1 << 25
-
-
 def load_scorer(name: str, *, device: str | None = None, dtype: str = "float32") -> "LocalScorer":
-    if dtype not in DTYPES:
-        raise InputError(f"--dtype must be one of {', '.join(DTYPES)}, not {dtype!r}.")
-    return LocalScorer.of(load_causal(name, device=device, dtype=dtype))
+    """A scorer for a causal model's Hub name or folder, on `device` or else a GPU if there is one."""
+    if dtype not in _DTYPES:
+        raise InputError(f"--dtype must be one of {', '.join(_DTYPES)}, not {dtype!r}.")
+    return LocalScorer.of(load_model(name, device=device, dtype=dtype))
 
 
 @dataclass(frozen=True)
 class LocalScorer(Scorer):
-    network: Any
+    """A `Scorer` in this process. Where the model allows, a prefix that queries share is read once."""
+
+    network: Any = field(repr=False)
 
     @staticmethod
-    def of(model: CausalModel) -> "LocalScorer":
-        precision = "int8" if model.quantised else str(model.network.dtype).removeprefix("torch.")
-        engine = f"transformers-{precision}"
-        return LocalScorer(model.name, engine, model.tokenizer, model.context, model.network)
+    def of(model: LocalModel) -> "LocalScorer":
+        """The scorer of a model that is already loaded."""
+        return LocalScorer(model.name, model.engine, model.tokenizer, model.context, model.network)
 
     def _log_probabilities(self, queries: Sequence[Query]) -> Iterator[tuple[Query, Bits]]:
         import torch
@@ -91,7 +91,7 @@ class LocalScorer(Scorer):
             rows = list(trees(queries, self.widest_tree))
             for branching in (True, False):
                 alike = [tree for tree in rows if (len(tree.paths) > 1) is branching]
-                for batch in batches(alike, most):
+                for batch in _batches(alike, most):
                     yield from self._score(batch).items()
         except torch.OutOfMemoryError:
             raise ModelError(
@@ -100,7 +100,8 @@ class LocalScorer(Scorer):
 
     @cached_property
     def widest_tree(self) -> int:
-        """0 for a model that cannot share prefixes. Our mask would replace a window, so trees fit in one."""
+        """The most tokens in a tree, or 0 for a model that cannot share prefixes."""
+        # Our mask would replace an attention window, so a tree must fit in one.
         config = self.network.config.get_text_config()
         windows = [size for name in _WINDOWS if isinstance(size := getattr(config, name, None), int)]
         widest = min(size for size in (_WIDEST_TREE, *windows) if size > 0)
@@ -129,7 +130,7 @@ class LocalScorer(Scorer):
             beside[0], alone, rtol=0, atol=slack
         )
 
-    def _score(self, batch: Sequence[Tree]) -> dict[Query, Bits]:
+    def _score(self, batch: Sequence[_Tree]) -> dict[Query, Bits]:
         import torch
 
         width = max(len(tree.tokens) for tree in batch)
@@ -152,7 +153,7 @@ class LocalScorer(Scorer):
         ends = np.cumsum([len(path) for path in paths.values()])
         return dict(zip(paths, np.split(logs, ends[:-1]), strict=True))
 
-    def _inputs(self, batch: Sequence[Tree], width: int) -> dict[str, Any]:
+    def _inputs(self, batch: Sequence[_Tree], width: int) -> dict[str, Any]:
         """Padding is on the right, where no real token sees it, so plain rows need no mask."""
         import torch
 

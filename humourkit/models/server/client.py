@@ -64,19 +64,15 @@ class _Completion(msgspec.Struct):
 _read = msgspec.json.Decoder(_Completion).decode
 
 
-def _decoded(content: bytes) -> _Completion:
-    try:
-        return _read(content)
-    except ValueError:
-        # Some servers write -Infinity for a token that is ruled out, or cut a character in half.
-        loose = json.loads(content.decode(errors="replace"), parse_constant=lambda _: None)
-        return _read(json.dumps(loose, ensure_ascii=False).encode(errors="replace"))
-
-
 def read_completion(content: bytes) -> tuple[Reply, str | None]:
-    """With the name that the server gives its model."""
+    """The reply in a response's body, and the name that the server gives its model."""
     try:
-        completion = _decoded(content)
+        try:
+            completion = _read(content)
+        except ValueError:
+            # Some servers write -Infinity for a token that is ruled out, or cut a character in half.
+            loose = json.loads(content.decode(errors="replace"), parse_constant=lambda _: None)
+            completion = _read(json.dumps(loose, ensure_ascii=False).encode(errors="replace"))
         choice, usage = completion.choices[0], completion.usage or _Usage()
     except (ValueError, IndexError) as error:
         raise RequestError(f"the server's reply is not a chat completion ({error})") from None
@@ -116,24 +112,29 @@ def _raise_if_ours(error: openai.APIConnectionError) -> None:
 
 
 def direct_client(base_url: str, **options: Any) -> openai.OpenAI:
+    """A client that reaches `base_url` and nothing else. `options` are those of `openai.OpenAI`."""
     return _client(openai.OpenAI, base_url, http_client=openai.DefaultHttpxClient(**_DIRECT), **options)
 
 
-def served_models(base_url: str, timeout: float = 10) -> list[str] | None:
-    """The models that a server lists, which may be none, or None when nothing answers there."""
+def served_models(base_url: str, timeout: float = 10) -> dict[str, Any] | None:
+    """The card of each model that a server lists, by name. None when nothing answers there."""
     with direct_client(base_url, timeout=timeout, max_retries=0) as client:
         try:
-            return [str(model["id"]) for model in json.loads(client.get("/models", cast_to=bytes))["data"]]
+            return {
+                str(card["id"]): card for card in json.loads(client.get("/models", cast_to=bytes))["data"]
+            }
         except openai.APIConnectionError as error:
             _raise_if_ours(error)
             return None
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             raise ModelError(f"The server at {base_url} refused us. Put its key in {KEY_VARIABLE}.") from None
         except (openai.APIError, ValueError, LookupError, TypeError):
-            return []
+            return {}
 
 
 class ServerEngine:
+    """An `Engine` for the `model` at `base_url`. `timeout` is in seconds, for each try of a request."""
+
     def __init__(self, base_url: str, model: str, *, timeout: float, retries: int) -> None:
         http = openai.DefaultAioHttpClient(**_DIRECT)
         self._client = _client(
@@ -143,6 +144,7 @@ class ServerEngine:
         self._answers_as: str | None = None
 
     async def answer(self, request: Request) -> Reply:
+        """The server's reply to one request, held to its schema."""
         sampling = dict(vars(request.sampling))
         alternatives = sampling.pop("top_logprobs")
         body = {
@@ -183,4 +185,5 @@ class ServerEngine:
         return reply
 
     async def close(self) -> None:
+        """Close the connections."""
         await self._client.close()

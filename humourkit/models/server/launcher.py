@@ -33,11 +33,12 @@ _OTHER_WAY = "use a server that is already running: --model NAME --base-url http
 
 
 def loopback_url(port: int) -> str:
+    """The API address of a server on this machine's `port`."""
     return f"http://127.0.0.1:{port}/v1"
 
 
 def check_launchable(preset: Preset) -> None:
-    """Say at once what is lacking, where vLLM itself would take minutes to fail."""
+    """Raise ModelError at once if the preset lacks vLLM or a GPU. vLLM would take minutes to fail."""
     lacking = []
     if not _has_vllm(preset):
         lacking.append(
@@ -58,7 +59,7 @@ def _has_vllm(preset: Preset) -> bool:
     if not shutil.which(preset.python):
         return False
     command = [preset.python, "-P", "-c", probe]
-    return subprocess.run(command, env=environment_for(preset), check=False).returncode == 0
+    return subprocess.run(command, env=_environment(preset), check=False).returncode == 0
 
 
 def _has_gpu() -> bool:
@@ -69,13 +70,13 @@ def _has_gpu() -> bool:
     return b"GPU" in listed or Path("/dev/kfd").exists()
 
 
-def command_for(preset: Preset, port: int) -> list[str]:
+def _command(preset: Preset, port: int) -> list[str]:
     # -P keeps a user's own files in the working folder from shadowing vLLM's imports.
     server = [preset.python, "-P", "-m", _SERVER_MODULE, "--model", preset.model]
     return [*server, "--host", "127.0.0.1", *_COMMON_ARGS, *map(str, preset.args), "--port", str(port)]
 
 
-def environment_for(preset: Preset) -> dict[str, str]:
+def _environment(preset: Preset) -> dict[str, str]:
     environment = {**os.environ, **{name: str(value) for name, value in preset.env.items()}, **_PRIVATE}
     tools = Path(shutil.which(preset.python) or preset.python).parent
     environment["PATH"] = os.pathsep.join([str(tools), environment.get("PATH", "")])
@@ -87,7 +88,7 @@ def environment_for(preset: Preset) -> dict[str, str]:
 
 @contextmanager
 def launched(preset: Preset, port: int, log: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """A server that is ready to answer, and that stops when the block or this process ends."""
+    """Start the preset's server on `port`, and wait for it. It stops when the block or this process ends."""
     from humourkit.models.server.client import served_models
 
     _log.info("Starting vLLM with %s. The first start downloads the model. Log: %s", preset.model, log)
@@ -96,11 +97,11 @@ def launched(preset: Preset, port: int, log: Path) -> Iterator[subprocess.Popen[
     with (
         log.open("wb") as output,
         subprocess.Popen(
-            watchdog + command_for(preset, port),
+            watchdog + _command(preset, port),
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.STDOUT,
-            env=environment_for(preset),
+            env=_environment(preset),
             start_new_session=True,
         ) as process,
     ):
@@ -115,6 +116,7 @@ def launched(preset: Preset, port: int, log: Path) -> Iterator[subprocess.Popen[
 
 
 def log_tail(log: Path) -> str:
+    """The last errors in a server's log, or else its last lines, to end a message with."""
     lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
     errors = [line for line in lines if "Error" in line or "error:" in line]
     return "\n".join([f"From {log}:", *(line[:400] for line in (errors or lines)[-5:])])

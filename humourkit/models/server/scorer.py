@@ -14,27 +14,28 @@ import numpy as np
 import openai
 
 from humourkit.errors import ModelError
-from humourkit.models.interface import Bits, Query, Scorer
 from humourkit.models.local.loader import check_installed, pretrained
 from humourkit.models.presets import without_key
-from humourkit.models.server.client import direct_client
+from humourkit.models.server.client import direct_client, served_models
+from humourkit.models.tokens import Bits, Query, Scorer
 
 _PROBE = "So the quick brown fox outjumped 12 lazy dogs."
 
 
 @contextmanager
 def server_scorer(base_url: str, model: str, tokenizer: str | None, concurrency: int) -> Iterator[Scorer]:
+    """A scorer for the `model` at `base_url`. `tokenizer` is a Hub name or folder, by default the model's."""
     with direct_client(base_url) as client:
-        card = _card(client, model)
+        card = (served_models(base_url) or {}).get(model, {})
         # The server keeps one place for the token that it must generate.
         context = card["max_model_len"] - 1 if isinstance(card.get("max_model_len"), int) else None
-        scorer = ServerScorer(model, "server", _tokenizer(tokenizer or model), context, client, concurrency)
+        scorer = _ServerScorer(model, "server", _tokenizer(tokenizer or model), context, client, concurrency)
         scorer.check_tokenizer()
         yield scorer
 
 
 @dataclass(frozen=True)
-class ServerScorer(Scorer):
+class _ServerScorer(Scorer):
     client: openai.OpenAI
     concurrency: int
 
@@ -69,14 +70,6 @@ class ServerScorer(Scorer):
                 f"The server at {self.client.base_url} gives no prompt logprobs. "
                 "Use vLLM, or leave out --base-url to run the model in this process."
             ) from None
-
-
-def _card(client: openai.OpenAI, model: str) -> dict[str, Any]:
-    try:
-        cards = json.loads(client.get("/models", cast_to=bytes))["data"]
-        return next((card for card in cards if card["id"] == model), {})
-    except (openai.APIError, ValueError, LookupError, TypeError):
-        return {}
 
 
 def _tokenizer(name: str) -> Any:

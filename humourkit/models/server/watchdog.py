@@ -11,10 +11,10 @@ import sys
 import threading
 from contextlib import suppress
 
-GRACE_SECONDS = 20
+_GRACE_SECONDS = 20
 
 
-def main(command: list[str]) -> None:
+def _main(command: list[str]) -> None:
     server = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
     done = threading.Event()
 
@@ -30,8 +30,8 @@ def main(command: list[str]) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(server.pid, stop)
         with suppress(subprocess.TimeoutExpired):
-            server.wait(GRACE_SECONDS)
+            server.wait(_GRACE_SECONDS)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    _main(sys.argv[1:])

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from humourkit.measures import FramesResult, PunsResult
-from humourkit.measures.frames.costs import FramedRow
+from humourkit.measures.frames.contrasts import FramedRow
 from humourkit.measures.frames.design import INCONGRUOUS, LITERAL
 from humourkit.reports.plain import one_line
 

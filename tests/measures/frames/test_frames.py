@@ -114,7 +114,7 @@ def test_each_language_has_the_same_wordings():
 
 
 def test_the_examples_are_in_no_real_corpus(real):
-    examples = [example_jokes(language).sheet.selection.parts[0] for language in ("en", "zh")]
+    examples = [example_jokes(language).sample.selection.parts[0] for language in ("en", "zh")]
     assert find_overlap(examples, ["ccl2019/task2/test", "chinesepun", "kao2016"]).overlap.copied == 0
 
 

@@ -243,4 +243,4 @@ def test_every_chinese_homophone_is_scored(real):
 )
 def test_a_blank_in_a_list_of_words_does_not_shift_the_pairs(words, alternatives, expected):
     frame = pandas.DataFrame({"text": ["a hare"], "pun_word": [words], "alternative": [alternatives]})
-    assert pairs_of(RowSample.of(as_selection(frame)), None, None) == [expected]
+    assert pairs_of(RowSample(as_selection(frame)), None, None) == [expected]

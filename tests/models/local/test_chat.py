@@ -11,7 +11,7 @@ import pytest
 
 from humourkit.labelling import open_run
 from humourkit.models import Request, RequestError, Sampling
-from humourkit.models.local.loader import load_causal
+from humourkit.models.local.loader import load_model
 from humourkit.prompts import answer_schema, messages_for
 from tests.support.made_up import CHINESE, ENGLISH, write_csv
 from tests.support.needs import unavailable
@@ -25,7 +25,7 @@ JOKES = ["Short.", CHINESE * 2, ENGLISH]
 def model():
     if not importlib.util.find_spec("transformers"):
         unavailable("the local extra is not installed")
-    return load_causal(TINY, device="cpu")
+    return load_model(TINY, device="cpu")
 
 
 def ask(model, jokes, max_length=8192, **sampling):
@@ -90,7 +90,7 @@ def test_eight_bits_keep_the_probabilities_and_ignore_the_batch(model):
 
     if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         pytest.skip("this processor has no AVX2")
-    small = load_causal(TINY, device="cpu", dtype="int8")
+    small = load_model(TINY, device="cpu", dtype="int8")
     assert (
         sum(map(torch.numel, small.network.parameters()))
         < sum(map(torch.numel, model.network.parameters())) / 4
