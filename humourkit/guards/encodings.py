@@ -1,4 +1,7 @@
-"""Every encoding that some bytes may be in. The gate checks them all, so it never has to choose."""
+"""Every text that some bytes may be, under any encoding and with escapes undone.
+
+The corpus reader has to choose one encoding. The gate checks them all, so it never has to choose.
+"""
 
 import codecs
 import html
@@ -14,10 +17,8 @@ from humourkit.corpora.files import LEGACY_ENCODINGS
 from humourkit.errors import InputError
 
 _MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
 }
 _WIDE = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 # Text in another encoding is valid UTF-8 only by chance, and no chance lasts for this many bytes.
@@ -31,10 +32,10 @@ _NOT_IN_USE = regex.compile(r"[\x00-\x06\x0e-\x19\p{Co}\p{Cn}]")
 
 
 def encodings_of(content: bytes) -> list[str]:
-    """The encodings in which all of the content is text, Unicode first. A binary file has none."""
+    """Return the encodings in which all of `content` is text, Unicode first. A binary file has none."""
     if _CONTAINER.match(content):
         return []
-    if marked := next((name for mark, name in _MARKS.items() if content.startswith(mark)), None):
+    if marked := next((name for name, marks in _MARKS.items() if content.startswith(marks)), None):
         return [marked] if _decodes(content, marked, _NOT_TEXT) else []
     try:
         text = content.decode("utf-8")
@@ -58,10 +59,10 @@ def encodings_of(content: bytes) -> list[str]:
 
 
 def texts_in(content: bytes) -> dict[str, str]:
-    """The content as text, with plain line ends, by each encoding that it or a part of it may be in."""
+    """Return `content` as text with plain line ends, by each encoding that it or a part of it may be in."""
     names = encodings_of(content)
     if names and names[0] != "utf-8":  # Files get joined end to end, whatever their encodings.
-        names += ["utf-8"] if names[0] in _MARKS.values() else ["utf-8", *LEGACY_ENCODINGS]
+        names += ["utf-8"] if names[0] in _MARKS else ["utf-8", *LEGACY_ENCODINGS]
     texts = {name: content.decode(name, "replace").replace("\ufeff", "") for name in dict.fromkeys(names)}
     return {name: text.replace("\r\n", "\n").replace("\r", "\n") for name, text in texts.items()}
 
@@ -93,7 +94,7 @@ _SPACES = {"n": "\n", "r": "\n", "t": "\t", "f": " ", "v": " "}
 
 
 def unescaped(text: str) -> str:
-    """The text with every layer of backslash escapes, percent-encoding and HTML entities undone."""
+    """Return `text` with every layer of backslash escapes, percent-encoding and HTML entities undone."""
     if "\\" not in text and "%" not in text and "&" not in text:
         return text
     for _ in range(_MOST_LAYERS):

@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -25,10 +25,11 @@ from humourkit.corpora.files.cells import could_be_name, is_code, is_prose, stri
 from humourkit.corpora.files.names import ID, LABEL, TEXT, has_name
 from humourkit.corpora.loader import Corpora, is_public
 from humourkit.corpora.public.manifest import part_specs
-from humourkit.errors import CorpusUnavailableError
+from humourkit.errors import CorpusUnavailableError, InputError
 from humourkit.guards.encodings import encodings_of, unescaped
 from humourkit.guards.paths import Files, is_pattern
 from humourkit.settings import Settings
+from humourkit.text import normalise_all
 
 DEFAULT_CORPORA = ("ccl2019", "chinesepun")
 # A word or two in this many rows is a label.
@@ -38,9 +39,9 @@ _LABEL_USES = 3
 def evaluated_corpora(
     settings: Settings, storage: Storage | None = None, options: FileOptions | None = None
 ) -> Selection | None:
-    """The corpora that the settings say are evaluated, every part of which must load.
+    """Load every part of the corpora that `settings` say are evaluated. Return None if they name none.
 
-    `options` apply to the files among them, where the settings do not say otherwise.
+    `storage` says where public corpora are kept. `options` apply to files, unless the settings say otherwise.
     """
     if settings.evaluated is None:
         return None
@@ -59,7 +60,7 @@ def evaluated_corpora(
 def load_whole(
     names: Iterable[str | Path], options: FileOptions, storage: Storage | None = None
 ) -> Selection:
-    """Every part that the names cover, or an error. A sheet that `options` name is the only one evaluated."""
+    """Load every part that `names` cover, or raise. If `options` name a sheet, no other is evaluated."""
     files = [file for name in names for file in _files_of(name)]
     parts = load_parts(
         *files, options=replace(options, labels_needed=False), storage=storage, whole=True
@@ -68,7 +69,7 @@ def load_whole(
 
 
 def selected(against: Corpora | None) -> Selection:
-    """The corpora that a caller names, or else the default ones. Only a training part may be missing."""
+    """Load the corpora that a caller names, or else the default ones. Only a training part may be missing."""
     if isinstance(against, str | Path):
         against = [against]
     if isinstance(against, list | tuple):
@@ -102,22 +103,49 @@ def _without_other_sheets(part: Corpus[LabelKind]) -> Corpus[LabelKind]:
     return replace(part, skipped=kept, notes=(*part.notes, *notes))
 
 
-def sheets_of(part: Corpus[LabelKind]) -> tuple[int, int]:
-    """How many sheets of a part's workbook are checked, and how many are not. Blank ones do not count."""
-    others = [bool(skipped.rows) for skipped in part.skipped if skipped.place.startswith("sheet ")]
-    return sum(format_of(file) in WORKBOOKS for file in part.files) + sum(others), others.count(False)
+class Sought:
+    """One part, with the further texts that would give a row of its files away, and counts of both."""
+
+    def __init__(self, part: Corpus[LabelKind]) -> None:
+        if not any(part.normalised):
+            raise InputError(f"{part.name} has no text to check against.")
+        blank = _blank_rows(part)
+        known = {texts[0] for _, texts in blank}  # The reader lists some of these as skipped.
+        others = [(row, texts) for row, texts in _skipped_rows(part) if texts[0] not in known]
+        rows = [row for row, texts in blank + others for _ in texts]
+        cells = [text for _, texts in blank + others for text in texts]
+        more = [*enumerate(cells, len(part)), *_other_spellings(part, [*part.texts, *cells])]
+        self.part, self.other_rows = part, len(others)
+        self.more = [
+            (part.row(at) if at < len(part) else rows[at - len(part)], text)
+            for (at, _), text in zip(more, normalise_all([text for _, text in more]), strict=True)
+        ]
+        self.unsought = sum(text.isascii() and not text[:1].isalnum() for text in part.normalised) - len(
+            blank
+        )
+        checked = [bool(skipped.rows) for skipped in part.skipped if skipped.place.startswith("sheet ")]
+        self.sheets = sum(format_of(file) in WORKBOOKS for file in part.files) + sum(checked)
+        self.sheets_skipped = checked.count(False)
+
+    def rows_of(self, texts: Container[str]) -> dict[Row, list[str]]:
+        """Return the rows that any of these normalised `texts` give away, each with the texts that do."""
+        rows = [(self.part.row(at), text) for at, text in enumerate(self.part.normalised) if text in texts]
+        found = defaultdict(list)
+        for row, text in rows + [(row, text) for row, text in self.more if text in texts]:
+            found[row].append(text)
+        return found
 
 
-def blank_rows(part: Corpus[LabelKind]) -> dict[int, list[str]]:
-    """The texts that each row with a blank text has in its other cells, if any, by its index."""
+def _blank_rows(part: Corpus[LabelKind]) -> list[tuple[Row, list[str]]]:
+    """The rows whose text is blank while other cells hold some, each with those texts."""
     roles = {*part.text_columns, part.label_column, part.id_column}
     columns = [cells for name, cells in part.table.columns.items() if name not in roles]
     blank = [index for index, text in enumerate(part.normalised) if not text]
-    held = _texts([[cells[index] for cells in columns] for index in blank], part)
-    return {index: texts for index, texts in zip(blank, held, strict=True) if texts}
+    held = zip(blank, _texts([[cells[index] for cells in columns] for index in blank], part), strict=True)
+    return [(replace(part.row(index), text=texts[0]), texts) for index, texts in held if texts]
 
 
-def skipped_rows(part: Corpus[LabelKind]) -> Iterator[tuple[Row, list[str]]]:
+def _skipped_rows(part: Corpus[LabelKind]) -> Iterator[tuple[Row, list[str]]]:
     """The rows of its file that the reader left out, each with the texts that it holds."""
     for skipped in part.skipped:
         for number, texts in enumerate(_texts(skipped.rows, part), 1):
@@ -142,7 +170,7 @@ def _texts(rows: Sequence[Sequence[Any]], part: Corpus[LabelKind]) -> Iterator[l
         yield ["\n".join(texts), *texts] if len(texts) > 1 else texts
 
 
-def other_spellings(part: Corpus[LabelKind], texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+def _other_spellings(part: Corpus[LabelKind], texts: Sequence[str]) -> Iterator[tuple[int, str]]:
     """What else a part's texts may say, unescaped or in another encoding, each with its place."""
     for at, text in enumerate(texts):
         if (plain := unescaped(text)) != text:

@@ -9,7 +9,7 @@ from humourkit.errors import InputError
 
 
 def funniness_grades(corpus: Corpus[Funniness]) -> NDArray[np.float64]:
-    """Each row's grade, or NaN where it is missing. Any other kind of label raises LabelKindError."""
+    """Return each row's grade, or NaN where it has none. Any other kind of label raises LabelKindError."""
     grades = {label: as_number(label) for label in set(corpus.require(Funniness).labels) if label is not None}
     if words := sorted(label for label, grade in grades.items() if grade is None):
         raise InputError(f"The grades of {corpus.name} must be numbers, but one is {words[0]!r}.")

@@ -1,30 +1,32 @@
 """The prompt-leak check: does anything that a model will see give away a row that it is judged on?"""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from humourkit.corpora import Corpus, LabelKind, Missing, Row, fingerprint_of
+from humourkit.corpora import Missing, Row, fingerprint_of
 from humourkit.corpora.loader import Corpora
 from humourkit.corpora.table import counted
 from humourkit.defaults import LEAK_THRESHOLD
 from humourkit.errors import HumourkitError, InputError
-from humourkit.guards.evaluated import blank_rows, other_spellings, selected, sheets_of, skipped_rows
+from humourkit.guards.evaluated import Sought, selected
 from humourkit.guards.paths import Files, Unchecked
-from humourkit.guards.prompt_files import Prompt, prompts_of, read_files
-from humourkit.guards.quotations import Quotation, Search
+from humourkit.guards.prompt_files import Prompt, prompts_of, read_prompts
+from humourkit.guards.quotations import Quotation, QuotationSearch
 from humourkit.prompts import load_taxonomy
 from humourkit.results import result
 from humourkit.signature import digest, sign
-from humourkit.text import check_threshold, normalise_all, normaliser_name
+from humourkit.text import check_threshold, normaliser_name
 
 MOST_LEAKS = 10_000
+_Prompts = Iterable[Prompt | Path | str] | Prompt | Path | str | None
 
 
-@dataclass(frozen=True)
+@result
 class Leak:
+    """An evaluated `row` that a `passage` of a prompt gives away. `line` counts from 1."""
+
     file: str
     line: int
     row: Row
@@ -35,7 +37,7 @@ class Leak:
 
 
 @dataclass(frozen=True)
-class Counts:
+class LeakageCounts:
     """What the gate checked, and what it skipped because it cannot hide a leak."""
 
     files: int
@@ -56,6 +58,8 @@ class Counts:
 
 @result
 class LeakageResult:
+    """The `leaks` found in the named `prompts`, what was `checked`, and the files that were `skipped`."""
+
     leaks: tuple[Leak, ...]
     prompts: tuple[str, ...]
     parts: tuple[str, ...]
@@ -63,16 +67,17 @@ class LeakageResult:
     missing: tuple[Missing, ...]
     notes: tuple[str, ...]
     signature: str
-    checked: Counts
+    checked: LeakageCounts
     skipped: tuple[Unchecked, ...]
 
     @property
     def passed(self) -> bool:
+        """Whether no leak was found."""
         return not self.leaks
 
 
 class LeakError(HumourkitError):
-    """Work was refused because its prompt leaks."""
+    """Work was refused because its prompt leaks. `result` lists the leaks."""
 
     def __init__(self, result: LeakageResult) -> None:
         first = result.leaks[0]
@@ -81,24 +86,31 @@ class LeakError(HumourkitError):
 
 
 def check_leakage(
-    prompts: Iterable[Prompt | Path | str] | Prompt | Path | str | None = None,
-    against: Corpora | None = None,
-    threshold: float = LEAK_THRESHOLD,
+    prompts: _Prompts = None, against: Corpora | None = None, threshold: float = LEAK_THRESHOLD
 ) -> LeakageResult:
-    """Check prompts, files, folders or patterns (by default, our own) against every row of some corpora.
+    """Check all of some prompts against every row of some corpora.
 
-    The result lists the leaks, and counts what was checked and skipped. It raises, and never passes, when
-    something cannot be read or there is nothing to check.
+    Args:
+        prompts: Files, folders, patterns or `Prompt`s. By default, humourkit's own labelling prompt.
+        against: The evaluated corpora, by name or loaded. By default, CCL2019 and ChinesePun.
+        threshold: The least similarity of a leak, from 0 to 1. Short rows need more.
+
+    Returns:
+        The leaks, and what was checked. If anything cannot be read, or there is nothing to check, it raises.
+
+    >>> check_leakage(Prompt.from_text("Say how each joke works."), "demo").passed
+    True
     """
     check_threshold(threshold)
     read, skipped = _as_prompts(prompts)
     selection = selected(against)
-    parts = [_Sought(part) for part in selection.parts]
+    parts = [Sought(part) for part in selection.parts]
     more = [text for part in parts for _, text in part.more]
+    normalised = (text for part in selection.parts for text in part.normalised)
     typed = (text for part in selection.parts for text in part.texts)
-    search = Search((text for part in selection.parts for text in part.normalised), more, typed, threshold)
+    search = QuotationSearch(normalised, more, typed, threshold)
     best = _best(search.quotations([prompt.readings for prompt in read]))
-    found = list(islice((pair for part in parts for pair in part.quoted(best)), MOST_LEAKS))
+    found = list(islice(_quoted_rows(parts, best), MOST_LEAKS))
     found.sort(key=lambda pair: (pair[1].prompt, pair[1].line, -pair[1].similarity))
     notes = [*selection.notes, *_encoding_notes(read)]
     if len(found) == MOST_LEAKS or sum(map(len, best.values())) >= MOST_LEAKS:
@@ -120,7 +132,7 @@ def check_leakage(
             threshold=threshold,
             prompt=digest(" ".join(digest(ascii(prompt.readings)) for prompt in read))[:12],
         ),
-        checked=Counts(
+        checked=LeakageCounts(
             files=len(read),
             lines=sum(prompt.lines for prompt in read),
             files_skipped=len(skipped),
@@ -135,37 +147,12 @@ def check_leakage(
     )
 
 
-class _Sought:
-    """One part's rows, and the further normalised texts that would give one of them away."""
-
-    def __init__(self, part: Corpus[LabelKind]) -> None:
-        if not any(part.normalised):
-            raise InputError(f"{part.name} has no text to check against.")
-        self._part, blank = part, blank_rows(part)
-        beside = [(replace(part.row(index), text=texts[0]), texts) for index, texts in blank.items()]
-        known = {texts[0] for texts in blank.values()}  # The reader lists some of these as skipped.
-        beside += [(row, texts) for row, texts in skipped_rows(part) if texts[0] not in known]
-        rows = [row for row, texts in beside for _ in texts]
-        cells = [text for _, texts in beside for text in texts]
-        more = [*enumerate(cells, len(part)), *other_spellings(part, [*part.texts, *cells])]
-        self.more = [
-            (part.row(at) if at < len(part) else rows[at - len(part)], text)
-            for (at, _), text in zip(more, normalise_all([text for _, text in more]), strict=True)
-        ]
-        bare = sum(text.isascii() and not text[:1].isalnum() for text in part.normalised)
-        self.unsought, self.other_rows = bare - len(blank), len(beside) - len(blank)
-        self.sheets, self.sheets_skipped = sheets_of(part)
-
-    def quoted(self, best: dict[str, dict[int, Quotation]]) -> Iterator[tuple[Row, Quotation]]:
-        """Each row that is given away, once for each prompt."""
-        texts: dict[Row, list[str]] = defaultdict(list)
-        for index, text in enumerate(self._part.normalised):
-            if text in best:
-                texts[self._part.row(index)].append(text)
-        for row, text in self.more:
-            if text in best:
-                texts[row].append(text)
-        for row, spellings in texts.items():
+def _quoted_rows(
+    parts: list[Sought], best: dict[str, dict[int, Quotation]]
+) -> Iterator[tuple[Row, Quotation]]:
+    """Each row that is given away, once for each prompt."""
+    for part in parts:
+        for row, spellings in part.rows_of(best).items():
             ranked = sorted((found for text in spellings for found in best[text].values()), key=_rank)
             yield from ((row, found) for found in {q.prompt: q for q in reversed(ranked)}.values())
 
@@ -188,14 +175,12 @@ def _best(quotations: Iterable[Quotation]) -> dict[str, dict[int, Quotation]]:
     return best
 
 
-def _as_prompts(
-    prompts: Iterable[Prompt | Path | str] | Prompt | Path | str | None,
-) -> tuple[list[Prompt], list[Unchecked]]:
+def _as_prompts(prompts: _Prompts) -> tuple[list[Prompt], list[Unchecked]]:
     if prompts is None:
         return prompts_of(load_taxonomy()), []
     given = [prompts] if isinstance(prompts, Prompt | Path | str) else list(prompts)
     files = Files((path for path in given if not isinstance(path, Prompt)), "prompt file")
-    read = [prompt for prompt in given if isinstance(prompt, Prompt)] + read_files(files.found)
+    read = [prompt for prompt in given if isinstance(prompt, Prompt)] + read_prompts(files.found)
     empty = [Unchecked(prompt.name, "empty") for prompt in read if not prompt.readings]
     if len(empty) == len(read):
         which = "".join(f": {prompt.name} is empty" for prompt in read[:1])

@@ -28,7 +28,10 @@ class Unchecked:
 
 
 class Files:
-    """The files under some paths, each once and in order, and what was left out."""
+    """The files that some paths, folders and patterns stand for, each once, and what was left `unchecked`.
+
+    A path that stands for no file is an InputError, which calls what was wanted a `noun`.
+    """
 
     def __init__(self, paths: Iterable[Path | str], noun: str) -> None:
         self.found: list[Path] = []
@@ -105,6 +108,7 @@ class Files:
 
 
 def is_pattern(name: str) -> bool:
+    """Return whether a name has one of a shell's wildcards in it."""
     return any(mark in name for mark in "*?[")
 
 

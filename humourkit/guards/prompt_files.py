@@ -7,16 +7,15 @@ import re
 import tomllib
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from humourkit.corpora.files import format_of, json_values
 from humourkit.errors import InputError
 from humourkit.guards.encodings import texts_in, unescaped
-from humourkit.guards.fields import Reading, readings_of
-from humourkit.guards.paths import Files
+from humourkit.guards.readings import Reading, readings_of
 from humourkit.prompts import Taxonomy, instructions_for
+from humourkit.results import result
 
 MOST_BYTES = 16 << 20
 
@@ -33,13 +32,16 @@ _CODE_STRING = re.compile(
 )
 _CSV_CELL = re.compile(r"""\ *("(?:[^"]|"")*+"|[^,\n]+)""")
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|"")*+"')
+_JSON = (".json", ".jsonl", ".ndjson", ".ipynb")
 _CODE = (
     ".py .js .mjs .cjs .jsx .ts .tsx .sh .bash .zsh .ps1 .r .rb .go .rs .java .kt .c .cpp .cs .php .lua .sql"
 )
 
 
-@dataclass(frozen=True)
+@result
 class Prompt:
+    """Text that a model will see, ready for `check_leakage`. Make one with `from_text`."""
+
     name: str
     readings: tuple[Reading, ...]
     """The file's own lines first, then other ways to run its text together. An empty file has none."""
@@ -52,19 +54,14 @@ class Prompt:
 
     @staticmethod
     def from_text(text: str, name: str = "prompt") -> "Prompt":
-        """A prompt from its text. `name` stands for it in the result."""
-        return _parsed(text, name, "")
+        """Return the prompt whose text is `text`. A leak in it gives `name` as its file."""
+        return _parsed(text, name)
 
 
-def read_prompts(paths: Iterable[Path | str]) -> list[Prompt]:
-    """One prompt for each text file that these paths, folders and patterns stand for."""
-    return read_files(Files(paths, "prompt file").found)
-
-
-def read_files(files: Iterable[Path]) -> list[Prompt]:
-    """One prompt for each file. All are measured before any is parsed, so that a refusal is quick."""
+def read_prompts(files: Iterable[Path | str]) -> list[Prompt]:
+    """Return one prompt for each file. All are measured before any is parsed, so that a refusal is quick."""
     texts, room = {}, MOST_BYTES
-    for path in files:
+    for path in map(Path, files):
         content = _content(path, room)
         texts[path] = texts_in(content) if len(content) <= room else {}
         room -= max(len(content), sum(map(len, set(texts[path].values()))))
@@ -78,10 +75,8 @@ def read_files(files: Iterable[Path]) -> list[Prompt]:
 
 
 def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
-    """All that a labelling model sees: the taxonomy's file, and the instructions as assembled from it."""
-    assembled = Prompt.from_text(
-        instructions_for(taxonomy), f"the labelling prompt built from {taxonomy.title}"
-    )
+    """Return all that a labelling model sees: the taxonomy's file, and the instructions built from it."""
+    assembled = _parsed(instructions_for(taxonomy), f"the labelling prompt built from {taxonomy.title}")
     return [_parsed(taxonomy.toml, str(taxonomy.path), ".toml"), assembled]
 
 
@@ -113,42 +108,59 @@ def _read(path: Path, texts: dict[str, str]) -> Prompt:
             prompts.append(_parsed(text, name, format_of(path)))
         except InputError as error:  # A wrong encoding can break the syntax, and the right one will not.
             errors.append(error)
-            prompts.append(_parsed(text, name, ""))
+            prompts.append(_parsed(text, name))
     if len(errors) == len(distinct):
         raise InputError(f"{errors[0]}\nIf it is a template or has comments, add .txt or .j2 to its name.")
     # Blank in one encoding, it is blank.
-    readings = (
-        tuple(chain.from_iterable(prompt.readings for prompt in prompts)) if prompts[0].readings else ()
-    )
+    readings = prompts[0].readings and tuple(reading for prompt in prompts for reading in prompt.readings)
     return Prompt(name, readings, prompts[0].lines, tuple(texts), max(p.records for p in prompts))
 
 
-def _parsed(text: str, name: str, suffix: str) -> Prompt:
+def _parsed(text: str, name: str, suffix: str = "") -> Prompt:
+    """Read the lines and then, where `suffix` names a format, the values and keys. Bad syntax is an error."""
     lines = tuple(enumerate(map(unescaped, text.split("\n")), 1))
-    readings = readings_of(lines)
-    if suffix in _STRINGS:
-        strings = [(line, unescaped(s), is_key) for line, s, is_key in _STRINGS[suffix](text, name)]
-        keys = {key: (line, key) for line, key, is_key in reversed(strings) if is_key}
-        values = tuple((line, value) for line, value, is_key in strings if not is_key)
-        readings += [*readings_of(values, are_fields=True), tuple(keys.values())]
+    records = _records(text, name, suffix)
+    strings = [(line, unescaped(string), is_key) for line, string, is_key in _strings(text, name, suffix)]
     if not text.strip(" \t\n{}[]").strip():
         return Prompt(name, ())
+    keys = {key: (line, key) for line, key, is_key in reversed(strings) if is_key}
+    values = tuple((line, value) for line, value, is_key in strings if not is_key)
+    readings = [*readings_of(lines), *readings_of(values, are_fields=True), tuple(keys.values())]
     filled = sum(bool(line.strip()) for _, line in lines)
-    return Prompt(
-        name, tuple(filter(None, dict.fromkeys(readings))), filled, (), _records(text, name, suffix)
-    )
+    return Prompt(name, tuple(filter(None, dict.fromkeys(readings))), filled, (), records)
 
 
 def _records(text: str, name: str, suffix: str) -> int:
+    """Count a file's records. For JSON, this is also what checks its syntax."""
     if suffix in (".csv", ".tsv"):  # A line break in a quoted cell ends no record.
         return sum(bool(line.strip()) for line in _QUOTED_CELL.sub("cell", text).split("\n"))
-    if _STRINGS.get(suffix) is not _json_strings:
-        return 0
-    values = json_values(text, name)
-    if len(values) > 1:
+    values = json_values(text, name) if suffix in _JSON else []
+    if len(values) != 1:
         return len(values)
     inner = values[0].values() if isinstance(values[0], dict) and suffix != ".jsonl" else values
     return sum(len(value) for value in inner if isinstance(value, list)) or 1
+
+
+def _strings(text: str, name: str, suffix: str) -> Iterable[_String]:
+    if suffix in _JSON:
+        return _literals(_JSON_STRING, text, lambda literal: json.loads(literal, strict=False))
+    if suffix == ".csv":
+        return _literals(_CSV_CELL, text, lambda cell: cell.strip('"'))
+    if suffix == ".toml":
+        _checked(lambda: tomllib.loads(text), tomllib.TOMLDecodeError, name, "TOML")
+        return _literals(_TOML_STRING, text, lambda literal: tomllib.loads(f"value = {literal}")["value"])
+    if suffix in (".yaml", ".yml"):
+        return _yaml_strings(text, name)
+    return _literals(_CODE_STRING, text, lambda literal: literal[1:-1]) if suffix in _CODE.split() else ()
+
+
+def _checked(parse: Callable[[], Any], invalid: type[Exception], name: str, syntax: str) -> Any:
+    try:
+        return parse()
+    except invalid as error:
+        raise InputError(f"{name} is not valid {syntax}: {' '.join(str(error).split())}") from None
+    except RecursionError:
+        raise InputError(f"{name} holds {syntax} that is nested too deeply.") from None
 
 
 def _literals(pattern: re.Pattern[str], text: str, value_of: Callable[[str], str]) -> Iterator[_String]:
@@ -160,31 +172,11 @@ def _literals(pattern: re.Pattern[str], text: str, value_of: Callable[[str], str
             yield line, value_of(literal[1]), literal.lastindex == 2
 
 
-def _json_strings(text: str, name: str) -> Iterator[_String]:
-    json_values(text, name)
-    return _literals(_JSON_STRING, text, lambda literal: json.loads(literal, strict=False))
-
-
-def _toml_strings(text: str, name: str) -> Iterator[_String]:
-    try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name} is not valid TOML: {error}") from None
-    except RecursionError:
-        raise InputError(f"{name} holds TOML that is nested too deeply.") from None
-    return _literals(_TOML_STRING, text, lambda literal: tomllib.loads(f"value = {literal}")["value"])
-
-
 def _yaml_strings(text: str, name: str) -> Iterator[_String]:
     import yaml
 
-    try:
-        waiting = [(node, False) for node in yaml.compose_all(text, yaml.SafeLoader)][::-1]
-    except yaml.YAMLError as error:
-        raise InputError(f"{name} is not valid YAML: {' '.join(str(error).split())}") from None
-    except RecursionError:
-        raise InputError(f"{name} holds YAML that is nested too deeply.") from None
-    seen = set()
+    documents = _checked(lambda: list(yaml.compose_all(text, yaml.SafeLoader)), yaml.YAMLError, name, "YAML")
+    waiting, seen = [(node, False) for node in reversed(documents)], set()
     while waiting:
         node, is_key = waiting.pop()
         if node in seen:  # An alias repeats a node.
@@ -196,24 +188,3 @@ def _yaml_strings(text: str, name: str) -> Iterator[_String]:
             waiting += [item for key, value in node.value for item in ((key, True), (value, False))][::-1]
         else:
             waiting += [(item, False) for item in node.value][::-1]
-
-
-def _code_strings(text: str, name: str) -> Iterator[_String]:
-    return _literals(_CODE_STRING, text, lambda literal: literal[1:-1])
-
-
-def _csv_strings(text: str, name: str) -> Iterator[_String]:
-    return _literals(_CSV_CELL, text, lambda cell: cell.strip('"'))
-
-
-_STRINGS = {
-    **dict.fromkeys(_CODE.split(), _code_strings),
-    ".csv": _csv_strings,
-    ".json": _json_strings,
-    ".jsonl": _json_strings,
-    ".ndjson": _json_strings,
-    ".ipynb": _json_strings,
-    ".toml": _toml_strings,
-    ".yaml": _yaml_strings,
-    ".yml": _yaml_strings,
-}

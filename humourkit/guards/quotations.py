@@ -3,18 +3,17 @@
 import logging
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 import regex
 
-from humourkit.arrays import lengths_of
+from humourkit.arrays import batches, lengths_of
 from humourkit.errors import InputError
-from humourkit.guards.fields import Passage, Reading, cells_in, examples_in
-from humourkit.guards.sections import Section, sections_of
+from humourkit.guards.readings import Passage, Reading, Section, cells_in, examples_in, sections_of
 from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
 from humourkit.text._search.join import SLACK
 from humourkit.text.normalisation import letters_of
@@ -23,7 +22,7 @@ from humourkit.text.templates import Templates
 
 @dataclass(frozen=True)
 class Rules:
-    """Lengths are in normalised characters. docs/leakage.md gives the error rates of these numbers."""
+    """How a row's length, in normalised characters, decides what leaks. docs/leakage.md has the rates."""
 
     buried: int
     """A shorter row matches only a whole line or example, and only very closely."""
@@ -33,6 +32,7 @@ class Rules:
     """A shorter row must pass the threshold by `margin`, and by more than stock phrases."""
     margin: float
     excerpt: int
+    """This much of a row gives it away."""
     phrase: int
     """A shorter row must be a whole example, exactly. A longer one may be a clause, word for word."""
     verbatim: int
@@ -41,7 +41,7 @@ class Rules:
 
 CJK_RULES = Rules(buried=10, edited=10, ordinary=25, margin=0.02, excerpt=30, phrase=4, verbatim=7)
 OTHER_RULES = Rules(buried=30, edited=40, ordinary=100, margin=0.05, excerpt=90, phrase=12, verbatim=20)
-EXCERPT_MARGIN, VERY_CLOSE_MARGIN = 0.05, 0.15
+_EXCERPT_MARGIN, _VERY_CLOSE_MARGIN = 0.05, 0.15
 _MOST_PIECES = 4
 # A short row that lies inside this many others is a saying or a set-up.
 _COMMON = 4
@@ -52,13 +52,14 @@ _EXAMPLES_AT_ONCE, _LETTERS_AT_ONCE, _CLOSEST = 1 << 10, 1 << 18, 16
 # The letters searched, times the letters sought. Time grows with this.
 MOST_WORK, _LONG_WORK = 2e13, 2e12
 
-_Item = TypeVar("_Item")
 # Each normalised example, and where each prompt has it.
 _Examples = dict[str, dict[int, Passage]]
 
 
 @dataclass(frozen=True)
 class Quotation:
+    """One place where the prompt at index `prompt` quotes a normalised `text`."""
+
     text: str
     prompt: int
     line: int
@@ -67,8 +68,11 @@ class Quotation:
     kind: Literal["whole", "buried", "excerpt"]
 
 
-class Search:
-    """Normalised texts, ready to be sought in prompts. Set-ups are learnt from `rows` alone."""
+class QuotationSearch:
+    """Normalised `rows` and `more` texts, ready to be sought in prompts at a least similarity.
+
+    `typed` are the rows before they were normalised. Stock set-ups are learnt from `rows` alone.
+    """
 
     def __init__(
         self, rows: Iterable[str], more: Iterable[str], typed: Iterable[str], threshold: float
@@ -96,7 +100,7 @@ class Search:
         }
 
     def quotations(self, prompts: Sequence[Sequence[Reading]]) -> Iterator[Quotation]:
-        """Every quotation in the readings of some prompts, a batch at a time."""
+        """Yield every quotation in the readings of some prompts, a batch at a time."""
         sections = self._sections(prompts)
         examples: _Examples = defaultdict(dict)
         for prompt, readings in enumerate(prompts):
@@ -106,15 +110,16 @@ class Search:
         for text in filter(examples.__contains__, self._texts):
             for prompt, passage in examples[text].items():
                 yield Quotation(text, prompt, *passage, 1.0, "whole")
-        for units in _batches(examples, lambda _: 1, _EXAMPLES_AT_ONCE):
-            yield from self._whole(units, examples)
+        units = list(examples)
+        for at in range(0, len(units), _EXAMPLES_AT_ONCE):
+            yield from self._whole(units[at : at + _EXAMPLES_AT_ONCE], examples)
         yield from self._in_pieces(examples)
         for prompt, readings in enumerate(prompts):
             for reading in readings:
                 yield from self._between_breaks(prompt, reading)
                 yield from self._as_typed(prompt, reading)
-        for batch in _batches(sections, lambda section: len(section.letters), _LETTERS_AT_ONCE):
-            yield from self._buried(batch)
+        for batch in batches(lengths_of([section.letters for section in sections]), _LETTERS_AT_ONCE):
+            yield from self._buried(sections[batch])
 
     def _sections(self, prompts: Sequence[Sequence[Reading]]) -> list[Section]:
         """All that is to be searched, or a refusal as soon as it is too much."""
@@ -206,7 +211,7 @@ class Search:
             long = self._lengths >= rules.buried
             rows = np.flatnonzero(script & long).tolist()
             brief = np.flatnonzero(script & ~long & (self._lengths >= rules.verbatim)).tolist()
-            chosen, close = [self._texts[row] for row in rows], min(1.0, self._threshold + EXCERPT_MARGIN)
+            chosen, close = [self._texts[row] for row in rows], min(1.0, self._threshold + _EXCERPT_MARGIN)
             searches: list[tuple[list[int], list[Found], Literal["buried", "excerpt"]]] = [
                 (rows, quoted_in(chosen, letters, self._threshold), "buried"),
                 (brief, quoted_in([self._texts[row] for row in brief], letters, 1.0), "buried"),
@@ -238,7 +243,7 @@ class Search:
         if length < rules.phrase:  # One word that is nearly another is another word.
             return False
         tiny = length < (rules.buried if whole else rules.edited)
-        if score + SLACK < self._threshold + (VERY_CLOSE_MARGIN if tiny else rules.margin):
+        if score + SLACK < self._threshold + (_VERY_CLOSE_MARGIN if tiny else rules.margin):
             return False
         row = self._texts[text]
         return length < rules.buried or not self._templates.explain(row, passage, score + SLACK)
@@ -254,14 +259,3 @@ def _opening(letters: str) -> str:
     """As much as every piece of a row has."""
     start = letters[: OTHER_RULES.phrase // 2]
     return start if start[:2].isascii() else start[: CJK_RULES.phrase // 2]
-
-
-def _batches(items: Iterable[_Item], size_of: Callable[[_Item], int], most: int) -> Iterator[list[_Item]]:
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        if (size := size + size_of(item)) >= most:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

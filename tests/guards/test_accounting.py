@@ -14,7 +14,7 @@ import pytest
 from humourkit.corpora import Missing, Selection, from_frame, load
 from humourkit.errors import CorpusUnavailableError
 from humourkit.guards import Prompt, check_leakage, leakage, paths, prompt_files, quotations
-from humourkit.guards.sections import sections_of
+from humourkit.guards.readings import sections_of
 from humourkit.labelling import plan_run
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import CHINESE, ENGLISH, corpus_of, unrelated, write_csv

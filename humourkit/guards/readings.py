@@ -1,8 +1,21 @@
-"""Seeing through the syntax that a prompt puts round its examples and inside them."""
+"""The ways in which a prompt's text is run together, and cut up to be searched.
+
+A prompt puts syntax round its examples and inside them, so `readings_of` reads it with and without that.
+A reading is then compared as whole examples (`examples_in`), and searched as long sections (`sections_of`).
+"""
 
 import re
 import string
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from humourkit.arrays import lengths_of, offsets
+from humourkit.text import Found
+from humourkit.text.normalisation import letters_of
 
 # A line number, and some text that starts on it.
 Passage = tuple[int, str]
@@ -84,7 +97,7 @@ _NEIGHBOURS = 2
 
 
 def readings_of(passages: Reading, *, are_fields: bool = False) -> list[Reading]:
-    """Lines, or the values of fields: as they stand, without markup, and without asides.
+    """Return lines, or the values of fields, as they stand, without markup, and without asides.
 
     Sorted keys put a punchline before its set-up, so fields are read backwards too.
     """
@@ -119,12 +132,12 @@ def _may_be_text(piece: str) -> bool:
 
 
 def cells_in(text: str) -> list[str]:
-    """A passage cut at the ends of its lines, table cells and string literals."""
+    """Return a passage cut at the ends of its lines, table cells and string literals."""
     return _CELL_BREAK.split(text)
 
 
 def examples_in(reading: Sequence[Passage]) -> Iterator[Passage]:
-    """Each value, paragraph, line and cell, with and without a marker such as "例2："."""
+    """Yield each value, paragraph, line and cell of a reading, with and without a marker such as "例2："."""
     paragraph: list[Passage] = []
     for line, passage in [*reading, (0, "")]:
         if passage.strip():
@@ -138,3 +151,91 @@ def examples_in(reading: Sequence[Passage]) -> Iterator[Passage]:
         # Emoji are compared as typed, so the marks round them must go.
         bare += [piece.strip(_LAYOUT) for piece in pieces if not any(map(str.isalpha, piece))]
         yield from ((line, unit) for unit in dict.fromkeys([*pieces, *bare]) if _may_be_text(unit))
+
+
+# A row that is longer than the overlap or the context is still found, by an excerpt.
+_SECTION, _OVERLAP, _CONTEXT = 5_000, 400, 100
+_LONGEST_PASSAGE = 500
+# Narrower than what `text` counts as CJK, since Bopomofo may annotate a row and must go.
+_NOT_IDEOGRAPHS = re.compile("[^\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+")
+
+# A passage, and what normalising keeps of it.
+_Piece = tuple[Passage, str]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch of a reading of the prompt at index `prompt`. Its normalised `letters` are searched."""
+
+    prompt: int
+    pieces: Sequence[_Piece]
+    letters: str
+    cut_ends: tuple[bool, bool]
+    """Whether the reading goes on before it, and after it."""
+    ideographs_only: bool
+
+    def holds(self, found: Found) -> bool:
+        """Return whether a match is clear of the cut ends. A whole row at one is in the next section too."""
+        before, after = self.cut_ends
+        return not (before and found.start == 0) and not (after and found.stop == len(self.letters))
+
+    def passage(self, row: str, found: Found) -> Passage:
+        """Return the line and the prompt's own wording at the place where `row` was `found`."""
+        # The best window may take in a little of the neighbouring lines.
+        window = self.letters[found.start : found.stop]
+        blocks = [block for block in Indel.opcodes(row, window).as_matching_blocks() if block.size >= 3]
+        start, stop = (blocks[0].b, blocks[-1].b + blocks[-1].size) if blocks else (0, len(window))
+        starts = offsets(lengths_of([letters for _, letters in self.pieces]))
+        first, last = np.searchsorted(starts, [found.start + start, found.start + stop - 1], "right") - 1
+        passages = [passage for passage, _ in self.pieces[first : last + 1]]
+        return passages[0][0], "\n".join(text for _, text in passages)
+
+
+def sections_of(prompt: int, readings: Sequence[Reading]) -> Iterator[Section]:
+    """Yield the sections of one prompt's readings, none long and none twice.
+
+    Each reading is also taken with its ideographs alone, whatever stood between them.
+    """
+    seen: set[tuple[int, str, str]] = set()
+    runs: set[str] = set()
+    for reading in readings:
+        passages = [
+            (line, text[at : at + _LONGEST_PASSAGE])
+            for line, text in reading
+            for at in range(0, len(text), _LONGEST_PASSAGE)
+        ]
+        letters = letters_of([text for _, text in passages])
+        for only in (False, True):
+            kept = [_NOT_IDEOGRAPHS.sub("", text) for text in letters] if only else letters
+            pieces = [piece for piece in zip(passages, kept, strict=True) if piece[1]]
+            yield from _cut(prompt, _unseen(pieces, seen, runs), only)
+
+
+def _unseen(pieces: list[_Piece], seen: set[tuple[int, str, str]], runs: set[str]) -> list[_Piece]:
+    """The pieces that an earlier reading lacks, or had in another order, with their context.
+
+    Text that comes again in the same context, such as each record's instructions, is taken once.
+    """
+    letters = [text for _, text in pieces]
+    joints = [(line, before, text) for ((line, _), text), before in zip(pieces, ["", *letters], strict=False)]
+    starts, whole, fresh = offsets(lengths_of(letters)), "".join(letters), []
+    for at, (start, stop) in enumerate(pairwise(starts.tolist())):
+        if joints[at] not in seen and (run := whole[max(0, start - _CONTEXT) : stop]) not in runs:
+            runs.add(run)
+            fresh.append(at)
+    seen.update(joints)
+    new = np.array(fresh, int)
+    depth = np.zeros(len(pieces) + 1, int)
+    np.add.at(depth, np.searchsorted(starts[1:], starts[new] - _CONTEXT), 1)
+    np.add.at(depth, np.searchsorted(starts[:-1], starts[new + 1] + _CONTEXT), -1)
+    return [pieces[at] for at in np.flatnonzero(depth.cumsum()).tolist()]
+
+
+def _cut(prompt: int, pieces: list[_Piece], only: bool) -> Iterator[Section]:
+    starts = offsets(lengths_of([letters for _, letters in pieces]))
+    first = stop = 0
+    while stop < len(pieces):
+        stop = min(int(np.searchsorted(starts, starts[first] + _SECTION)), len(pieces))
+        held = pieces[first:stop]
+        yield Section(prompt, held, "".join(text for _, text in held), (first > 0, stop < len(pieces)), only)
+        first = max(first + 1, int(np.searchsorted(starts, starts[stop] - _OVERLAP, "right")) - 1)
