@@ -32,7 +32,7 @@ class ModelError(HumourkitError):
 
 
 def causes_of(error: BaseException) -> list[BaseException]:
-    """`error`, and then each error that led to it, even one that was hidden with `from None`."""
+    """Return `error`, and then each error that led to it, even one that was hidden with `from None`."""
     causes = [error]
     for each in causes:
         earlier = (each.__cause__, each.__context__, *getattr(each, "exceptions", ()))
@@ -41,7 +41,7 @@ def causes_of(error: BaseException) -> list[BaseException]:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """Whether memory ran out behind `error`. Libraries say so in many types and words."""
+    """Return whether memory ran out behind `error`. Libraries say so in many types and words."""
     return any(
         isinstance(cause, MemoryError)
         or getattr(cause, "errno", None) == errno.ENOMEM

@@ -1,4 +1,4 @@
-"""Writing files without losing any."""
+"""Writing files without losing any: no input is replaced, and no file is left half written."""
 
 import os
 import re
@@ -19,11 +19,12 @@ class MadeFromInputs(type(Path())):  # type: ignore[misc]
     """An input that was made from other files, and can tell them wherever they now lie."""
 
     def was_made_from(self, path: Path) -> bool:
+        """Return whether the file at `path` is one of those that this input was made from."""
         raise NotImplementedError
 
 
 def check_destination(path: Path, *, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
-    """Refuse to replace an input or a run's database at all, or any other file unless asked to."""
+    """Raise InputError if `path` is one of `inputs` or a run's database, or exists without `overwrite`."""
     # A path through a folder that has yet to be made, such as new/../jokes.csv, can still end at a file.
     target = path if path.exists() else Path(os.path.realpath(path))
     if not target.exists():
@@ -81,10 +82,10 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def pieces_folder(scratch: Path) -> Path | None:
-    """A private folder for a writer's temporary files, which goes when `scratch` goes. None for a device."""
+    """Make a folder for a writer's temporary files, which goes when `scratch` goes. None for a device."""
     if not scratch.is_file():
         return None
-    folder = _beside(scratch, _PIECES)
+    folder = Path(f"{scratch}{_PIECES}")
     folder.mkdir(0o700)
     return folder
 
@@ -116,16 +117,12 @@ def _copy_permissions(old: Path, new: Path) -> None:
             new.chmod(was.st_mode & ~0o070)
 
 
-def _beside(scratch: Path, ending: str) -> Path:
-    return scratch.with_name(scratch.name + ending)
-
-
 @contextmanager
 def _claimed(scratch: Path) -> Iterator[None]:
     """Hold a lock that the system drops however this process ends, and remove the scratch files after."""
     import filelock
 
-    lock = _beside(scratch, _LOCK)
+    lock = Path(f"{scratch}{_LOCK}")
     with ExitStack() as stack:
         try:
             stack.enter_context(filelock.FileLock(lock, blocking=False, mode=0o600))
@@ -137,7 +134,7 @@ def _claimed(scratch: Path) -> Iterator[None]:
             yield
         finally:
             _remove(scratch)
-            shutil.rmtree(_beside(scratch, _PIECES), ignore_errors=True)
+            shutil.rmtree(f"{scratch}{_PIECES}", ignore_errors=True)
             stack.close()
             _remove(lock)
 
@@ -154,7 +151,7 @@ def _clear_abandoned(folder: Path, name: str) -> None:
         for pid in {found[1] for entry in folder.iterdir() if (found := ours.fullmatch(entry.name))}:
             scratch = folder / f".{pid}.{name}"
             # A lock tells more than a process id, which may be reused or belong to another machine.
-            if _beside(scratch, _LOCK).exists() or not _is_running(int(pid)):
+            if Path(f"{scratch}{_LOCK}").exists() or not _is_running(int(pid)):
                 with suppress(InputError, OSError), _claimed(scratch):
                     pass
 

@@ -10,7 +10,7 @@ _SECONDS_BETWEEN_LINES = 15
 
 
 def progress_bar(doing: str, total: int | None, unit: str, *, shown: bool = True) -> "tqdm[Any]":
-    """A tqdm on standard error, to use in a `with` and to `update`. Quick work leaves nothing in a log.
+    """Return a tqdm on standard error, for a `with` and to `update`. Quick work leaves nothing in a log.
 
     `doing` is a word or two, such as "Scoring". The unit "B" counts bytes. pooch takes it as a `progressbar`.
     """

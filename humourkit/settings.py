@@ -26,13 +26,16 @@ _FILE_OPTIONS = ("text_column", "id_column", "sheet", "encoding", "header", "lay
 
 @dataclass(frozen=True)
 class Evaluated:
+    """An evaluated corpus: its name, path or pattern, and for a file the `FileOptions` to read it with."""
+
     name: str
     options: Mapping[str, Any] = field(default_factory=dict)
-    """How to read it, if it is a file."""
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The prompts that the gate checks, the corpora that it checks them against, and the model presets."""
+
     prompts: tuple[Path, ...] | None = None
     """A pattern stays as it is, here and in `evaluated`: the gate expands it, and accounts for each file."""
     evaluated: tuple[Evaluated, ...] | None = None
@@ -40,7 +43,7 @@ class Settings:
 
 
 def read_toml_text(path: Path) -> str:
-    """The text of a file that is known to parse as TOML."""
+    """Return a file's text, which is then known to parse as TOML. Otherwise raise InputError."""
     try:
         text = path.read_text(encoding="utf-8-sig")
         too_deep = _DEEP_KEY.search(text) or _depth_of(tomllib.loads(text)) > _DEEPEST
@@ -64,7 +67,7 @@ def _depth_of(value: Any) -> int:
 
 
 def load_settings(start: Path | None = None) -> Settings:
-    """The settings in `start` (the working folder) and above it, within the repository.
+    """Return the settings in `start` (by default the working folder) and above it, within the repository.
 
     Each key, and each model, comes from the nearest file that has it.
     """
@@ -142,7 +145,7 @@ def _placed(name: str, folder: Path) -> Path:
 
 
 def matching_paths(pattern: str, folder: Path) -> list[Path]:
-    """What a shell would make of `pattern` in `folder`. It leaves hidden names out, so no gate may use it."""
+    """Return what a shell makes of `pattern` in `folder`. Hidden names are left out, so no gate uses it."""
     if os.path.exists(folder / pattern):  # noqa: PTH110 (Path.exists raises when it is given a long text.)
         return [folder / pattern]
     return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder, recursive=True))]  # noqa: PTH207
