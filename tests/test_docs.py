@@ -17,7 +17,7 @@ import pytest
 import yaml
 
 from humourkit.corpora import load
-from humourkit.labelling.review.exchange.columns import role_of
+from humourkit.labelling.review.exchange.columns import KNOWN_HEADINGS
 from humourkit.models.presets import find_preset
 from humourkit.settings import load_settings
 from tests.support.made_up import ENGLISH, unrelated, write_csv
@@ -94,7 +94,7 @@ def stub_models(server):
 def fill_in(workbook):
     book = openpyxl.load_workbook(workbook)
     headings, *rows = book.worksheets[0].rows
-    primary = [role_of(cell.value) for cell in headings].index("primary")
+    primary = [KNOWN_HEADINGS.role(cell.value) for cell in headings].index("primary")
     for at, row in enumerate(rows):
         row[primary].value = ("none", "irony", "fallacy")[at % 3]
     book.save(workbook)

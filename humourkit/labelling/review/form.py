@@ -1,6 +1,11 @@
-"""What a person answers. It is apart from a model's reply format, which may change between releases."""
+"""The form that a person fills in: its fields, and its wording in each language.
 
+It is apart from a model's reply format, which may change between releases.
+"""
+
+import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from humourkit.errors import InputError
@@ -9,10 +14,11 @@ from humourkit.prompts import Taxonomy
 
 FIELDS = ("primary", "further", "bonuses", "unsure", "note")
 LONGEST_NOTE = 10_000
+PAGE = Path(__file__).parent / "web" / "page"
 
 
 def form_schema(taxonomy: Taxonomy) -> dict[str, Any]:
-    """Stored in each person's configuration, so a change here would shut them out of their runs."""
+    """Return the JSON Schema of an answer. Each person's run stores it, so a change would shut them out."""
     mechanisms = [mechanism.id for mechanism in taxonomy.mechanisms]
     return {
         "type": "object",
@@ -29,11 +35,12 @@ def form_schema(taxonomy: Taxonomy) -> dict[str, Any]:
 
 
 def fields_of(answer: Answer) -> dict[str, Any]:
+    """Return the parts of an answer that are on the form, by name."""
     return {name: getattr(answer, name) for name in FIELDS}
 
 
 def answer_from(fields: Mapping[str, Any], taxonomy: Taxonomy) -> Answer:
-    """Fields that fit the schema, in one spelling, so that equal choices make equal answers."""
+    """Return the answer in `fields`, which fit the schema. Equal choices make equal answers, in any order."""
     further = set(fields["further"]) - {fields["primary"]}
     if further and fields["primary"] == NO_MECHANISM:
         raise InputError("a joke with no primary mechanism cannot have further ones")
@@ -47,3 +54,9 @@ def answer_from(fields: Mapping[str, Any], taxonomy: Taxonomy) -> Answer:
         # Half an emoji can be pasted, and no export could write it.
         note=fields["note"].encode("utf-8", "replace").decode().replace("\r\n", "\n").strip(),
     )
+
+
+def words_in(language: str) -> dict[str, str]:
+    """Return the wording of the page and the workbook in the language with this code."""
+    words: dict[str, str] = json.loads((PAGE / "wording.json").read_text(encoding="utf-8"))[language]
+    return words

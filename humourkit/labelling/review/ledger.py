@@ -1,16 +1,19 @@
 """What a review adds to a run: the order of its jokes, and every answer ever given to each."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
+from humourkit.labelling.consensus import disagreement
+from humourkit.labelling.review import rulings
 from humourkit.labelling.review.form import answer_from, fields_of
-from humourkit.labelling.review.rulings import SOURCES, Others, Standing, Watcher, described, gist_of
+from humourkit.labelling.review.rulings import Others, Standing, Watcher, gist_of
+from humourkit.labelling.review.sample import first_of_each_family
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.configuration import Configuration, Labeller
 from humourkit.labelling.runs.records import Run, open_run
@@ -50,58 +53,48 @@ class Showing:
     revision: int
 
 
+@dataclass(frozen=True)
+class Backlog:
+    """The disputes that have no turn in an adjudicator's queue."""
+
+    due: tuple[str, ...] = ()
+    """The texts that are to join it."""
+    beyond_sample: int = 0
+    held_back: int = 0
+
+
 class Ledger:
-    def __init__(self, run: store.Store, configuration: Configuration, taxonomy: Taxonomy) -> None:
-        self.run, self.configuration, self.taxonomy = run, configuration, taxonomy
-        self.blind = configuration.labeller == Labeller.HUMAN
-        self._database = run.database
+    """A person's queue and answers. `run` is the open store, and `opened` the same run as others read it."""
+
+    def __init__(self, run: store.Store, opened: Run) -> None:
+        self.run, self.opened = run, opened
+        self.configuration, self.taxonomy = opened.configuration, opened.taxonomy
+        self.blind = self.configuration.labeller == Labeller.HUMAN
+        self._database, self._watcher, self._backlog = run.database, Watcher(opened), Backlog()
         self._asked: list[Showing] | None = None
         self._standing: Standing | None = None
+        self._followed: Standing | None = None
 
     def turns(self) -> list[Showing]:
-        """Every turn ever queued, with those that show answers which have since changed."""
-        return [
-            Showing(
-                position,
-                code,
-                (text_hash, sample),
-                text,
-                json.loads(others),
-                answer_from(json.loads(answer), self.taxonomy) if answer else None,
-                revision,
-            )
-            for position, code, text_hash, sample, text, others, answer, revision in self._database.execute(
-                _SHOWINGS
-            )
-        ]
+        """Return every turn ever queued, with those that show answers which have since changed."""
+        turns = []
+        for position, code, name, sample, text, others, stored, revision in self._database.execute(_SHOWINGS):
+            answer = answer_from(json.loads(stored), self.taxonomy) if stored else None
+            turns.append(Showing(position, code, (name, sample), text, json.loads(others), answer, revision))
+        return turns
 
     def showings(self) -> list[Showing]:
-        """The turns that the person is asked, in order. A dispute keeps its position when it changes."""
+        """Return the turns that the person is asked, in order. A dispute that changes keeps its position."""
         if self._asked is None:
             self._asked = self.turns() if self.blind else self._current(self.turns())
         return self._asked
 
-    def standing(self) -> Standing:
-        """Look at an adjudication's sources. `showings` then follows what they say."""
-        if (standing := self._watcher.standing()) is not self._standing:
-            self._standing, self._asked = standing, None
-        return standing
-
     def at(self, position: int) -> Showing | None:
-        """The turn at that position or, if its dispute has gone, the next."""
+        """Return the turn at that position or, if its dispute has gone, the next."""
         return next((showing for showing in self.showings() if showing.position >= position), None)
 
-    def before(self, position: int) -> Showing | None:
-        return next((showing for showing in reversed(self.showings()) if showing.position < position), None)
-
-    def coded(self, code: str) -> Showing | None:
-        return next((showing for showing in self.showings() if showing.code == code), None)
-
-    def open_after(self, position: int) -> Showing | None:
-        return next((each for each in self.showings() if each.position > position and not each.answer), None)
-
     def enqueue(self, turns: Iterable[tuple[store.Key, Others]]) -> None:
-        """Add to the end of the queue. A turn that is there already stays as it is."""
+        """Add turns to the end of the queue. One that is there already stays as it is."""
         # Not random, so that the command which made a lost run makes one that takes its workbooks.
         salt = f"{self.configuration.labelled_by} {self.configuration.sampling['seed']} {self.taxonomy.name}"
         queued = {showing.key: showing.others for showing in self.turns()}
@@ -121,14 +114,6 @@ class Ledger:
             database.execute(f"UPDATE parts SET samples = {most}")
         self._asked = self._standing = None
         self._watcher.forget()
-
-    def follow_sources_of(self, adjudication: Run) -> None:
-        """Compare the same runs as somebody else's adjudication, unless this one has its own."""
-        if self.blind or self.run.meta(SOURCES) or self.run.folder.samefile(adjudication.folder):
-            return
-        if not (theirs := Watcher(adjudication).standing()).missing:
-            self.run.set_meta(SOURCES, described(theirs.sources, self.run.folder))
-            self._watcher.forget()
 
     def copy_rows(self, folder: Path, hashes: Collection[str]) -> None:
         """Take another run's parts, and its first row for each of those texts that this run lacks."""
@@ -159,7 +144,7 @@ class Ledger:
                         )
 
     def save(self, answers: Iterable[tuple[Showing, Answer]], source: str) -> None:
-        """Store all of these or none. An answer that one replaces stays among the revisions."""
+        """Store all of these answers from `source`, or none. One that is replaced stays as a revision."""
         # SQLite would go on writing to a file that has been deleted.
         if not (self.run.folder / store.FILE).is_file():
             raise InputError(f"{self.run.folder} has been moved or deleted.")
@@ -176,9 +161,54 @@ class Ledger:
         if self._asked:
             self._asked = [saved.get(showing.key, showing) for showing in self._asked]
 
-    @cached_property
-    def _watcher(self) -> Watcher:
-        return Watcher(open_run(self.run.folder))
+    def follow(self, sources: Mapping[str, Run]) -> None:
+        """Make these runs, by the names shown, the ones that this adjudication compares."""
+        self.run.set_meta(rulings.SOURCES, rulings.described(sources, self.run.folder))
+        self._watcher.forget()
+
+    def standing(self) -> Standing:
+        """Return what an adjudication's sources say now. `showings` then follows that."""
+        if (standing := self._watcher.standing()) is not self._standing:
+            self._standing, self._asked = standing, None
+        return standing
+
+    def backlog(self, standing: Standing) -> Backlog:
+        """Return what an adjudication's queue lacks, given what its sources say. Nothing is written."""
+        queued = {turn.text for turn in self.turns()}
+        # Without a scope it is not known which corpus was named, so only jokes already queued are followed.
+        scope = self.run.meta(rulings.SCOPE, {"sample": None, "only": []})
+        disputed, only = set(standing.disputes), set(scope["only"] or ())
+        if scope["only"] is not None:
+            disputed = {text for text in disputed if text in queued or store.text_hash(text) in only}
+        lacking = disputed - standing.turns.keys() - standing.held_back
+        if standing.missing:
+            lacking &= queued  # Any other dispute would be shown without one of its answers.
+
+        def rank(text: str) -> tuple[float, str]:
+            answers = [answer_from(given, self.taxonomy) for given in standing.disputes[text].values()]
+            return -disagreement(answers), digest(f"{self.configuration.sampling['seed']} {text}")
+
+        kept, new = sorted(disputed & queued), sorted(lacking - queued, key=rank)
+        texts, taken = kept + new, set(map(store.text_hash, kept))
+        drawn = [texts[at] for at in first_of_each_family(texts, taken)] if new else []
+        room = len(drawn) if scope["sample"] is None else max(0, scope["sample"] - len(kept))
+        held_back = disputed & standing.held_back - {showing.text for showing in self.showings()}
+        return Backlog((*sorted(lacking & queued), *drawn[:room]), len(drawn[room:]), len(held_back))
+
+    def catch_up(self) -> Backlog:
+        """Give each new or changed dispute a turn, and return the backlog found. A blind review has none."""
+        if not self.blind and (standing := self.standing()) is not self._followed:
+            self._backlog = self.backlog(standing)
+            known = {store.text_hash(text): sample for text, sample in standing.turns.items()}
+            if due := {store.text_hash(text): standing.disputes[text] for text in self._backlog.due}:
+                earlier = Counter(turn.key[0] for turn in self.turns())
+                known |= {name: earlier[name] + 1 for name in due}
+                for source in standing.sources.values():
+                    self.copy_rows(source.folder, due)
+                self.enqueue(((name, known[name]), others) for name, others in due.items())
+            self.run.set_meta(rulings.LAST_KNOWN, known)
+            self._followed = standing
+        return self._backlog
 
     def _current(self, turns: list[Showing]) -> list[Showing]:
         standing = self._standing or self.standing()
@@ -193,11 +223,12 @@ class Ledger:
 
 
 def positions_of(turns: Iterable[Showing]) -> dict[str, int]:
-    """By text, the position that a dispute has on the page, whichever of its turns is the current one."""
+    """Return by text the position that a dispute has on the page, whichever of its turns is current."""
     return {text: at for at, text in enumerate(dict.fromkeys(turn.text for turn in turns), 1)}
 
 
 def holds_review(folder: Path) -> bool:
+    """Return whether a folder holds a run that `label review` made."""
     if not store.holds_run(folder):
         return False
     with store.reading(folder) as run:
@@ -206,25 +237,27 @@ def holds_review(folder: Path) -> bool:
 
 @contextmanager
 def reading(folder: Path) -> Iterator[Ledger]:
-    run = open_run(folder)
+    """Give the ledger of the review in `folder`, to read. Any other run is an InputError."""
+    opened = open_run(folder)
     if not holds_review(folder):
         raise InputError(f"{folder} was not made by `humourkit label review`.")
-    with store.reading(folder) as opened:
-        yield Ledger(opened, run.configuration, run.taxonomy)
+    with store.reading(folder) as run:
+        yield Ledger(run, opened)
 
 
 @contextmanager
 def writing(folder: Path, configuration: Configuration, taxonomy: Taxonomy) -> Iterator[Ledger]:
+    """Make or reopen the review in `folder`, and give its ledger. No other process may write meanwhile."""
     with store.writing(folder, configuration, taxonomy) as run:
         # A model can be asked again after a power cut, and a person cannot. macOS needs the second.
         run.database.executescript(
             f"PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; BEGIN; {_TABLES} COMMIT;"
         )
-        yield Ledger(run, configuration, taxonomy)
+        yield Ledger(run, open_run(folder))
 
 
 def showings_in(folder: Path) -> list[Showing]:
-    """Every turn ever queued there, as an old workbook may name any. Empty if it holds no review."""
+    """Return every turn ever queued in `folder`, or none if it holds no review."""
     if not holds_review(folder):
         return []
     with reading(folder) as book:

@@ -28,10 +28,181 @@ from humourkit.labelling.runs.records import Run, open_run
 
 # Other runs' answers to one joke as an adjudicator sees them, by the name of each. Empty in a blind review.
 Others = Mapping[str, Mapping[str, Any]]
+SOURCES, SCOPE, LAST_KNOWN = "adjudication sources", "adjudication scope", "adjudication standing"
+# Two adjudications may each compare the other.
+_being_checked: ContextVar[frozenset[Path]] = ContextVar("being_checked", default=frozenset())
+
+
+def answers_of(name: str, run: Run, alone: bool) -> dict[str, Others]:
+    """Return by text the run's answer under `name`. Samples are given apart if it is `alone` or they tie."""
+    answers: dict[str, Others] = {}
+    for labelled in run.rows():
+        if not labelled.answer:
+            continue
+        if alone or PRIMARY in unsettled(labelled.answer):
+            samples = enumerate(labelled.answers, 1)
+            answers[labelled.row.text] = {f"{name} #{n}": fields_of(answer) for n, answer in samples}
+        else:
+            answers[labelled.row.text] = {name: fields_of(labelled.answer)}
+    return answers
+
+
+def side_by_side(answers: Iterable[Mapping[str, Others]], sources: Collection[str]) -> dict[str, Others]:
+    """Join several runs' `answers` by text, where two of the `sources`, or a lone one's samples, answer."""
+    joined: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
+    for each in answers:
+        for text, given in each.items():
+            joined[text].update(given)
+    return {
+        text: dict(sorted(given.items()))
+        for text, given in joined.items()
+        if len(given if len(sources) == 1 else {_source_of(name, sources) for name in given}) > 1
+    }
+
+
+def still_to_see_blind(sources: Iterable[Run], annotator: str) -> set[str]:
+    """Return the texts left in the annotator's own blind run, which seeing other answers would spoil."""
+    texts: set[str] = set()
+    for run in sources:
+        if (run.configuration.labeller, run.configuration.model) == (Labeller.HUMAN, annotator):
+            with store.reading(run.folder) as own:
+                if own.has_table("review_queue"):
+                    query = (
+                        "SELECT text FROM review_queue JOIN texts USING (hash) "
+                        "LEFT JOIN answers USING (hash, sample) WHERE answer IS NULL"
+                    )
+                    texts.update(text for (text,) in own.database.execute(query))
+    return texts
+
+
+def gist_of(others: Others) -> str:
+    """Return what a ruling on these answers rests on. A reworded note is no reason to ask again."""
+    return json.dumps({name: {**given, "note": ""} for name, given in others.items()}, sort_keys=True)
+
+
+def is_disputed(others: Others) -> bool:
+    """Return whether any two of these answers differ in their labels."""
+    labels = {(given["primary"], *given["further"], *given["bonuses"]) for given in others.values()}
+    return len(labels) > 1
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An adjudication, held against its sources as they are at one moment."""
+
+    sources: Mapping[str, Run]
+    missing: tuple[str, ...]
+    """The sources that cannot be found. Their answers are taken to be those last seen."""
+    disputes: Mapping[str, Others]
+    """By text, the current answers wherever they differ."""
+    turns: Mapping[str, int]
+    """By text, the `sample` of the turn that shows just those answers, if there is one."""
+    held_back: set[str]
+    """The texts that the adjudicator has yet to answer blind."""
+
+
+class Watcher:
+    """Follows an adjudication's sources, and reads one again only when it has changed."""
+
+    def __init__(self, adjudication: Run) -> None:
+        self._run = adjudication
+        self._read: dict[str, tuple[Hashable, dict[str, Others]]] = {}
+        self._last: Standing | None = None
+
+    def forget(self) -> None:
+        """Call this when the adjudication's own queue has changed."""
+        self._last = None
+
+    def standing(self) -> Standing:
+        """Return what the sources say now. It is the same object as last time, if none has changed."""
+        with suppress(InputError, OSError):  # A source that has gone is looked for afresh.
+            if self._last and all(
+                _stamp_of(run) == self._read[name][0] for name, run in self._last.sources.items()
+            ):
+                return self._last
+        token = _being_checked.set(_being_checked.get() | {self._run.folder.resolve()})
+        try:
+            self._last = self._compare()
+        finally:
+            _being_checked.reset(token)
+        return self._last
+
+    def _compare(self) -> Standing:
+        shown: dict[str, dict[int, Others]] = defaultdict(dict)
+        with store.reading(self._run.folder) as run:
+            stored, last_known = run.meta(SOURCES, {}), run.meta(LAST_KNOWN)
+            query = "SELECT text, sample, others FROM review_queue JOIN texts USING (hash) ORDER BY position"
+            for text, sample, others in run.database.execute(query):
+                shown[text][sample] = json.loads(others)
+        wanted = self._sources(stored, shown)
+        sources = {name: run for name, run in wanted.items() if run}
+        missing = tuple(sorted(wanted.keys() - sources.keys()))
+        for name, source in sources.items():
+            stamp = _stamp_of(source)
+            if name not in self._read or self._read[name][0] != stamp:
+                self._read[name] = stamp, answers_of(name, source, alone=len(wanted) == 1)
+
+        remembered = {}
+        for text, turns in shown.items() if missing else ():
+            sample = max(turns) if last_known is None else last_known.get(store.text_hash(text))
+            others = turns.get(sample, {})
+            remembered[text] = {name: others[name] for name in others if _source_of(name, wanted) in missing}
+        current = side_by_side([remembered, *(self._read[name][1] for name in sources)], wanted)
+        disputes = {text: others for text, others in current.items() if is_disputed(others)}
+        standing = {
+            text: sample
+            for text in shown.keys() & disputes.keys()
+            for sample, others in shown[text].items()
+            if gist_of(others) == gist_of(disputes[text])
+        }
+        held_back = still_to_see_blind(sources.values(), self._run.configuration.model)
+        return Standing(sources, missing, disputes, standing, held_back)
+
+    def _sources(
+        self, stored: Mapping[str, Any], shown: Mapping[str, Mapping[int, Others]]
+    ) -> dict[str, Run | None]:
+        def found_for(sources: Collection[str]) -> dict[str, Run | None]:
+            hashes: dict[str, set[str]] = defaultdict(set)
+            for text, turns in shown.items():
+                for name in {name for others in turns.values() for name in others}:
+                    hashes[_source_of(name, sources)].add(store.text_hash(text))
+            return {
+                n: _find_source(self._run, n, stored.get(n, {}), hashes[n]) for n in sorted(stored or hashes)
+            }
+
+        found = found_for(stored)
+        if not stored and not all(found.values()):
+            # Only the names are left to go by, and a person's own may end like a sample's, in "#2".
+            whole = found_for({name for turns in shown.values() for each in turns.values() for name in each})
+            found = whole if any(whole.values()) else found
+        return {
+            name: run if run and run.folder.resolve() not in _being_checked.get() else None
+            for name, run in found.items()
+        }
+
+
+def standing_rulings(adjudication: Run) -> dict[str, int | None]:
+    """Return by text the `sample` of the turn whose ruling counts, or None for a dispute that has none yet.
+
+    A text on which the sources have come to agree is left out.
+    """
+    standing = Watcher(adjudication).standing()
+    if standing.missing and not _being_checked.get():
+        _warn_once(
+            f"Cannot find the run of {' or '.join(standing.missing)}, so the rulings in "
+            f"{adjudication.folder} are held against its answers as last seen. Put it next to that folder.",
+            adjudication.folder.resolve(),
+        )
+    return {text: standing.turns.get(text) for text in standing.disputes}
+
+
+@cache
+def _warn_once(message: str, _folder: Path) -> None:
+    logging.getLogger("humourkit").warning(message)
 
 
 def described(sources: Mapping[str, Run], folder: Path) -> dict[str, Any]:
-    """What the adjudication in `folder` stores, to find these runs again."""
+    """Return what the adjudication in `folder` stores, to find these runs again."""
     return {
         name: {
             "places": _places(run.folder.resolve(), folder.resolve()),
@@ -48,12 +219,12 @@ def _places(source: Path, folder: Path) -> list[str]:
     return [str(source)]
 
 
-def source_of(name: str, sources: Collection[str]) -> str:
+def _source_of(name: str, sources: Collection[str]) -> str:
     """A run's samples are shown as `NAME #1`, `NAME #2` and so on."""
     return name if name in sources else re.sub(r" #\d+$", "", name)
 
 
-def find_source(adjudication: Run, name: str, stored: Mapping[str, Any], shown: set[str]) -> Run | None:
+def _find_source(adjudication: Run, name: str, stored: Mapping[str, Any], shown: set[str]) -> Run | None:
     """The run whose answers were shown under `name`, to the texts with the hashes `shown`.
 
     It is looked for among the runs read beside the adjudication, then where it was, then in nearby folders.
@@ -101,7 +272,7 @@ def _answered(run: Run) -> set[str]:
         return {name for name, _ in opened.answered()}
 
 
-def stamp_of(run: Run) -> Hashable:
+def _stamp_of(run: Run) -> Hashable:
     """Changes whenever the run's answers may have, and takes far less time than reading them."""
     if run.configuration.labeller == Labeller.ADJUDICATOR:
         return object()  # Its answers depend on further runs.
@@ -110,174 +281,3 @@ def stamp_of(run: Run) -> Hashable:
         tables = ["rows", "answers", *filter(opened.has_table, ["review_revisions", "review_queue"])]
         sizes = [opened.database.execute(f"SELECT count(*) FROM {table}").fetchone() for table in tables]
     return (run.folder / store.FILE).stat().st_mtime_ns, *sizes
-
-
-def answers_of(name: str, run: Run, alone: bool) -> dict[str, Others]:
-    """By text, the run's answer under its name. Its samples are given apart if it is `alone`, or they tie."""
-    answers: dict[str, Others] = {}
-    for labelled in run.rows():
-        if not labelled.answer:
-            continue
-        if alone or PRIMARY in unsettled(labelled.answer):
-            samples = enumerate(labelled.answers, 1)
-            answers[labelled.row.text] = {f"{name} #{n}": fields_of(answer) for n, answer in samples}
-        else:
-            answers[labelled.row.text] = {name: fields_of(labelled.answer)}
-    return answers
-
-
-def side_by_side(answers: Iterable[Mapping[str, Others]], sources: Collection[str]) -> dict[str, Others]:
-    """By text, the answers in the order of their names, where two sources, or two lone samples, answer."""
-    joined: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
-    for each in answers:
-        for text, given in each.items():
-            joined[text].update(given)
-    return {
-        text: dict(sorted(given.items()))
-        for text, given in joined.items()
-        if len(given if len(sources) == 1 else {source_of(name, sources) for name in given}) > 1
-    }
-
-
-def still_to_see_blind(sources: Iterable[Run], annotator: str) -> set[str]:
-    """Seeing other answers to these texts would spoil the adjudicator's own blind run."""
-    texts: set[str] = set()
-    for run in sources:
-        if (run.configuration.labeller, run.configuration.model) == (Labeller.HUMAN, annotator):
-            with store.reading(run.folder) as own:
-                if own.has_table("review_queue"):
-                    query = (
-                        "SELECT text FROM review_queue JOIN texts USING (hash) "
-                        "LEFT JOIN answers USING (hash, sample) WHERE answer IS NULL"
-                    )
-                    texts.update(text for (text,) in own.database.execute(query))
-    return texts
-
-
-SOURCES, SCOPE, LAST_KNOWN = "adjudication sources", "adjudication scope", "adjudication standing"
-# Two adjudications may each compare the other.
-_being_checked: ContextVar[frozenset[Path]] = ContextVar("being_checked", default=frozenset())
-
-
-def gist_of(others: Others) -> str:
-    """What a ruling rests on. A reworded note is no reason to ask again."""
-    return json.dumps({name: {**given, "note": ""} for name, given in others.items()}, sort_keys=True)
-
-
-def is_disputed(others: Others) -> bool:
-    labels = {(given["primary"], *given["further"], *given["bonuses"]) for given in others.values()}
-    return len(labels) > 1
-
-
-@dataclass(frozen=True)
-class Standing:
-    """An adjudication, held against its sources as they are at one moment."""
-
-    sources: Mapping[str, Run]
-    missing: tuple[str, ...]
-    """The sources that cannot be found. Their answers are taken to be those last seen."""
-    disputes: Mapping[str, Others]
-    """By text, the current answers wherever they differ."""
-    turns: Mapping[str, int]
-    """By text, the `sample` of the turn that shows just those answers, if there is one."""
-    held_back: set[str]
-
-
-class Watcher:
-    """Follows an adjudication's sources, and reads one again only when it has changed."""
-
-    def __init__(self, adjudication: Run) -> None:
-        self._run = adjudication
-        self._read: dict[str, tuple[Hashable, dict[str, Others]]] = {}
-        self._last: Standing | None = None
-
-    def forget(self) -> None:
-        """Call this when the adjudication's own queue has changed."""
-        self._last = None
-
-    def standing(self) -> Standing:
-        """The same object as last time, if no source has changed."""
-        with suppress(InputError, OSError):  # A source that has gone is looked for afresh.
-            if self._last and all(
-                stamp_of(run) == self._read[name][0] for name, run in self._last.sources.items()
-            ):
-                return self._last
-        token = _being_checked.set(_being_checked.get() | {self._run.folder.resolve()})
-        try:
-            self._last = self._compare()
-        finally:
-            _being_checked.reset(token)
-        return self._last
-
-    def _compare(self) -> Standing:
-        shown: dict[str, dict[int, Others]] = defaultdict(dict)
-        with store.reading(self._run.folder) as run:
-            stored, last_known = run.meta(SOURCES, {}), run.meta(LAST_KNOWN)
-            query = "SELECT text, sample, others FROM review_queue JOIN texts USING (hash) ORDER BY position"
-            for text, sample, others in run.database.execute(query):
-                shown[text][sample] = json.loads(others)
-        wanted = self._sources(stored, shown)
-        sources = {name: run for name, run in wanted.items() if run}
-        missing = tuple(sorted(wanted.keys() - sources.keys()))
-        for name, source in sources.items():
-            stamp = stamp_of(source)
-            if name not in self._read or self._read[name][0] != stamp:
-                self._read[name] = stamp, answers_of(name, source, alone=len(wanted) == 1)
-
-        remembered = {}
-        for text, turns in shown.items() if missing else ():
-            sample = max(turns) if last_known is None else last_known.get(store.text_hash(text))
-            others = turns.get(sample, {})
-            remembered[text] = {name: others[name] for name in others if source_of(name, wanted) in missing}
-        current = side_by_side([remembered, *(self._read[name][1] for name in sources)], wanted)
-        disputes = {text: others for text, others in current.items() if is_disputed(others)}
-        standing = {
-            text: sample
-            for text in shown.keys() & disputes.keys()
-            for sample, others in shown[text].items()
-            if gist_of(others) == gist_of(disputes[text])
-        }
-        held_back = still_to_see_blind(sources.values(), self._run.configuration.model)
-        return Standing(sources, missing, disputes, standing, held_back)
-
-    def _sources(
-        self, stored: Mapping[str, Any], shown: Mapping[str, Mapping[int, Others]]
-    ) -> dict[str, Run | None]:
-        def found_for(sources: Collection[str]) -> dict[str, Run | None]:
-            hashes: dict[str, set[str]] = defaultdict(set)
-            for text, turns in shown.items():
-                for name in {name for others in turns.values() for name in others}:
-                    hashes[source_of(name, sources)].add(store.text_hash(text))
-            return {
-                n: find_source(self._run, n, stored.get(n, {}), hashes[n]) for n in sorted(stored or hashes)
-            }
-
-        found = found_for(stored)
-        if not stored and not all(found.values()):
-            # Only the names are left to go by, and a person's own may end like a sample's, in "#2".
-            whole = found_for({name for turns in shown.values() for each in turns.values() for name in each})
-            found = whole if any(whole.values()) else found
-        return {
-            name: run if run and run.folder.resolve() not in _being_checked.get() else None
-            for name, run in found.items()
-        }
-
-
-def standing_rulings(adjudication: Run) -> dict[str, int | None]:
-    """By text, the `sample` of the turn whose ruling counts. None for a dispute that has no such turn yet.
-
-    A text on which the sources have come to agree is left out.
-    """
-    standing = Watcher(adjudication).standing()
-    if standing.missing and not _being_checked.get():
-        _warn_once(
-            f"Cannot find the run of {' or '.join(standing.missing)}, so the rulings in "
-            f"{adjudication.folder} are held against its answers as last seen. Put it next to that folder.",
-            adjudication.folder.resolve(),
-        )
-    return {text: standing.turns.get(text) for text in standing.disputes}
-
-
-@cache
-def _warn_once(message: str, _folder: Path) -> None:
-    logging.getLogger("humourkit").warning(message)

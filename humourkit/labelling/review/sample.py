@@ -7,14 +7,13 @@ from humourkit.errors import InputError
 from humourkit.labelling.runs.store import Key, text_hash
 from humourkit.signature import digest
 
-DEFAULT_SAMPLE = 300
 _JOKES_PER_REPEAT = 20
 # So many other jokes come between the two showings, in a sample that is large enough.
 _FORGETTING = 40
 
 
 def first_of_each_family(texts: Sequence[str], taken: Collection[str]) -> Iterator[int]:
-    """The indices of those texts, less the families of the texts whose hashes are `taken`."""
+    """Yield the index of each joke family's first text, unless the hash of one of its texts is `taken`."""
     families = families_of(texts).tolist()
     met = {family for family, text in zip(families, texts, strict=True) if text_hash(text) in taken}
     for index, family in enumerate(families):
@@ -24,7 +23,7 @@ def first_of_each_family(texts: Sequence[str], taken: Collection[str]) -> Iterat
 
 
 def with_repeats(queued: Sequence[Key], new: Sequence[str], repeats: int | None, seed: int) -> list[Key]:
-    """What to add to a queue: the new texts, and among them second showings, up to `repeats` in all."""
+    """Return what to add to a queue: the `new` hashes, and second showings up to `repeats` in all."""
     jokes = [name for name, sample in queued if sample == 1] + list(new)
     repeated = {name for name, sample in queued if sample == 2}
     first_new, gap = len(jokes) - len(new), max(1, min(_FORGETTING, len(jokes) // 3))

@@ -7,40 +7,13 @@ from pathlib import Path
 
 from humourkit.corpora import Missing
 from humourkit.labelling.review import ledger
-from humourkit.labelling.review.disputes import Backlog, backlog_of
-from humourkit.labelling.review.ledger import Ledger
-from humourkit.labelling.runs.records import open_run
 from humourkit.results import result
-
-
-def labels_command(book: Ledger) -> str:
-    """For a blind review it writes the person's labels, and for an adjudication the final ones."""
-    folder = book.run.folder
-    if book.blind or (standing := book.standing()).missing:
-        words = ["export", _path(folder), "--out"]
-        out = "-".join([*re.findall(r"\w+", book.configuration.model), "labels"])
-    else:
-        folders = [*(source.folder for source in standing.sources.values()), folder]
-        words, out = ["stability", *map(_path, folders), "--consensus"], "final-labels"
-    return " ".join(map(_quoted, ["humourkit", "label", *words, f"{out}.csv"]))
-
-
-def _path(folder: Path) -> str:
-    """Never to be taken for an option."""
-    return f".{os.sep}{folder}" if str(folder).startswith("-") else str(folder)
-
-
-def _quoted(word: str) -> str:
-    if re.fullmatch(r"[\w./:\\-]+" if os.name == "nt" else r"[\w./-]+", word):
-        return word
-    # PowerShell expands $ and ` between double quotes, and cmd.exe knows no other quotes.
-    if os.name == "nt":
-        return "'" + word.replace("'", "''") + "'" if re.search(r"[$`]", word) else f'"{word}"'
-    return shlex.quote(word)
 
 
 @result
 class Review:
+    """Where a review stands. Its `rows` and `repeats` are turns, each either `answered` or `remaining`."""
+
     folder: Path
     annotator: str
     blind: bool
@@ -66,11 +39,10 @@ class Review:
 
 
 def open_review(folder: Path | str) -> Review:
-    """Where the review in `folder` stands. An adjudication is held against its sources' current answers."""
-    run = open_run(folder)
-    with ledger.reading(run.folder) as book:
-        standing = None if book.blind else book.standing()
-        backlog = backlog_of(book, standing) if standing else Backlog()
+    """Return where the review in `folder` stands. An adjudication is held against its sources as they are."""
+    with ledger.reading(Path(folder)) as book:
+        run, standing = book.opened, None if book.blind else book.standing()
+        backlog = book.backlog(standing) if standing else ledger.Backlog()
         showings, command = book.showings(), labels_command(book)
         ruled = {turn.text for turn in book.turns() if turn.answer} if standing else set()
     lapsed = ruled - {showing.text for showing in showings if showing.answer}
@@ -92,3 +64,29 @@ def open_review(folder: Path | str) -> Review:
         dropped=dropped,
         beyond_sample=backlog.beyond_sample,
     )
+
+
+def labels_command(book: ledger.Ledger) -> str:
+    """Return the command that writes a blind review's labels, or an adjudication's final ones."""
+    folder = book.run.folder
+    if book.blind or (standing := book.standing()).missing:
+        words = ["export", _path(folder), "--out"]
+        out = "-".join([*re.findall(r"\w+", book.configuration.model), "labels"])
+    else:
+        folders = [*(source.folder for source in standing.sources.values()), folder]
+        words, out = ["stability", *map(_path, folders), "--consensus"], "final-labels"
+    return " ".join(map(_quoted, ["humourkit", "label", *words, f"{out}.csv"]))
+
+
+def _path(folder: Path) -> str:
+    """Never to be taken for an option."""
+    return f".{os.sep}{folder}" if str(folder).startswith("-") else str(folder)
+
+
+def _quoted(word: str) -> str:
+    if re.fullmatch(r"[\w./:\\-]+" if os.name == "nt" else r"[\w./-]+", word):
+        return word
+    # PowerShell expands $ and ` between double quotes, and cmd.exe knows no other quotes.
+    if os.name == "nt":
+        return "'" + word.replace("'", "''") + "'" if re.search(r"[$`]", word) else f'"{word}"'
+    return shlex.quote(word)

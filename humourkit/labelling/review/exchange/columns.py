@@ -32,17 +32,10 @@ _UNSURE = {
 }
 _SEPARATORS = re.compile(r"[,，、;；/|+\n]")
 KNOWN_HEADINGS = Headings({role: (role, *names.values()) for role, names in HEADINGS.items()}, numbered=True)
-role_of = KNOWN_HEADINGS.role
-
-
-def is_unsure(cell: str) -> bool:
-    if (unsure := _UNSURE.get(normalise(unguarded(cell)))) is None:
-        raise InputError(f"{cell[:40]!r} is not yes or no")
-    return unsure
 
 
 class Vocabulary:
-    """A category is known by its id, its name or its English name."""
+    """The words for a taxonomy's categories. Each is known by its id, its name or its English name."""
 
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
@@ -54,12 +47,16 @@ class Vocabulary:
         self._exact = {NO_MECHANISM, *(category.id for category in taxonomy.categories)}
 
     def word_for(self, name: str, language: str) -> str:
-        """What a drop-down list offers. Two categories with one name go by their ids."""
+        """Return what a drop-down list offers for an id. Two categories with one name go by their ids."""
         names = {NO_MECHANISM: NONE["zh"], **{each.id: each.name for each in self._taxonomy.categories}}
         return names[name] if language == "zh" and self._meaning(names[name]) == name else name
 
     def read(self, cell: str, role: str) -> list[str]:
-        """The ids that a cell names. Outside the primary column, "none" names nothing."""
+        """Return the ids that a cell names, or raise InputError. Only as the primary is "none" an id."""
+        if role == "unsure":
+            if (unsure := _UNSURE.get(normalise(unguarded(cell)))) is None:
+                raise InputError(f"{cell[:40]!r} is not yes or no")
+            return [role] if unsure else []
         bonuses = role == "bonuses"
         allowed: Sequence[Category] = self._taxonomy.bonuses if bonuses else self._taxonomy.mechanisms
         found = []

@@ -1,31 +1,42 @@
-"""Storing a filled-in sheet: all of its answers, or none."""
+"""Reading a filled-in sheet, and storing its answers: all of them, or none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from humourkit.corpora.files import FileOptions, format_of, read_bytes
+from humourkit.corpora.files.binary import WORKBOOKS, sheet_in
+from humourkit.corpora.files.cells import texts_of, unguarded
+from humourkit.corpora.files.content import read_text
+from humourkit.corpora.files.grid import Account, Header
+from humourkit.corpora.files.text import rows_in
 from humourkit.corpora.table import counted
 from humourkit.errors import InputError
-from humourkit.labelling.answers import Answer
-from humourkit.labelling.review import ledger
-from humourkit.labelling.review.exchange.sheet import BadCellsError, Line, LineReader, bad_cell, read_sheet
-from humourkit.labelling.review.folders import (
+from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.labelling.review import ledger, rulings
+from humourkit.labelling.review.exchange.columns import HEADINGS, KNOWN_HEADINGS, Vocabulary
+from humourkit.labelling.review.form import FIELDS, LONGEST_NOTE, answer_from
+from humourkit.labelling.review.preparation import (
     RUNS,
-    check_taxonomy,
-    configuration_for,
-    default_folder,
-    earlier_run,
-    mixed,
+    PersonalRun,
+    checked_name,
 )
-from humourkit.labelling.review.form import FIELDS
 from humourkit.labelling.review.summary import Review, open_review
-from humourkit.labelling.runs.configuration import Configuration
 from humourkit.labelling.runs.records import Run, open_run
+from humourkit.labelling.runs.store import Key
+from humourkit.prompts import Taxonomy
 from humourkit.results import result
+from humourkit.text import normalise
+
+_MOST_NAMED = 50
 
 
 @result
 class Imported:
+    """How many of a sheet's answers were new, replaced a stored one, or were stored already."""
+
     file: Path
     added: int
     replaced: int
@@ -37,6 +48,35 @@ class Imported:
     signature: str
 
 
+@dataclass(frozen=True)
+class BadCell:
+    """What is wrong with a cell, and the row number and column letter under which a spreadsheet shows it."""
+
+    row: int
+    column: str
+    heading: str
+    problem: str
+
+
+class BadCellsError(InputError):
+    """A sheet was refused, and nothing was stored. `cells` lists every fault."""
+
+    def __init__(self, file: Path, cells: Sequence[BadCell], remedy: str) -> None:
+        self.cells = tuple(cells)
+        lines = [f"  row {c.row}, column {c.column} ({c.heading}): {c.problem}" for c in cells[:_MOST_NAMED]]
+        lines += [f"  and {len(cells) - _MOST_NAMED:,} more"] if len(cells) > _MOST_NAMED else []
+        super().__init__("\n".join([f"Nothing was imported from {file}. {remedy}", *lines]))
+
+
+class _Cell(NamedTuple):
+    place: tuple[int, str, str]
+    text: str
+
+
+# A row's cells by role. Further mechanisms and bonuses have several each.
+_Line = dict[str, list[_Cell]]
+
+
 def import_answers(
     file: Path | str,
     *,
@@ -46,48 +86,61 @@ def import_answers(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> Imported:
-    """Store a sheet's answers in the run that it was written from. Raises BadCellsError and stores nothing.
+    """Store a sheet's answers in the run that it was written from, or raise BadCellsError and store none.
 
-    With `annotator`, somebody else filled it in, and they get a run of their own with the same sample.
-    An answer that differs from a stored one needs `overwrite`, and the earlier one stays as a revision.
+    Args:
+        file: A workbook from `export_workbook`, filled in, or its sheet as CSV.
+        annotator: Who filled it in, if it was written for somebody else. They get a run of their own.
+        out: The run's folder, if it has moved or is to be another.
+        overwrite: Lets an answer replace a different stored one, which stays as a revision.
+        encoding: A CSV file's encoding. By default it is detected.
+        sheet: The sheet's name, if several have answers.
+
+    Returns:
+        What was stored, and where the review now stands.
     """
     file, out = Path(file), None if out is None else Path(out)
-    table = read_sheet(file, encoding, sheet)
-    source = _source_of(file, table.lines, out)
-    queue = ledger.showings_in(source.folder)
-    reader = LineReader(queue, source.taxonomy)
-    for line in table.lines:
-        reader.read(line)
-    if reader.problems:
-        raise BadCellsError(file, reader.problems, f"Correct {counted(len(reader.problems), 'cell')}:")
-    if not reader.answers:
+    lines, unread = _read_sheet(file, encoding, sheet)
+    source, queue = _source_of(file, lines, out)
+    given = _Answers(lines, queue, source.taxonomy)
+    if given.problems:
+        raise BadCellsError(file, given.problems, f"Correct {counted(len(given.problems), 'cell')}:")
+    if not given.answers:
         raise InputError(f"{file} has no answers. Was it saved after it was filled in?")
 
-    others = sorted({other for showing in queue for other in showing.others})
-    folder, configuration = _destination(source, annotator, out, others)
-    with ledger.writing(folder, configuration, source.taxonomy) as book:
+    made, others = source.configuration, sorted({other for showing in queue for other in showing.others})
+    name = checked_name(made.model if annotator is None else annotator)
+    out = out or (source.folder if name == made.model else None)
+    run = PersonalRun(name, made.labeller, made.sampling["seed"], source.taxonomy, source.parts, out, others)
+    if not {part.fingerprint for part in run.parts} <= {part.fingerprint for part in source.parts}:
+        raise run.mixed("a sample of another corpus")
+    run.check_taxonomy()
+    with run.writing() as book:
         stored = {showing.key: showing.answer for showing in book.turns() if showing.answer}
-        changes = {key: answer for key, (answer, _) in reader.answers.items() if stored.get(key) != answer}
+        changes = {key: answer for key, (answer, _) in given.answers.items() if stored.get(key) != answer}
         clashes = [
-            bad_cell(reader.answers[key][1], _difference(stored[key], answer))
-            for key, answer in changes.items()
-            if key in stored
+            BadCell(*cell.place, _difference(stored[key], answer))
+            for key, (answer, cell) in given.answers.items()
+            if stored.get(key, answer) != answer
         ]
         if clashes and not overwrite:
             raise BadCellsError(
                 file,
                 clashes,
-                f"{configuration.model} has answered {counted(len(clashes), 'row')} otherwise. "
+                f"{name} has answered {counted(len(clashes), 'row')} otherwise. "
                 "Pass --overwrite to replace those answers, or --annotator if this is somebody else's copy.",
             )
-        book.follow_sources_of(source)
+        # A copy of somebody else's adjudication compares the same runs, unless it has its own.
+        follows = not (book.blind or book.run.meta(rulings.SOURCES) or run.folder.samefile(source.folder))
+        if follows and not (theirs := rulings.Watcher(source).standing()).missing:
+            book.follow(theirs.sources)
         book.copy_rows(source.folder, [showing.key[0] for showing in queue])
         book.enqueue((showing.key, showing.others) for showing in queue)
         book.save([(s, changes[s.key]) for s in book.turns() if s.key in changes], f"sheet:{file.name}")
-        stale = len(reader.answers.keys() - {showing.key for showing in book.showings()})
-    review = open_review(folder)
-    unread = ", ".join(repr(heading) for heading in table.unread if heading not in others)
-    notes = [f"These columns were not read: {unread}."] if unread else []
+        stale = len(given.answers.keys() - {showing.key for showing in book.showings()})
+    review, notes = open_review(run.folder), []
+    if unread := [repr(heading) for heading in unread if heading not in others]:
+        notes.append(f"These columns were not read: {', '.join(unread)}.")
     if stale:
         notes.append(
             f"Not counted, as the answers in the sheet have since changed: {counted(stale, 'ruling')}."
@@ -96,29 +149,70 @@ def import_answers(
         file=file,
         added=len(changes) - len(clashes),
         replaced=len(clashes),
-        unchanged=len(reader.answers) - len(changes),
-        blank=len(reader.met - reader.answers.keys()),
+        unchanged=len(given.answers) - len(changes),
+        blank=len(given.met - given.answers.keys()),
         review=review,
         notes=tuple(notes),
         signature=review.signature,
     )
 
 
-def _source_of(file: Path, lines: Sequence[Line], out: Path | None) -> Run:
-    """The run that knows most of the sheet's codes. It may have moved since the sheet was written."""
+def _read_sheet(path: Path, encoding: str | None, sheet: str | None) -> tuple[list[_Line], list[str]]:
+    """A sheet's lines, and the headings, or else the letters, of any other columns that hold something."""
+    from xlsxwriter.utility import xl_col_to_name
+
+    if format_of(path) in WORKBOOKS:
+        rows = sheet_in(read_bytes(path), Account(str(path), FileOptions(sheet=sheet), KNOWN_HEADINGS))
+    else:
+        rows, _ = rows_in(read_text(path, encoding)[0], KNOWN_HEADINGS, str(path))
+    header = Header(rows, KNOWN_HEADINGS)
+    names, roles = header.names, header.roles
+    _check_columns(path, names, roles)
+    below = {number: texts_of(rows[line]) for number, line in enumerate(rows, 1) if line > header.line}
+    lines = []
+    for number, cells in below.items():
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{path}, row {number}: there are more cells than headings. Save the sheet again."
+            )
+        if any(cells) and cells != names:
+            line: _Line = {role: [] for role in HEADINGS}
+            for at, (role, text) in enumerate(zip(roles, cells + [""] * len(roles), strict=False)):
+                if role:
+                    line[role].append(_Cell((number, xl_col_to_name(at), names[at]), text))
+            lines.append(line)
+    used = {at for cells in below.values() for at, text in enumerate(cells) if text}
+    return lines, [names[at] or xl_col_to_name(at) for at in sorted(used) if not roles[at]]
+
+
+def _check_columns(path: Path, names: Sequence[str], roles: Sequence[str | None]) -> None:
+    shown = {role: "{en!r} ({zh})".format(**HEADINGS[role]) for role in HEADINGS}
+    if "code" not in roles or "primary" not in roles:
+        raise InputError(
+            f"{path} has no columns {shown['code']} and {shown['primary']}. Import a sheet that "
+            "`humourkit label review --workbook` wrote, with its headings. A CSV file may need --encoding."
+        )
+    for role in HEADINGS:
+        if roles.count(role) > 1 and role not in ("further", "bonuses"):
+            raise InputError(f"{path} has two columns named {names[roles.index(role)]!r}. Remove one.")
+        # A heading that was retyped must not take its column's answers with it unnoticed.
+        if role in FIELDS and role not in roles:
+            raise InputError(f"{path} has no column {shown[role]}. Put its heading back, even if empty.")
+
+
+def _source_of(file: Path, lines: Sequence[_Line], out: Path | None) -> tuple[Run, list[ledger.Showing]]:
+    """The run that knows most of the sheet's codes, and its turns. It may have moved since it was written."""
+    if not lines:
+        raise InputError(f"{file} has headings and no rows.")
     codes = {line["code"][0].text.upper() for line in lines}
     named = list(dict.fromkeys(cell.text for line in lines for cell in line["run"] if cell.text))[:3]
-
-    def candidates() -> Iterator[Path]:
-        yield from [out] if out else []
-        yield from (base / name for name in named for base in (Path(), file.parent))
-        yield from sorted(RUNS.glob("*"))
-
+    places = [*filter(None, [out]), *(base / name for name in named for base in (Path(), file.parent))]
     best, most = None, 0
-    for folder in candidates():
+    for folder in places + sorted(RUNS.glob("*")):
         with suppress(InputError, OSError, ValueError):  # A damaged run elsewhere is no reason to stop.
-            known = len(codes.intersection(showing.code for showing in ledger.showings_in(folder)))
-            best, most = (folder, known) if known > most else (best, most)
+            queue = ledger.showings_in(folder)
+            if (known := len(codes.intersection(showing.code for showing in queue))) > most:
+                best, most = (open_run(folder), queue), known
         if most == len(codes):
             break
     if best is None:
@@ -126,29 +220,68 @@ def _source_of(file: Path, lines: Sequence[Line], out: Path | None) -> Run:
         raise InputError(
             f"Cannot find the run that {file} was written from.{where} Name its folder with --out. "
             "If it is lost, the `label review` command that wrote the workbook makes it again."
-            if lines
-            else f"{file} has headings and no rows."
         )
-    return open_run(best)
+    return best
 
 
-def _destination(
-    source: Run, annotator: str | None, out: Path | None, adjudicated: Sequence[str]
-) -> tuple[Path, Configuration]:
-    """The run of whoever filled the sheet in, which may not exist yet."""
-    made = source.configuration
-    name = made.model if annotator is None else annotator
-    configuration = configuration_for(name, made.labeller, made.sampling["seed"], source.taxonomy)
-    own = configuration.model == made.model
-    folder = out or (
-        source.folder if own else default_folder(source.parts, configuration, source.taxonomy, adjudicated)
-    )
-    if earlier := earlier_run(folder, configuration):
-        if not {part.fingerprint for part in earlier.parts} <= {part.fingerprint for part in source.parts}:
-            raise mixed(folder, "a sample of another corpus")
-        check_taxonomy(earlier, source.taxonomy)
-        configuration = earlier.configuration
-    return folder, configuration
+class _Answers:
+    """The answers in a sheet's lines, each with its first cell, and every bad cell among them."""
+
+    def __init__(self, lines: Sequence[_Line], queue: Sequence[ledger.Showing], taxonomy: Taxonomy) -> None:
+        self._taxonomy, self._vocabulary = taxonomy, Vocabulary(taxonomy)
+        self.answers: dict[Key, tuple[Answer, _Cell]] = {}
+        self.met: set[Key] = set()
+        self.problems: list[BadCell] = []
+        by_code, texts = {turn.code: turn for turn in queue}, {_compared(turn.text) for turn in queue}
+        for line in lines:
+            (code,), answer = line["code"], self._answer(line)
+            if showing := by_code.get(code.text.upper()):
+                self.met.add(showing.key)
+            if answer and not showing:
+                unknown = f"{code.text[:40]!r} is not a code of this sample"
+                self._refuse(code, unknown if code.text else "the code is missing")
+            elif answer and showing:
+                # Saving can mangle a joke, but only a sort of some columns puts another joke in its place.
+                if texts & {_compared(cell.text) for cell in line["text"]} - {_compared(showing.text)}:
+                    self._refuse(
+                        code, "this is the code of another joke. Were only some of the columns sorted?"
+                    )
+                first, where = self.answers.setdefault(showing.key, (answer, line["primary"][0]))
+                if first != answer:
+                    self._refuse(code, f"row {where.place[0]} has the same code and another answer")
+
+    def _answer(self, line: _Line) -> Answer | None:
+        before, (primary,), (note,) = len(self.problems), line["primary"], line["note"]
+        chosen, further, bonuses, unsure = (self._read(line[role], role) for role in FIELDS[:-1])
+        if len(note.text) > LONGEST_NOTE:
+            self._refuse(note, f"a note may have {LONGEST_NOTE:,} characters at most")
+        if len(chosen) > 1:
+            self._refuse(primary, "choose one, and put the others under further mechanisms")
+        elif not primary.text and (further or bonuses or unsure or note.text):
+            self._refuse(primary, "this is empty. Choose a mechanism or none (无), or clear the row")
+        elif further and chosen and chosen[0][0] == NO_MECHANISM:
+            self._refuse(further[0][1], "the primary mechanism is none, so this must be empty")
+        if not chosen or len(self.problems) > before:
+            return None
+        values = chosen[0][0], dict(further), dict(bonuses), bool(unsure), note.text
+        return answer_from(dict(zip(FIELDS, values, strict=True)), self._taxonomy)
+
+    def _read(self, cells: Sequence[_Cell], role: str) -> list[tuple[str, _Cell]]:
+        found = []
+        for cell in cells:
+            try:
+                found += [(name, cell) for name in self._vocabulary.read(cell.text, role)]
+            except InputError as error:
+                self._refuse(cell, str(error))
+        return found
+
+    def _refuse(self, cell: _Cell, problem: str) -> None:
+        self.problems.append(BadCell(*cell.place, problem))
+
+
+def _compared(text: str) -> str:
+    """A spreadsheet may add a leading apostrophe or take one away."""
+    return normalise(unguarded(text.strip()))
 
 
 def _difference(stored: Answer, new: Answer) -> str:

@@ -11,9 +11,8 @@ from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM
 from humourkit.labelling.review import ledger
 from humourkit.labelling.review.exchange.columns import HEADINGS, YES, Vocabulary
+from humourkit.labelling.review.form import words_in
 from humourkit.labelling.review.summary import Review, open_review
-from humourkit.labelling.review.wording import words_in
-from humourkit.labelling.runs.records import open_run
 from humourkit.languages import detect_language
 from humourkit.outputs import check_destination, whole_file
 from humourkit.prompts import Taxonomy
@@ -32,6 +31,8 @@ _FIRST_DEFINITION = 7
 
 @result
 class Workbook:
+    """A workbook that was written to `out`, with so many `jokes` to fill in."""
+
     out: Path
     language: str
     jokes: int
@@ -40,6 +41,7 @@ class Workbook:
 
 
 def check_workbook_destination(out: Path, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
+    """Raise InputError unless `out` names an xlsx file that may be written."""
     if out.suffix.lower() != ".xlsx":
         raise InputError(f"Drop-down lists need an xlsx file, so name it {out.stem}.xlsx.")
     check_destination(out, inputs=inputs, overwrite=overwrite)
@@ -48,12 +50,15 @@ def check_workbook_destination(out: Path, inputs: Iterable[Path] = (), overwrite
 def export_workbook(
     folder: Path | str, out: Path | str, *, language: str | None = None, overwrite: bool = False
 ) -> Workbook:
-    """Write the jokes that a prepared review still lacks. The language is by default that of the jokes."""
+    """Write the unanswered jokes of the review in `folder` to the xlsx file `out`, and say what was written.
+
+    `language` is `zh` or `en`, and by default that of the jokes. Only `overwrite` lets it replace a file.
+    """
     import xlsxwriter
 
     review, out = open_review(folder), Path(out)
-    check_workbook_destination(out, open_run(folder).files, overwrite)
     with ledger.reading(review.folder) as book:
+        check_workbook_destination(out, book.opened.files, overwrite)
         showings, taxonomy = [showing for showing in book.showings() if not showing.answer], book.taxonomy
     if not showings:
         raise InputError(f"Every joke in {folder} is answered. `humourkit label export` writes the answers.")

@@ -12,11 +12,9 @@ from werkzeug.exceptions import HTTPException
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.review.disputes import Follower
-from humourkit.labelling.review.form import LONGEST_NOTE, answer_from, fields_of
+from humourkit.labelling.review.form import LONGEST_NOTE, PAGE, answer_from, fields_of
 from humourkit.labelling.review.ledger import Ledger, Showing, positions_of
 from humourkit.labelling.review.summary import labels_command
-from humourkit.labelling.review.wording import PAGE
 from humourkit.prompts import Category
 
 _HEADERS = {
@@ -26,14 +24,16 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_POSITION = "<int(max=1000000000):position>"
-Json = dict[str, Any]
+_Json = dict[str, Any]
 
 
 def create_app(
     book: Ledger, lock: AbstractContextManager[Any], identity: str, language: str | None
 ) -> flask.Flask:
-    """`lock` guards the ledger. `identity` tells this review from another that later takes its port."""
+    """Return the page's application for a ledger, which `lock` guards.
+
+    `identity` tells this review from another that later takes its port.
+    """
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries call it plain text.
     app = flask.Flask(__name__, static_folder=PAGE, static_url_path="/page")
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1 << 18)
@@ -42,75 +42,58 @@ def create_app(
     app.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
     for trouble in (sqlite3.Error, OSError, InputError):
         app.register_error_handler(trouble, lambda error: ({"error": str(error)}, 500))
-    submission = jsonschema.Draft202012Validator(
-        {
-            "type": "object",
-            "required": ["answer", "revision"],
-            "properties": {
-                "answer": {
-                    "allOf": [
-                        book.configuration.schema,
-                        {"properties": {"note": {"maxLength": LONGEST_NOTE}}},
-                    ]
-                },
-                "revision": {"type": "integer"},
-            },
-        }
-    )
-
-    follower = Follower(book)
+    form = {"allOf": [book.configuration.schema, {"properties": {"note": {"maxLength": LONGEST_NOTE}}}]}
+    keys = {"answer": form, "revision": {"type": "integer"}}
+    submission = jsonschema.Draft202012Validator({"type": "object", "required": [*keys], "properties": keys})
 
     @contextmanager
     def this_review() -> Iterator[None]:
         if flask.request.headers.get("X-Review") != identity:
             flask.abort(410, "This address now serves another review.")
         with lock:
-            follower.catch_up()
+            book.catch_up()
             yield
 
-    def screen(showing: Showing | None) -> Json:
+    def screen(showing: Showing | None) -> _Json:
         asked = book.showings()
         answered = sum(each.answer is not None for each in asked)
         return {"total": len(asked), "answered": answered, "joke": showing and _joke(showing, book)}
+
+    def open_after(position: int) -> Showing | None:
+        return next((each for each in book.showings() if each.position > position and not each.answer), None)
+
+    def before(position: int) -> Showing | None:
+        earlier = [each for each in book.showings() if each.position < position]
+        return earlier[-1] if earlier else book.at(position)
 
     @app.get("/")
     def page() -> flask.Response:
         return app.send_static_file("index.html")
 
     @app.get("/api/review")
-    def review() -> Json:
+    def review() -> _Json:
         return {"identity": identity, "language": language, "longestNote": LONGEST_NOTE, **_about(book)}
 
     @app.get("/api/resume")
-    def resume() -> Json:
+    def resume() -> _Json:
         with this_review():
             # A dispute that is asked again lies among those that are answered.
             answered = [showing.position for showing in book.showings() if showing.answer and book.blind]
-            return screen(book.open_after(max(answered, default=0)))
+            return screen(open_after(max(answered, default=0)))
 
-    @app.get(f"/api/at/{_POSITION}")
-    def at(position: int) -> Json:
+    @app.get("/api/<any(at, before, 'open-after'):move>/<int(max=1000000000):position>")
+    def go(move: str, position: int) -> _Json:
         with this_review():
-            return screen(book.at(position))
-
-    @app.get(f"/api/before/{_POSITION}")
-    def before(position: int) -> Json:
-        with this_review():
-            return screen(book.before(position) or book.at(position))
+            return screen({"at": book.at, "before": before, "open-after": open_after}[move](position))
 
     @app.get("/api/ending")
-    def ending() -> Json:
+    def ending() -> _Json:
         # Apart from the rest, since a folder's name may tell where the jokes come from.
         with this_review():
-            return {"command": labels_command(book), "beyondSample": follower.catch_up().beyond_sample}
-
-    @app.get(f"/api/open-after/{_POSITION}")
-    def open_after(position: int) -> Json:
-        with this_review():
-            return screen(book.open_after(position))
+            return {"command": labels_command(book), "beyondSample": book.catch_up().beyond_sample}
 
     @app.put("/api/answers/<code>")
-    def save(code: str) -> tuple[Json, int]:
+    def save(code: str) -> tuple[_Json, int]:
         sent = flask.request.get_json()
         try:
             submission.validate(sent)
@@ -120,16 +103,16 @@ def create_app(
         except InputError as error:
             flask.abort(400, str(error))
         with this_review():
-            if not (showing := book.coded(code)):
+            if not (showing := next((each for each in book.showings() if each.code == code), None)):
                 return overtaken(code, answer), 409
             # An equal answer is a retry after a lost reply, and is no conflict.
             if answer != showing.answer:
                 if sent["revision"] != showing.revision:
                     return screen(showing), 409
                 book.save([(showing, answer)], "page")
-            return screen(book.open_after(showing.position)), 200
+            return screen(open_after(showing.position)), 200
 
-    def overtaken(code: str, ruling: Answer) -> Json:
+    def overtaken(code: str, ruling: Answer) -> _Json:
         """The ruling is on answers that have changed. It is kept, and counts only if they change back."""
         turns = book.turns()
         turn = next((each for each in turns if each.code == code), None)
@@ -139,7 +122,7 @@ def create_app(
             book.save([(turn, ruling)], "page")
         position = positions_of(turns)[turn.text]
         current = book.at(position)
-        return screen(current if current and current.position == position else book.open_after(position))
+        return screen(current if current and current.position == position else open_after(position))
 
     return app
 
@@ -158,7 +141,7 @@ def _with_headers(response: flask.Response) -> flask.Response:
     return response
 
 
-def _joke(showing: Showing, book: Ledger) -> Json:
+def _joke(showing: Showing, book: Ledger) -> _Json:
     return {
         "position": showing.position,
         "code": showing.code,
@@ -171,8 +154,8 @@ def _joke(showing: Showing, book: Ledger) -> Json:
     }
 
 
-def _about(book: Ledger) -> Json:
-    def shown(category: Category) -> Json:
+def _about(book: Ledger) -> _Json:
+    def shown(category: Category) -> _Json:
         return {name: getattr(category, name) for name in ("id", "name", "english", "definition", "example")}
 
     taxonomy = book.taxonomy

@@ -12,16 +12,16 @@ from humourkit.labelling.review import ledger
 from humourkit.languages import find_language
 from humourkit.signature import digest
 
-LOOPBACK = "127.0.0.1"
+_LOOPBACK = "127.0.0.1"
 # The same port each time lets a tab that was left open carry on after a restart.
-USUAL_PORTS = range(8765, 8785)
+_USUAL_PORTS = range(8765, 8785)
 
 
 @contextmanager
 def serving(folder: Path | str, *, port: int | None = None, language: str | None = None) -> Iterator[str]:
-    """Serve a prepared review in the background while the block runs, and give the page's address.
+    """Serve the review in `folder` in the background while a `with` block runs, and give the page's address.
 
-    `language` is `zh` or `en`, and by default the browser's.
+    `port` defaults to the first free one from 8765, and `language` (`zh` or `en`) to the browser's.
     """
     from werkzeug.serving import WSGIRequestHandler, make_server
 
@@ -42,12 +42,12 @@ def serving(folder: Path | str, *, port: int | None = None, language: str | None
         port = listener.getsockname()[1]
         app = create_app(book, lock, identity, language)
         server = make_server(
-            LOOPBACK, port, app, threaded=True, request_handler=QuietHandler, fd=listener.fileno()
+            _LOOPBACK, port, app, threaded=True, request_handler=QuietHandler, fd=listener.fileno()
         )
         thread = threading.Thread(target=server.serve_forever, args=[0.05], daemon=True)
         thread.start()
         try:
-            yield f"http://{LOOPBACK}:{port}/"
+            yield f"http://{_LOOPBACK}:{port}/"
         finally:
             server.shutdown()
             thread.join()
@@ -57,13 +57,13 @@ def serving(folder: Path | str, *, port: int | None = None, language: str | None
 
 def _listening(port: int | None) -> socket.socket:
     if port is None:
-        for usual in USUAL_PORTS:
+        for usual in _USUAL_PORTS:
             with suppress(OSError):
-                return socket.create_server((LOOPBACK, usual))
+                return socket.create_server((_LOOPBACK, usual))
     if not 0 <= (port or 0) <= 65535:
         raise InputError(f"--port must be from 0 to 65535. Got {port}.")
     try:
-        return socket.create_server((LOOPBACK, port or 0))
+        return socket.create_server((_LOOPBACK, port or 0))
     except OSError as error:
         raise InputError(
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "

@@ -14,7 +14,7 @@ import pytest
 from humourkit.errors import InputError
 from humourkit.labelling import open_run
 from humourkit.labelling.review import ledger, prepare_review, serving
-from humourkit.labelling.review.wording import words_in
+from humourkit.labelling.review.form import words_in
 from tests.labelling.review.synthetic import MECHANISMS, answer, answers_in, queue, revisions
 from tests.support.made_up import unrelated, write_csv
 
