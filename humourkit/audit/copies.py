@@ -16,13 +16,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from humourkit.arrays import Ints, Mask, offsets
-from humourkit.audit.matches import ALL_KINDS, MatchKind, find_links, template_pairs
+from humourkit.audit.matches import ALL_KINDS, MatchKind, find_links
 from humourkit.corpora import Corpus, LabelKind, Row, Selection, Table, Unspecified, fingerprint_of
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.signature import digest, sign
-from humourkit.text import Pairs, check_threshold, normaliser_name
-from humourkit.text._search.join import TooManyPairsError
+from humourkit.text import Pairs, TooManyPairsError, check_threshold, normaliser_name, template_pairs
 
 AnyCorpus = Corpus[LabelKind]
 NO_MATCH = len(MatchKind)

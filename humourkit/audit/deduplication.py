@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from humourkit.arrays import Mask, offsets
+from humourkit.arrays import offsets
 from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, MatchKind, match_kinds
 from humourkit.corpora import Missing, Row, Table, as_selection
@@ -101,25 +101,18 @@ def dedupe(
             "other_text": [entry.other.text for entry in listed],
         }
     )
+    on_template = copies.links.per_text(len(copies.texts), copies.on_template)
     return Deduped(
         corpus=corpus.take(kept, corpus.name, corpus.split),
         rows=len(corpus),
         dropped=tuple(entry for entry in listed if entry.reason != _STAYS),
         unresolved=tuple(entry for entry in listed if entry.reason == _STAYS),
-        templates=int(np.count_nonzero(_on_templates(copies)[copies.text_of[kept]])),
+        templates=int(np.count_nonzero(on_template[copies.text_of[kept]])),
         record=record,
         missing=selection.missing,
         notes=selection.notes,
         signature=copies.signature(conflicts=conflicts),
     )
-
-
-def _on_templates(copies: Copies) -> Mask:
-    """Which texts are in a template pair."""
-    marked = np.zeros(len(copies.texts), bool)
-    for at, (left, right, _) in copies.links.blocks():
-        marked[left[copies.on_template[at]]] = marked[right[copies.on_template[at]]] = True
-    return marked
 
 
 _STAYS = "kept-in-conflict"

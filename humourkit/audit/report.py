@@ -20,7 +20,7 @@ from humourkit.audit.self_agreement import LabelledCopies
 from humourkit.corpora import as_selection
 from humourkit.corpora.loader import Corpora
 from humourkit.defaults import NEAR_THRESHOLD
-from humourkit.text._search.join import SLACK
+from humourkit.text import SLACK
 
 _CHECKS = (*COPY_CHECKS, shortcuts, shift, balance, empty, garbled, repeated_ids)
 SCORE_BINS = 40

@@ -14,10 +14,17 @@ import regex
 from humourkit.arrays import batches, lengths_of
 from humourkit.errors import InputError
 from humourkit.guards.readings import Passage, Reading, Section, cells_in, examples_in, sections_of
-from humourkit.text import Found, excerpts_in, is_cjk, normalise_all, quoted_in, similar_between
-from humourkit.text._search.join import SLACK
-from humourkit.text.normalisation import letters_of
-from humourkit.text.templates import Templates
+from humourkit.text import (
+    SLACK,
+    Found,
+    Templates,
+    excerpts_in,
+    is_cjk,
+    letters_of,
+    normalise_all,
+    quoted_in,
+    similar_between,
+)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from humourkit.arrays import lengths_of, offsets
-from humourkit.text import Found
-from humourkit.text.normalisation import letters_of
+from humourkit.text import Found, letters_of
 
 # A line number, and some text that starts on it.
 Passage = tuple[int, str]

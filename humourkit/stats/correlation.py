@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.stats import rankdata
 
-from humourkit.stats.intervals import Floats, counted_once
+from humourkit.arrays import Floats
+from humourkit.stats.intervals import counted_once
 
 _LEAST_EXPECTED = 5
 

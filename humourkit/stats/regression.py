@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from humourkit.stats.intervals import Floats, counted_once
+from humourkit.arrays import Floats
+from humourkit.stats.intervals import counted_once
 
 
 @dataclass(frozen=True)

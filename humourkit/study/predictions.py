@@ -11,9 +11,9 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
 
-from humourkit.arrays import Ints, Mask, lengths_of
+from humourkit.arrays import Floats, Ints, Mask, lengths_of
 from humourkit.stats.effects import centred
-from humourkit.stats.intervals import Floats, counted_once
+from humourkit.stats.intervals import counted_once
 from humourkit.study.design import some_families, training_rows
 from humourkit.study.sample import Sample
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from humourkit.arrays import Ints, Mask
+from humourkit.arrays import Floats, Ints, Mask
 from humourkit.audit import families_of
 from humourkit.corpora import Corpus, Funniness, LabelKind, Row, Table, Unspecified
 from humourkit.corpora.joins import Scores
@@ -22,7 +22,7 @@ from humourkit.labelling.runs.records import LabelledRow, RunPart
 from humourkit.measures.formula.values import Flags, FormulaScorer, flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
-from humourkit.stats.intervals import FEWEST_FAMILIES, Floats
+from humourkit.stats.intervals import FEWEST_FAMILIES
 from humourkit.study.design import count_families
 
 

@@ -24,23 +24,28 @@ def _simplifier() -> opencc.OpenCC:
 
 
 def simplified(text: str) -> str:
+    """Return a text with its Traditional Chinese characters made Simplified."""
     return text if text.isascii() else str(_simplifier().convert(text))
 
 
 def normaliser_name() -> str:
+    """Return the steps of normalising and OpenCC's version, as a signature records them."""
     return f"nfkc+casefold+t2s(opencc-{opencc.__version__})"
 
 
 def normalise(text: str) -> str:
-    """NFKC, case folding and Simplified script, keeping letters, marks and digits.
+    """Return a text in NFKC, case-folded and Simplified, with only its letters, marks and digits.
 
     A text with nothing left, such as one of emoji, stays as typed. A blank one becomes empty.
+
+    >>> normalise("這是 Ａ Joke！")
+    '这是ajoke'
     """
     return normalise_all([text])[0]
 
 
 def normalise_all(texts: Sequence[str]) -> list[str]:
-    """`normalise` for many texts at once."""
+    """Return `normalise` of each of a list of texts, far quicker than a loop would."""
     if isinstance(texts, str):
         raise InputError("normalise_all takes a list of texts. For one text, use normalise.")
     texts = list(texts)
@@ -51,7 +56,7 @@ def normalise_all(texts: Sequence[str]) -> list[str]:
 
 
 def letters_of(texts: Sequence[str]) -> list[str]:
-    """What normalising keeps of each text, which may be nothing."""
+    """Return what normalising keeps of each text, which may be nothing."""
     letters: list[str] = []
     for batch in batches(lengths_of(texts) + 1, _BATCH):
         joined = "\n".join([text.replace("\n", " ") for text in texts[batch]])

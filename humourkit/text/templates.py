@@ -68,15 +68,15 @@ def _hashed(texts: Sequence[str], size: int) -> tuple[Words, Mask]:
     return hashes, whole
 
 
-class Script(NamedTuple):
-    """Lengths in normalised characters."""
+class _Script(NamedTuple):
+    """How long a phrase is, and a shared run, in the normalised characters of one script."""
 
     phrase: int
     run: int
     """Single letters line up by accident, so only runs of this many count as shared."""
 
 
-CJK, OTHER = Script(phrase=4, run=1), Script(phrase=12, run=3)
+CJK, OTHER = _Script(phrase=4, run=1), _Script(phrase=12, run=3)
 _FEWEST_JOKES, _MANY_JOKES = 3, 10
 # A row with a fifth of its characters edited still scores this.
 _LIGHTLY_EDITED = 0.8
@@ -93,14 +93,14 @@ class Filling(NamedTuple):
 
 
 # The stretches of a text that many rows share.
-Frame = tuple[str, ...]
+_Frame = tuple[str, ...]
 
 
 class _Member(NamedTuple):
     """A text that has a frame."""
 
     text: str
-    script: Script
+    script: _Script
     uses: int
     """How often the corpus has the frame's wording."""
     cover: Ints
@@ -134,7 +134,7 @@ class Templates:
 
     def __init__(self, corpus: Sequence[str]) -> None:
         self._corpus = corpus
-        self._scripts: dict[str, Script] = {}
+        self._scripts: dict[str, _Script] = {}
         self._uses: dict[str, Ints] = {}
         self._covers: dict[str, Ints] = {}
 
@@ -169,7 +169,7 @@ class Templates:
     def fillings(self, texts: Sequence[str]) -> dict[str, Filling]:
         """The own words of those of the texts that are on a template."""
         self.learn(texts)
-        frames: dict[Frame, list[_Member]] = defaultdict(list)
+        frames: dict[_Frame, list[_Member]] = defaultdict(list)
         for text in texts:
             for frame, member in self._frames_of(text).items():
                 frames[frame].append(member)
@@ -181,7 +181,7 @@ class Templates:
         # Of a text's two frames, a fixed one is the better guide, and then the one that leaves less.
         return dict(sorted(fillings, key=lambda each: (each[1].fixed, -len("".join(each[1].slots)))))
 
-    def _frames_of(self, text: str) -> dict[Frame, _Member]:
+    def _frames_of(self, text: str) -> dict[_Frame, _Member]:
         """The commonest wording that makes up a quarter of a text, and that which makes up most of it."""
         cover, found = self._covers[text], {}
         ordered = np.sort(cover)
@@ -195,9 +195,9 @@ class Templates:
         return found
 
 
-def _sorted_out(frames: Mapping[Frame, list[_Member]]) -> tuple[list[list[_Member]], list[_Member]]:
+def _sorted_out(frames: Mapping[_Frame, list[_Member]]) -> tuple[list[list[_Member]], list[_Member]]:
     """The texts of each frame that is kept intact, and the other texts that are on a template."""
-    edges: dict[Frame, list[str]] = {}
+    edges: dict[_Frame, list[str]] = {}
     holders: dict[str, set[str]] = defaultdict(set)
     for frame, members in frames.items():
         size = members[0].script.phrase

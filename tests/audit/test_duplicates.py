@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from rapidfuzz import fuzz
 
 from humourkit.audit import MatchKind, Verdict, find_duplicates, find_overlap, run_audit
-from humourkit.audit.matches import CJK_RULES, OTHER_RULES
+from humourkit.audit.matches import CJK_THRESHOLDS, OTHER_THRESHOLDS
 from humourkit.corpora import from_frame, load
 from humourkit.text import is_cjk, similarity
 from tests.support.made_up import CHINESE, ENGLISH, TRADITIONAL, corpus_of, unrelated, write_csv
@@ -199,7 +199,7 @@ def test_every_kind_equals_its_definition(texts):
     plain, cjk, expected = corpus.normalised, is_cjk(corpus.normalised), {}
     for i, j in combinations([at for at, text in enumerate(plain) if text], 2):
         short, long = sorted((i, j), key=lambda at: len(plain[at]))
-        a, b, rules = plain[short], plain[long], CJK_RULES if cjk[short] else OTHER_RULES
+        a, b, rules = plain[short], plain[long], CJK_THRESHOLDS if cjk[short] else OTHER_THRESHOLDS
         retold, fragment = (
             min((s.threshold for s in steps if len(a) >= s.length), default=2)
             for steps in (rules.retold, rules.fragment)

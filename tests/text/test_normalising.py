@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from humourkit.errors import InputError
 from humourkit.text import is_cjk, normalise, normalise_all
-from humourkit.text.differences import Change, differences
+from humourkit.text.changes import Change, differences
 from tests.support.made_up import CHINESE, TRADITIONAL
 
 SIMPLIFIER = opencc.OpenCC("t2s")

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Indel, LCSseq
 from humourkit.corpora import Storage, load_parts
 from humourkit.errors import InputError
 from humourkit.text import contained_pairs, excerpts_in, quoted_in, similar_between, similar_pairs
-from humourkit.text._search import alignment_filter, compiler, gram_filter, subsequences, tiles
+from humourkit.text._search import grams, join, kernels, subsequences
 from tests.support.made_up import HAN
 from tests.support.strategies import corpora
 
@@ -31,13 +31,13 @@ def routes(draw):
         (subsequences, "SECONDS_TO_START", draw(st.sampled_from([0, 0, 0, 0, 1e9]))),
         (subsequences, "SECONDS_A_CHARACTER", 0),
         (subsequences, "FEWEST_TO_ALIGN", 1),
-        (subsequences, "gram_size", tiles.gram_size if size is None else lambda *_: size),
-        (compiler, "WARM_UP_SECONDS", draw(st.sampled_from([-1, np.inf]))),
-        (tiles, "TILE", draw(st.sampled_from([7, tiles.TILE]))),
-        (tiles, "TILE_RATIO", draw(st.sampled_from([1.15, 9]))),
-        (gram_filter, "BLOCK_WORDS", draw(st.sampled_from([12, 1 << 16]))),
-        (gram_filter, "FEW_PAIRS", draw(st.sampled_from([0, 0, 500]))),
-        (alignment_filter, "SCATTERED", draw(st.sampled_from([0, 2]))),
+        (subsequences, "gram_size", grams.gram_size if size is None else lambda *_: size),
+        (subsequences, "WARM_UP_SECONDS", draw(st.sampled_from([-1, np.inf]))),
+        (join, "TILE", draw(st.sampled_from([7, join.TILE]))),
+        (join, "TILE_RATIO", draw(st.sampled_from([1.15, 9]))),
+        (grams, "BLOCK_WORDS", draw(st.sampled_from([12, 1 << 16]))),
+        (grams, "FEW_PAIRS", draw(st.sampled_from([0, 0, 500]))),
+        (kernels, "SCATTERED", draw(st.sampled_from([0, 2]))),
         (subsequences, "USEFUL_SHARE", draw(st.sampled_from([1, 1, 1, 0.15]))),
     ]
 
@@ -124,7 +124,7 @@ def test_an_impossible_threshold_is_refused(threshold):
 
 @pytest.fixture(params=[np.inf, -1], ids=["uncompiled", "compiled"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(compiler, "WARM_UP_SECONDS", request.param)
+    monkeypatch.setattr(subsequences, "WARM_UP_SECONDS", request.param)
 
 
 def assert_equal_to_brute_force(texts):
@@ -149,7 +149,7 @@ def unrelated(alphabet, count, length):
 
 @pytest.mark.parametrize("alphabet", [HAN[:300], string.ascii_lowercase], ids=["han", "latin"])
 def test_more_texts_than_a_tile_holds_equal_brute_force(either_way, alphabet):
-    texts = unrelated(alphabet, tiles.TILE + 200, 30)
+    texts = unrelated(alphabet, join.TILE + 200, 30)
     assert_equal_to_brute_force(texts + [text[cut % 16 :] for cut, text in enumerate(texts[::9])])
 
 
@@ -164,14 +164,14 @@ def test_more_texts_than_a_tile_holds_equal_brute_force(either_way, alphabet):
     ids=["han", "han-compiled", "one-liners", "stories"],
 )
 def test_the_filters_leave_few_unrelated_pairs(monkeypatch, alphabet, length, warm_up):
-    left, real = [], subsequences.verified
+    left, real = [], subsequences._verified
 
     def verified(join, candidates):
         left.append(candidates.counts().sum())
         return real(join, candidates)
 
-    monkeypatch.setattr(subsequences, "verified", verified)
-    monkeypatch.setattr(compiler, "WARM_UP_SECONDS", warm_up)
+    monkeypatch.setattr(subsequences, "_verified", verified)
+    monkeypatch.setattr(subsequences, "WARM_UP_SECONDS", warm_up)
     assert not len(similar_pairs(unrelated(alphabet, 1500, length), 0.8).left)
     assert left
     assert sum(left) < 0.005 * 1500**2
@@ -180,4 +180,4 @@ def test_the_filters_leave_few_unrelated_pairs(monkeypatch, alphabet, length, wa
 def test_code_compiles_with_nowhere_to_cache_it():
     names = {}
     exec("def double(number): return 2 * number", names)  # It has no file to be cached beside.
-    assert compiler.compiled(names["double"])(21) == 42
+    assert kernels.compiled(names["double"])(21) == 42

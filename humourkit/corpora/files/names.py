@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from humourkit.corpora.files.options import NONE
-from humourkit.text.normalisation import simplified
+from humourkit.text import simplified
 
 # Each role's usual names. A later set counts only when no column has a name from an earlier one.
 TEXT = (

@@ -23,7 +23,7 @@ from humourkit.prompts import (
     answer_schema,
     mechanism_codes,
 )
-from humourkit.text.normalisation import simplified
+from humourkit.text import simplified
 
 CLAUSE = re.compile(r"[\u4e00-\u9fff]+")
 _QUOTED = re.compile(r"""[“"‘'「『]([\u4e00-\u9fff]{2,4})[”"’'」』]""")

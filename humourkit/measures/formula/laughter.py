@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from humourkit.arrays import Floats
 from humourkit.corpora.writer import check_output, write_rows
 from humourkit.errors import InputError
 from humourkit.labelling import Run, open_run
@@ -26,7 +27,6 @@ from humourkit.prompts import Category
 from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.stats import spearman
-from humourkit.stats.intervals import Floats
 
 # G and y are `_used`, so that reading this table as a sheet does not pass placeholders off as given.
 _COLUMNS = [

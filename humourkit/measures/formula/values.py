@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from humourkit.arrays import Floats
 from humourkit.errors import InputError
 from humourkit.prompts import BookValuesError, Category, Taxonomy, load_taxonomy
 from humourkit.signature import digest
-from humourkit.stats.intervals import Floats
 
 TaxonomySource = Taxonomy | Path | str | None
 # One row for each gag, and one column for each category, mechanisms first.

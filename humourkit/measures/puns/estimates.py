@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import numpy as np
 import regex
 
+from humourkit.arrays import Floats
 from humourkit.errors import InputError
 from humourkit.languages import Language
 from humourkit.measures.puns.model import SELF_RELATEDNESS
@@ -16,7 +17,6 @@ from humourkit.models import Model, ModelChoice, Query, Scorer, open_scorer
 from humourkit.models.local.encoders import Embedder, GapFiller, is_masked
 from humourkit.models.local.loader import check_installed
 from humourkit.models.tokens import Bits, shared_length
-from humourkit.stats.intervals import Floats
 from humourkit.text import normalise
 
 _NONE = "none"

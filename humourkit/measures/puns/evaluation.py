@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from humourkit.arrays import Floats
 from humourkit.corpora import Row
 from humourkit.defaults import RESAMPLES
 from humourkit.results import result
 from humourkit.stats import Interval, quantile_bins
 from humourkit.stats.contrasts import Welch, welch
 from humourkit.stats.effects import mean_interval
-from humourkit.stats.intervals import Floats
 from humourkit.stats.regression import Correlation, LinearFit, linear_fit, pearson
 
 _FEWEST_FOR_QUARTILES = 8

@@ -9,12 +9,12 @@ import regex
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
+from humourkit.arrays import Floats
 from humourkit.corpora.table import as_text
 from humourkit.errors import InputError
 from humourkit.measures.puns.model import SELF_RELATEDNESS
 from humourkit.measures.rows import RowSample, as_read
 from humourkit.models.tokens import UnscorableError, check_unicode
-from humourkit.stats.intervals import Floats
 from humourkit.text import normalise
 
 _WORD_COLUMNS = ("pun_word", "pun_words", "word", "m1", "双关词")

@@ -12,7 +12,7 @@ from humourkit.reports import wording
 from humourkit.reports.page import plots
 from humourkit.reports.page.document import PAGES, render, save_page
 from humourkit.reports.page.family_data import family_data
-from humourkit.text.differences import differences
+from humourkit.text import differences
 
 
 def write_page(report: AuditReport, out: Path, overwrite: bool) -> None:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from humourkit.audit import Family
-from humourkit.text import normalise_all
-from humourkit.text.differences import Marked, differences
+from humourkit.text import Marked, differences, normalise_all
 
 
 def family_data(families: Sequence[Family], captions: Mapping[str, str]) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ from humourkit.reports.plain import one_line, percent
 from humourkit.reports.terminal.pieces import View, line, missing_parts, noted, row_heading, signed
 from humourkit.reports.terminal.tables import table
 from humourkit.reports.wording import VERDICTS, agreement_figures, words_for
-from humourkit.text.differences import Change, Marked, differences
+from humourkit.text import Change, Marked, differences
 
 _COLOURS = {Severity.PROBLEM: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold"}
 _CONTEXT = 24

@@ -1,28 +1,22 @@
-"""The one question behind every search: which pairs of texts share a long enough subsequence?"""
+"""The one question behind every search: which pairs of texts share a long enough subsequence?
 
-from collections.abc import Iterable, Iterator
+A `Join` asks it, each `Job` is one core's share, and `Candidates` are a job's pairs that are not ruled out.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from humourkit.arrays import Floats, Ints, Mask, Texts, Words
-from humourkit.errors import InputError
+from humourkit.arrays import Floats, Ints, Mask, Texts, Words, cores, similar_runs
+from humourkit.text.pairs import SLACK, TooManyPairsError
 
-# Keeps a pair that lies exactly on a threshold from being lost to rounding.
-SLACK = 1e-9
-
-
-class TooManyPairsError(InputError):
-    """A search found more pairs than it was allowed to hold. `text` is one that has very many."""
-
-    def __init__(self, most: float, text: str) -> None:
-        super().__init__(
-            f"There are over {most:,.0f} pairs of similar texts, such as those like {text[:80]!r}."
-        )
-        self.most, self.text = most, text
+_WIDEST = 2048
+TILE, TILE_RATIO = _WIDEST, 1.15
+_FEWEST_PROBES, _MOST_PROBES = 512, 1 << 16
 
 
 @dataclass
@@ -33,7 +27,7 @@ class Allowance:
     found: int = 0
 
     def spend(self, texts: Texts, found: Ints) -> None:
-        """`found` has, for each new pair, one side's place in `texts`."""
+        """Count new pairs, given as one side's places in `texts`, and raise if there are too many."""
         self.found += len(found)
         if len(found) and self.found > self.most:
             raise TooManyPairsError(self.most, texts[np.bincount(found).argmax()])
@@ -77,51 +71,29 @@ class Join:
         return self.rate * (self.probe_span[probes] + self.target_span[targets])
 
     def in_reach(self, probes: Ints, targets: Ints) -> Mask:
+        """Say for each pair of a probe and a target whether the two are to meet at all."""
         return (targets >= self.first[probes]) & (targets < self.last[probes])
 
 
-_BLOCK = 1 << 18
+class Job(NamedTuple):
+    """Some probes, and the tile of consecutive targets that they meet."""
+
+    probes: Ints
+    tile: slice
 
 
-class Pairs(NamedTuple):
-    """Parallel arrays: an index on each side, and the pair's score."""
-
-    left: Ints
-    right: Ints
-    score: Floats
-
-    def where(self, chosen: Mask | Ints) -> "Pairs":
-        return Pairs(self.left[chosen], self.right[chosen], self.score[chosen])
-
-    def swapped(self) -> "Pairs":
-        return Pairs(self.right, self.left, self.score)
-
-    def ordered(self) -> "Pairs":
-        return Pairs.in_order([self])
-
-    def renumbered(self, left: Ints, right: Ints) -> "Pairs":
-        return Pairs(left.astype(np.int32)[self.left], right.astype(np.int32)[self.right], self.score)
-
-    def blocks(self) -> Iterator[tuple[slice, "Pairs"]]:
-        """Some of the pairs at a time, with their places, for work that needs much memory for each."""
-        for start in range(0, len(self.left), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            yield block, Pairs(self.left[block], self.right[block], self.score[block])
-
-    @staticmethod
-    def in_order(parts: Iterable["Pairs"]) -> "Pairs":
-        """Joined and sorted. Each array is let go once it is used, which halves the peak of memory."""
-        arrays: list[Any] = list(Pairs.joined(parts))
-        order = np.argsort(arrays[0].astype(np.int64) << 32 | arrays[1])
-        return Pairs(*(arrays.pop(0)[order] for _ in range(3)))
-
-    @staticmethod
-    def joined(parts: Iterable["Pairs"]) -> "Pairs":
-        none = Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
-        return Pairs(*map(np.concatenate, zip(none, *parts, strict=True)))
-
-
-WIDEST = 2048
+def jobs_for(join: Join, probes: Ints) -> Iterator[Job]:
+    """Yield tiles of targets of about one span, longest first, each with the `probes` that meet it."""
+    first, last = join.first[probes], join.last[probes]
+    share = (last - first).sum() // (4 * cores())
+    tiles = similar_runs(join.target_span, TILE_RATIO, TILE)
+    for tile in reversed(list(tiles)):
+        meeting = probes[np.searchsorted(last, tile.start, "right") : np.searchsorted(first, tile.stop)]
+        # Ctrl-C waits for the jobs that are running, so long texts go in smaller ones.
+        brief = _MOST_PROBES // (1 + int(join.target_span[tile.start]) // 100)
+        most = max(_FEWEST_PROBES, min(share // (tile.stop - tile.start), brief))
+        for part in np.array_split(meeting, -(len(meeting) // -most)) if len(meeting) else ():
+            yield Job(part, slice(max(tile.start, join.first[part[0]]), min(tile.stop, join.last[part[-1]])))
 
 
 class Candidates(NamedTuple):
@@ -137,13 +109,16 @@ class Candidates(NamedTuple):
         return Candidates(probes, onwards(tile)[np.maximum(first - tile.start, 0)], tile)
 
     def counts(self) -> Ints:
+        """Return how many targets each probe has left."""
         counts: Ints = np.bitwise_count(self.bits).sum(axis=1, dtype=np.int64)
         return counts
 
     def where(self, chosen: Mask) -> "Candidates":
+        """Return the candidates of the chosen probes alone."""
         return Candidates(self.probes[chosen], self.bits[chosen], self.tile)
 
     def pairs(self) -> tuple[Ints, Ints]:
+        """Return the probe and the target of every bit that is set."""
         octets = self.bits.view(np.uint8)
         places = np.flatnonzero(octets != 0)
         lanes = np.flatnonzero(np.unpackbits(octets.ravel()[places], bitorder="little").view(bool))
@@ -151,18 +126,14 @@ class Candidates(NamedTuple):
         return self.probes[row], target + self.tile.start
 
 
-def width(tile: slice) -> int:
-    """The words in a row of bits: whole vector registers of them."""
-    return int(-((tile.start - tile.stop) // 256) * 4)
-
-
 def onwards(tile: slice) -> Words:
-    """Row k has the bits of the tile's targets from the kth on."""
-    targets, rows = int(tile.stop - tile.start), _staircase()[:, : width(tile)]
+    """Return a row of bits for each target of a tile: row k has those of the targets from the kth on."""
+    targets = int(tile.stop - tile.start)
+    rows = _staircase()[:, : -(targets // -256) * 4]  # Whole vector registers of words.
     return np.bitwise_xor(rows[:targets], rows[targets : targets + 1])
 
 
 @cache
 def _staircase() -> Words:
-    bits = sliding_window_view(np.arange(2 * WIDEST) >= WIDEST, WIDEST)[::-1]
+    bits = sliding_window_view(np.arange(2 * _WIDEST) >= _WIDEST, _WIDEST)[::-1]
     return np.packbits(bits, axis=1, bitorder="little").view(np.uint64)

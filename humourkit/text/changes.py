@@ -10,6 +10,8 @@ from humourkit.text.normalisation import letters_of
 
 
 class Change(IntEnum):
+    """How a stretch of one text differs from the other text."""
+
     SAME = 0
     FORM = 1
     """Punctuation, spacing, case, width or script: whatever normalising removes."""
@@ -24,7 +26,7 @@ _LONE_MARK = re.compile(rb"(?<=\x02)[\0\x01](?=\x02)")
 
 
 def differences(a: str, b: str) -> tuple[Marked, Marked]:
-    """Each text as typed, cut into stretches that say how it differs from the other."""
+    """Return each of two texts as typed, cut into stretches that say how it differs from the other."""
     if a == b:
         return [(a, Change.SAME)], [(b, Change.SAME)]
     changes = [bytearray([_FORM]) * len(text) for text in (a, b)]
