@@ -1,4 +1,4 @@
-"""Array and thread helpers that the search shares."""
+"""The types of array that the packages share, and helpers for arrays of texts, segments and threads."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -20,11 +20,12 @@ _Result = TypeVar("_Result")
 
 
 def cores() -> int:
+    """Return how many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
-    """Map on every core, in any order. Only a few items are drawn ahead, so that memory stays bounded."""
+    """Yield `work` of each item, on every core and in any order. Only a few items are drawn ahead."""
     pool = ThreadPoolExecutor(cores())
     running: set[Future[_Result]] = set()
     try:
@@ -39,21 +40,29 @@ def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iter
 
 
 def text_array(texts: Sequence[str] | Texts) -> Texts:
+    """Return texts as an array of objects, which an array of places can index."""
     array = np.empty(len(texts), dtype=object)
     array[:] = texts
     return array
 
 
 def lengths_of(texts: Sequence[str] | Texts) -> Ints:
+    """Return the number of characters in each text."""
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
+    """Return the number of each character of a text, lone surrogates included."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
+def numbered(groups: ArrayLike) -> Ints:
+    """Return each item's group as a number from 0, in the groups' sorted order."""
+    return np.unique(np.asarray(groups), return_inverse=True)[1]
+
+
 def offsets(sizes: Ints) -> Ints:
-    """Where each of a run of segments starts, and where the last one ends."""
+    """Return where each of a run of segments with these sizes starts, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +17,13 @@ from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.results import result
 
-POLICIES = ("keep", "majority", "drop")
+_POLICIES = ("keep", "majority", "drop")
+_STAYS = "kept-in-conflict"
 # A row's index, the kind of copy that it is, and the score.
 _Copy = tuple[int, MatchKind, float]
 
 
-@dataclass(frozen=True)
+@result
 class Dropped:
     """A row, and the copy that decided its fate."""
 
@@ -37,6 +37,8 @@ class Dropped:
 
 @result
 class Deduped:
+    """A corpus without its repeats: `corpus` has the rows that stayed, of the `rows` that there were."""
+
     corpus: AnyCorpus
     rows: int
     dropped: tuple[Dropped, ...]
@@ -45,7 +47,7 @@ class Deduped:
     templates: int
     """How many of the rows that stayed resemble another only by sharing its template."""
     record: Table
-    """Both of those, each with all its columns."""
+    """The dropped and the unresolved rows, each with all its columns and the reason."""
     missing: tuple[Missing, ...]
     notes: tuple[str, ...]
     signature: str
@@ -57,11 +59,13 @@ class Deduped:
 
 
 def check_outputs(out: Path, inputs: Sequence[Path], overwrite: bool) -> None:
+    """Raise InputError unless both `out` and the record beside it may be written."""
     check_output(out, inputs=inputs, overwrite=overwrite)
     check_output(record_path(out), inputs=inputs, overwrite=overwrite)
 
 
 def record_path(out: Path) -> Path:
+    """Return where the record of dropped rows goes, such as `clean.dropped.csv` for `clean.csv`."""
     stem = out.name[: out.name.lower().rindex(format_of(out))]
     return out.with_name(f"{stem}.dropped{'.csv' if format_of(out) == '.txt' else out.name[len(stem) :]}")
 
@@ -75,11 +79,22 @@ def dedupe(
 ) -> Deduped:
     """Keep the first of each set of copies. Different jokes on one template are not copies.
 
-    Copies with different labels all stay, and are listed. `conflicts="majority"` keeps the label that
-    most of the copies have, if one does, and `"drop"` drops them all.
+    Args:
+        corpora: A name, a path, a `Corpus`, a DataFrame or a list of them, whose splits are pooled.
+        conflicts: For copies with different labels: `keep` keeps and lists them, `majority` keeps the
+            label that most of them have, if one does, and `drop` drops them all.
+        threshold: The least similarity of near copies.
+        kinds: The kinds of copy to drop, such as `"near,retold"` or `"all"`.
+
+    Returns:
+        The rows that stay and a record of the others. Nothing is written until `write` is called.
+
+    >>> cleaned = dedupe("demo")
+    >>> cleaned.rows, len(cleaned.corpus), cleaned.dropped[0].reason
+    (124, 123, 'copy')
     """
-    if conflicts not in POLICIES:
-        raise InputError(f"--conflicts must be one of {', '.join(POLICIES)}. Got {conflicts!r}.")
+    if conflicts not in _POLICIES:
+        raise InputError(f"--conflicts must be one of {', '.join(_POLICIES)}. Got {conflicts!r}.")
     selection = as_selection(corpora)
     corpus = merged(selection.parts)
     copies = Copies(selection.parts, threshold, match_kinds(kinds))
@@ -115,12 +130,26 @@ def dedupe(
     )
 
 
-_STAYS = "kept-in-conflict"
+class _Held:
+    """The first row of each text and label."""
+
+    def __init__(self, sieve: "_Sieve", rows: Sequence[int] = ()) -> None:
+        self._text_of, self._labels = sieve.text_of, sieve.labels
+        self.present = np.zeros(sieve.texts, bool)
+        self.rows: dict[int, dict[str | None, int]] = {}
+        for row in rows:
+            self.add(row)
+
+    def add(self, row: int) -> None:
+        self.present[text := self._text_of[row]] = True
+        self.rows.setdefault(text, {}).setdefault(self._labels[row], row)
 
 
 class _Sieve:
+    """Decides the fate of each row that has a copy: why it goes or is listed, and because of which row."""
+
     def __init__(self, copies: Copies, corpus: AnyCorpus) -> None:
-        self._copies, self._labels, self._text_of = copies, corpus.labels, copies.text_of.tolist()
+        self.texts, self.labels, self.text_of = len(copies.texts), corpus.labels, copies.text_of.tolist()
         counts = copies.counts(np.arange(len(corpus)))
         self._links, self._kinds = copies.repeats_among(counts > 0, copies.kinds)
         left, right, _ = self._links
@@ -132,64 +161,58 @@ class _Sieve:
         # A labelled row is the better one to keep, and so is a whole text beside a fragment of it.
         self._rows = sorted(
             np.flatnonzero(repeated[copies.text_of]).tolist(),
-            key=lambda row: (self._labels[row] is None, self._text_of[row] in inside),
+            key=lambda row: (self.labels[row] is None, self.text_of[row] in inside),
         )
 
     def fates(self, policy: str) -> dict[int, tuple[str, _Copy]]:
         fates: dict[int, tuple[str, _Copy]] = {}
         rows = self._rows
         if policy == "drop":
-            everyone = self._holding(rows)
+            everyone = _Held(self, rows)
             fates = {row: ("conflict", rival) for row in rows if (rival := self._rival(row, everyone))}
         elif policy == "majority":
             support = self._support()
             rows = sorted(rows, key=lambda row: -support[row])
-        kept = _Held(len(self._copies.texts))
+        kept = _Held(self)
         for row in rows:
             if row in fates:
                 continue
-            label, close = self._labels[row], list(self._close_to(row, kept))
-            if same := next((c for c in close if label is None or self._labels[c[0]] == label), None):
+            label, close = self.labels[row], list(self._close_to(row, kept))
+            if same := next((c for c in close if label is None or self.labels[c[0]] == label), None):
                 fates[row] = "copy", same
             elif policy == "majority" and (
                 winner := next((c for c in close if support[c[0]] > support[row]), None)
             ):
                 fates[row] = "outvoted", winner
             else:
-                kept.add(self._text_of[row], label, row)
+                kept.add(row)
         staying = (row for row in rows if row not in fates)
         return fates | {row: (_STAYS, rival) for row in staying if (rival := self._rival(row, kept))}
 
-    def _holding(self, rows: list[int]) -> "_Held":
-        held = _Held(len(self._copies.texts))
-        for row in rows:
-            held.add(self._text_of[row], self._labels[row], row)
-        return held
-
     def _support(self) -> dict[int, int]:
         """For each row, how many of it and its copies have its label."""
-        everyone = self._holding(self._rows)
-        votes = Counter((self._text_of[row], self._labels[row]) for row in self._rows)
+        everyone = _Held(self, self._rows)
+        votes = Counter((self.text_of[row], self.labels[row]) for row in self._rows)
         return {
             row: sum(
-                votes[self._text_of[other], label]
+                votes[self.text_of[other], label]
                 for other, _, _ in self._close_to(row, everyone)
-                if (label := self._labels[other]) is not None and label == self._labels[row]
+                if (label := self.labels[other]) is not None and label == self.labels[row]
             )
             for row in self._rows
         }
 
-    def _rival(self, row: int, held: "_Held") -> _Copy | None:
-        label = self._labels[row]
-        rivals = (copy for copy in self._close_to(row, held) if self._labels[copy[0]] not in (label, None))
+    def _rival(self, row: int, held: _Held) -> _Copy | None:
+        label = self.labels[row]
+        rivals = (copy for copy in self._close_to(row, held) if self.labels[copy[0]] not in (label, None))
         return None if label is None else next(rivals, None)
 
-    def _close_to(self, row: int, held: "_Held") -> Iterator[_Copy]:
+    def _close_to(self, row: int, held: _Held) -> Iterator[_Copy]:
         """One held row for each text and label among a row's copies, closest first.
 
         A fragment of the row is not among them, since the rest of the row would be lost.
         """
-        text, (left, right, score), kinds = self._text_of[row], self._links, self._kinds
+        text, (left, right, score), kinds = self.text_of[row], self._links, self._kinds
         yield from ((other, MatchKind.IDENTICAL, 1.0) for other in held.rows.get(text, {}).values())
         links = self._links_by_text[self._bounds[text] : self._bounds[text + 1]]
         links = links[held.present[left[links] + right[links] - text]]
@@ -197,15 +220,3 @@ class _Sieve:
         for link in links[np.lexsort((-score[links], kinds[links]))].tolist():
             for other in held.rows[left[link] + right[link] - text].values():
                 yield other, MatchKind(kinds[link]), float(score[link])
-
-
-class _Held:
-    """The first row of each text and label."""
-
-    def __init__(self, texts: int) -> None:
-        self.present = np.zeros(texts, bool)
-        self.rows: dict[int, dict[str | None, int]] = {}
-
-    def add(self, text: int, label: str | None, row: int) -> None:
-        self.present[text] = True
-        self.rows.setdefault(text, {}).setdefault(label, row)

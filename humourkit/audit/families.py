@@ -1,7 +1,7 @@
 """Joke families: rows joined by any chain of copies, and the weakest link in each chain."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import process
@@ -12,26 +12,39 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from humourkit.audit.copies import Copies, Match
 from humourkit.audit.matches import MatchKind
 from humourkit.corpora import Row
+from humourkit.results import result
 from humourkit.text import similarity
 
 _MOST_COMPARED = 500
-# A neighbouring text, the kind of link, its score, whether it is a template pair, and the plain similarity.
-_Edge = tuple[int, MatchKind, float, bool, float]
 
 
-@dataclass(frozen=True)
+class _Edge(NamedTuple):
+    """How a text joins its family. `strength` is the plain similarity, even for a fragment."""
+
+    text: int
+    kind: MatchKind | None = None
+    score: float | None = None
+    template: bool = False
+    strength: float = 2.0
+
+
+@result
 class Member:
+    """One row of a family, with the kind and score of the link by which it joins."""
+
     row: Row
     via: int | None
-    """The earlier member that this one is a copy of. None for the first."""
+    """The place of the earlier member that this one is a copy of. None for the first."""
     kind: MatchKind | None
     score: float | None
     template: bool = False
     """Whether it is another joke on that member's template."""
 
 
-@dataclass(frozen=True)
+@result
 class Family:
+    """Rows that a chain of copies joins. Each member but the first is a copy of an earlier one."""
+
     members: tuple[Member, ...]
     weakest: Match
     """The least similar pair that the family cannot hold together without."""
@@ -72,8 +85,8 @@ def _strongest_tree(copies: Copies) -> dict[int, list[_Edge]]:
     for link, strength in zip(held.tolist(), strengths.tolist(), strict=True):
         a, b, template = int(left[link]), int(right[link]), bool(copies.on_template[link])
         measures = MatchKind(copies.link_kinds[link]), float(score[link]), template, strength
-        tree[a].append((b, *measures))
-        tree[b].append((a, *measures))
+        tree[a].append(_Edge(b, *measures))
+        tree[b].append(_Edge(a, *measures))
     return dict(tree)
 
 
@@ -83,35 +96,30 @@ def _family(
     members: list[Member] = []
     strengths: list[float] = []
     labels: dict[tuple[int, tuple[str, str]], set[str | None]] = defaultdict(set)
-    # Each text with its joke, which is named by its first text, and with how it joins the family.
-    waiting: list[tuple[int, int, int | None, MatchKind | None, float | None, bool, float]] = [
-        (root, root, None, None, None, False, 2.0)
-    ]
+    # Each edge with its text's joke, which is named by its first text, and the member that it leaves from.
+    waiting: list[tuple[_Edge, int, int | None]] = [(_Edge(root), root, None)]
     placed.add(root)
-    for text, joke, via, kind, score, template, strength in waiting:
+    for (text, kind, score, template, strength), joke, via in waiting:
         first = len(members)
         for number in rows_of[text]:
-            row, part = copies.row(number), copies.parts[copies.part_of(number)]
-            repeat = len(members) > first
-            members.append(
-                Member(row, first, MatchKind.IDENTICAL, 1.0)
-                if repeat
-                else Member(row, via, kind, score, template)
-            )
-            strengths.append(1.0 if repeat else strength)
-            labels[joke, part.label_scale].add(row.label)
-        for other, kind, score, template, strength in tree.get(text, ()):
-            if other not in placed:
-                placed.add(other)
-                waiting.append((other, other if template else joke, first, kind, score, template, strength))
+            row = copies.row(number)
+            if len(members) == first:
+                members.append(Member(row, via, kind, score, template))
+            else:
+                members.append(Member(row, first, MatchKind.IDENTICAL, 1.0))
+            labels[joke, copies.parts[copies.part_of(number)].label_scale].add(row.label)
+        strengths += [strength] + [1.0] * (len(rows_of[text]) - 1)
+        for edge in tree.get(text, ()):
+            if edge.text not in placed:
+                placed.add(edge.text)
+                waiting.append((edge, edge.text if edge.template else joke, first))
+    texts = [copies.texts[edge.text] for edge, _, _ in waiting]
     weakest = members[strengths.index(min(strengths))]
     assert weakest.via is not None and weakest.kind is not None and weakest.score is not None
     return Family(
         members=tuple(members),
         weakest=Match(members[weakest.via].row, weakest.row, weakest.kind, weakest.score, weakest.template),
-        least_similarity=min(strengths)
-        if len(waiting) < 3
-        else _least([copies.texts[text] for text, *_ in waiting]),
+        least_similarity=min(strengths) if len(texts) < 3 else _least(texts),
         conflicting=any(len(used - {None}) > 1 for used in labels.values()),
     )
 

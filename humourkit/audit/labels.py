@@ -1,4 +1,4 @@
-"""Labels as numbered classes."""
+"""A corpus's labels as numbered classes, and its funniness grades against a score."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -13,11 +13,13 @@ from humourkit.errors import InputError
 from humourkit.guards import funniness_grades
 from humourkit.stats import quantile_bins, spearman
 
-MOST_CLASSES = 12
+_MOST_CLASSES = 12
 
 
 @dataclass(frozen=True)
 class Classes:
+    """The distinct labels of a corpus, and which one each row has."""
+
     names: tuple[str, ...]
     codes: Ints
     """Each row's class, or -1 where its label is missing."""
@@ -27,15 +29,16 @@ class Classes:
     @property
     def is_fine_scale(self) -> bool:
         """Whether the labels are amounts, such as mean grades, that are seldom exactly equal."""
-        return self.values is not None and len(self.names) > MOST_CLASSES
+        return self.values is not None and len(self.names) > _MOST_CLASSES
 
     def counts(self, rows: Ints | slice = slice(None)) -> Ints:
+        """Return how many of these rows are in each class."""
         codes = self.codes[rows]
         return np.bincount(codes[codes >= 0], minlength=len(self.names))
 
 
 def exact_classes(corpus: Corpus[LabelKind]) -> Classes:
-    """One class for each distinct label."""
+    """Return a corpus's labels with one class for each distinct label."""
     numbers = {label: as_number(label) for label in set(corpus.labels) if label is not None}
     all_numbers = None not in numbers.values()
     names = sorted(numbers, key=lambda label: (numbers[label] if all_numbers else 0, label))
@@ -51,11 +54,11 @@ def exact_classes(corpus: Corpus[LabelKind]) -> Classes:
 def coarse_classes(corpus: Corpus[LabelKind]) -> Classes:
     """Few enough classes to count and to plot: many amounts become fifths, and rare names `other`."""
     exact = exact_classes(corpus)
-    if len(exact.names) <= MOST_CLASSES:
+    if len(exact.names) <= _MOST_CLASSES:
         return exact
     if exact.values is None:
         common = [
-            code for code, _ in Counter(exact.codes[exact.codes >= 0].tolist()).most_common(MOST_CLASSES - 1)
+            code for code, _ in Counter(exact.codes[exact.codes >= 0].tolist()).most_common(_MOST_CLASSES - 1)
         ]
         merged = np.full(len(exact.names), len(common))
         merged[common] = np.arange(len(common))
@@ -69,11 +72,20 @@ def coarse_classes(corpus: Corpus[LabelKind]) -> Classes:
 
 
 def span_name(low: float, high: float) -> str:
+    """Return the name of a range of amounts, such as `1 to 2.5`."""
     return f"{low:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
 
 
 def correlate_with_funniness(corpus: Corpus[Funniness], scores: ArrayLike) -> float | None:
-    """Spearman's rho between one score for each row and its grade, over the rows that have both."""
+    """Return Spearman's rho between one score for each row and its grade, over the rows that have both.
+
+    It is None if either never varies. A corpus whose labels are not funniness raises LabelKindError.
+
+    >>> from humourkit.corpora import Funniness, load
+    >>> demo = load("demo", Funniness)
+    >>> correlate_with_funniness(demo, [float(label) for label in demo.labels]) > 0.999
+    True
+    """
     grades = funniness_grades(corpus)
     try:
         return spearman(scores, grades)

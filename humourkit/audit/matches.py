@@ -1,7 +1,6 @@
 """The four kinds of copy, and the search for each. docs/auditing.md gives the evidence for the numbers."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -13,7 +12,10 @@ from humourkit.text import Pairs, contained_pairs, is_cjk, similar_between, simi
 
 
 class MatchKind(IntEnum):
-    """A pair has the first kind that fits it, but that a text inside another is a fragment, not retold."""
+    """How two rows are copies: equal once normalised, similar, reworded, or one inside the other.
+
+    A pair has the first kind that fits it, except that a text inside another is a fragment, not retold.
+    """
 
     IDENTICAL = 0
     NEAR = 1
@@ -33,9 +35,8 @@ def match_kinds(kinds: Kinds) -> tuple[MatchKind, ...]:
     """Read names such as `near,retold` or `all`. Each kind beyond the first two brings those two along."""
     names = {str(kind).strip().lower() for kind in (kinds.split(",") if isinstance(kinds, str) else kinds)}
     if unknown := names - {"all", *map(str, MatchKind)}:
-        raise InputError(
-            f"Unknown kind of copy {min(unknown)!r}. Use {', '.join(map(str, MatchKind))} or all."
-        )
+        known = ", ".join(map(str, MatchKind))
+        raise InputError(f"Unknown kind of copy {min(unknown)!r}. Use {known} or all.")
     if names <= {"identical"}:
         return (MatchKind.IDENTICAL,)
     return tuple(kind for kind in MatchKind if kind in CLOSE_KINDS or names & {"all", str(kind)})
@@ -46,29 +47,28 @@ def reported_kinds(kinds: Kinds) -> tuple[MatchKind, ...]:
     return match_kinds([*match_kinds(kinds), MatchKind.NEAR])
 
 
-class Step(NamedTuple):
+class _Step(NamedTuple):
     """The least score for pairs whose shorter text has at least this many normalised characters."""
 
     length: int
     threshold: float
 
 
-@dataclass(frozen=True)
-class _Thresholds:
-    retold: tuple[Step, ...]
+class _Thresholds(NamedTuple):
+    retold: tuple[_Step, ...]
     """Below the last step, the two endings must be alike too."""
-    fragment: tuple[Step, ...]
+    fragment: tuple[_Step, ...]
 
 
 CJK_THRESHOLDS = _Thresholds(
-    retold=(Step(8, 0.7), Step(16, 0.65), Step(30, 0.5)), fragment=(Step(12, 0.9), Step(16, 0.85))
+    retold=(_Step(8, 0.7), _Step(16, 0.65), _Step(30, 0.5)), fragment=(_Step(12, 0.9), _Step(16, 0.85))
 )
 OTHER_THRESHOLDS = _Thresholds(
-    retold=(Step(30, 0.7), Step(100, 0.65), Step(200, 0.55)), fragment=(Step(30, 0.95),)
+    retold=(_Step(30, 0.7), _Step(100, 0.65), _Step(200, 0.55)), fragment=(_Step(30, 0.95),)
 )
-ENDING_THRESHOLD = 0.5
+_ENDING_THRESHOLD = 0.5
 # Pairs of distinct texts are held in memory, at some 50 bytes each.
-MOST_PAIRS, MORE_PAIRS_A_TEXT = 15_000_000, 20
+_MOST_PAIRS, _MORE_PAIRS_A_TEXT = 15_000_000, 20
 
 
 def find_links(
@@ -111,54 +111,46 @@ class _Search:
         # The looser searches leave out near pairs, of which one template can make millions.
         self.near = near
         self.texts, self.lengths, self.sides = text_array(texts), lengths_of(texts), sides
-        self.most = MOST_PAIRS + MORE_PAIRS_A_TEXT * len(texts)
+        self.most = _MOST_PAIRS + _MORE_PAIRS_A_TEXT * len(texts)
 
     def similar(self, chosen: Mask, threshold: float, below: float = np.inf) -> Pairs:
         if self.sides is None:
             held = np.flatnonzero(chosen).astype(np.int32)
-            return similar_pairs(self.texts[held].tolist(), threshold, below, self.most).renumbered(
-                held, held
-            )
-        left, right = (np.flatnonzero(chosen & side) for side in self.sides)
-        pairs = similar_between(
-            self.texts[left].tolist(), self.texts[right].tolist(), threshold, below, self.most
+            pairs = similar_pairs(self.texts[held].tolist(), threshold, below, self.most)
+            return pairs.renumbered(held, held)
+        pairs = self._across(
+            similar_between, chosen & self.sides[0], chosen & self.sides[1], threshold, below
         )
-        pairs = pairs.renumbered(left, right)
         return pairs.where(pairs.left != pairs.right)
 
-    def retold(self, script: Mask, steps: Sequence[Step]) -> Iterator[Pairs]:
+    def retold(self, script: Mask, steps: Sequence[_Step]) -> Iterator[Pairs]:
         for step, end in _spans(steps):
             longest = end * (2 - step.threshold) / step.threshold
-            pairs = self.similar(
-                script & (self.lengths >= step.length) & (self.lengths <= longest), step.threshold, self.near
-            )
+            chosen = script & (self.lengths >= step.length) & (self.lengths <= longest)
+            pairs = self.similar(chosen, step.threshold, self.near)
             pairs = pairs.where(np.minimum(self.lengths[pairs.left], self.lengths[pairs.right]) < end)
             if step is not steps[-1]:
                 alike = map(_end_alike, self.texts[pairs.left], self.texts[pairs.right])
                 pairs = pairs.where(np.fromiter(alike, bool, len(pairs.left)))
             yield pairs
 
-    def fragments(self, script: Mask, steps: Sequence[Step]) -> Iterator[Pairs]:
+    def fragments(self, script: Mask, steps: Sequence[_Step]) -> Iterator[Pairs]:
         everything = np.ones(len(self.texts), bool)
         for step, end in _spans(steps):
             chosen = script & (self.lengths >= step.length) & (self.lengths < end)
             for inner, outer in (self.sides, self.sides[::-1]) if self.sides else [(everything, everything)]:
-                needles, haystacks = np.flatnonzero(chosen & inner), np.flatnonzero(outer)
-                pairs = contained_pairs(
-                    self.texts[needles].tolist(),
-                    self.texts[haystacks].tolist(),
-                    step.threshold,
-                    self.near,
-                    self.most,
-                )
-                yield pairs.renumbered(needles, haystacks)
+                yield self._across(contained_pairs, chosen & inner, outer, step.threshold, self.near)
+
+    def _across(self, search: Callable[..., Pairs], left: Mask, right: Mask, *bounds: float) -> Pairs:
+        pairs = search(self.texts[left].tolist(), self.texts[right].tolist(), *bounds, self.most)
+        return pairs.renumbered(np.flatnonzero(left), np.flatnonzero(right))
 
 
-def _spans(steps: Sequence[Step]) -> Iterator[tuple[Step, float]]:
+def _spans(steps: Sequence[_Step]) -> Iterator[tuple[_Step, float]]:
     return zip(steps, [*(step.length for step in steps[1:]), np.inf], strict=True)
 
 
 def _end_alike(a: str, b: str) -> bool:
     """Short jokes on one template differ in their punchlines, and retellings do not."""
     quarter = max(3, min(len(a), len(b)) // 4)
-    return similarity(a[-quarter:], b[-quarter:]) >= ENDING_THRESHOLD
+    return similarity(a[-quarter:], b[-quarter:]) >= _ENDING_THRESHOLD

@@ -1,9 +1,7 @@
 """Whether copies of one joke carry one label, against the rate that chance would give."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -12,13 +10,17 @@ from humourkit.arrays import Floats, Ints, Mask
 from humourkit.audit.copies import AnyCorpus, Copies, Match
 from humourkit.audit.labels import Classes
 from humourkit.audit.matches import MatchKind
+from humourkit.results import result
 from humourkit.stats import Estimate, binomial_p, chance_agreement, grouped_rate
 from humourkit.text import Pairs
 
 FEWEST_GROUPS = 10
+"""For a verdict. The rate and its exact interval are given for any number."""
 
 
 class Verdict(StrEnum):
+    """What the agreement between copies says of the labels. docs/auditing.md explains each verdict."""
+
     NO_LABELS = "no-labels"
     ONE_LABEL = "one-label"
     TOO_FEW = "too-few"
@@ -30,15 +32,19 @@ class Verdict(StrEnum):
     CONSISTENT = "consistent"
 
 
-@dataclass(frozen=True)
+@result
 class SelfAgreement:
+    """How many pairs of rows are copies of some kinds, and how often a pair has one label."""
+
     groups: int
     """Sets of rows that these pairs connect."""
     rows: int
     pairs: int
     labelled_pairs: int
     agreeing: int
+    """The pairs whose two labels are equal."""
     chance: float | None
+    """How often two rows drawn at random have equal labels."""
     template_pairs: int
     """Those of `pairs` that are different jokes on one template. The figures below leave them out."""
     labelled_repeats: int
@@ -70,6 +76,7 @@ class LabelledCopies:
         self._cells = coo_array((np.ones(len(self._labelled), np.int64), cells), shape).tocsr()
 
     def agreement(self, kinds: Collection[MatchKind]) -> SelfAgreement:
+        """Count the pairs of these kinds, and judge how well their labels agree."""
         copies, identical = self.copies, MatchKind.IDENTICAL in kinds
         chosen = copies.chosen_among(self.counts > 0, kinds)
         same_joke = chosen & ~copies.on_template
@@ -147,13 +154,12 @@ class LabelledCopies:
         links, _ = self.copies.repeats_among(self.counts > 0, kinds)
         linked = coo_array((np.ones(len(links.left), np.int64), links[:2]), (len(self.counts),) * 2).tocsr()
         across = (self._cells.T @ (linked @ self._cells)).toarray()
-        ordered: Ints = (
-            across + across.T + (self._cells.T @ self._cells).toarray() - np.diag(self._cells.sum(axis=0))
-        )
+        within = (self._cells.T @ self._cells).toarray() - np.diag(self._cells.sum(axis=0))
+        ordered: Ints = across + across.T + within
         return ordered - np.diag(ordered.diagonal() // 2)
 
     def worst_conflicts(self, kinds: Collection[MatchKind], most: int) -> tuple[Match, ...]:
-        """The closest kind of copy first, then the labels furthest apart, then the highest score."""
+        """Return at `most` so many copies whose labels differ: by kind, then the labels' gap, then score."""
         texts, codes = self.copies.text_of[self.rows], self.classes.codes
         by_label = self._labelled[np.argsort(codes[self._labelled], kind="stable")]
         lowest, highest = np.full((2, len(self.counts)), -1)
@@ -164,13 +170,12 @@ class LabelledCopies:
         own = np.flatnonzero(codes[lowest] != codes[highest])
         a, b, score = Pairs.joined([Pairs(own, own, np.ones(len(own))), links])
         kind = np.concatenate([np.zeros(len(own), np.int8), link_kinds])
-        values: Any = (
-            np.arange(len(self.classes.names)) if self.classes.values is None else self.classes.values
-        )
+        amounts = self.classes.values
+        values = np.arange(len(self.classes.names)) if amounts is None else amounts
         low, high = (np.append(values, 0)[codes[chosen]] for chosen in (lowest, highest))
         gap = np.maximum(high[b] - low[a], high[a] - low[b])
         apart = np.flatnonzero(gap > 0)
-        distance = gap[apart] if self.classes.values is not None else np.zeros(len(apart))
+        distance = gap[apart] if amounts is not None else np.zeros(len(apart))
         conflicts = []
         for at in apart[np.lexsort((-score[apart], -distance, kind[apart]))[:most]]:
             lower, upper = (a[at], b[at]) if high[b[at]] - low[a[at]] == gap[at] else (b[at], a[at])

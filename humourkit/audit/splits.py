@@ -3,13 +3,12 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
-from humourkit.arrays import Ints
+from humourkit.arrays import Ints, numbered
 from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.labels import coarse_classes
 from humourkit.audit.matches import ALL_KINDS, Kinds, match_kinds
@@ -24,8 +23,10 @@ _EVERY_ROW = -2
 _SIDES = ("train", "dev", "test")
 
 
-@dataclass(frozen=True)
+@result
 class SplitSide:
+    """One side of a split: the share of the rows `wanted` and the `share` it has, and its rows by label."""
+
     name: str
     corpus: AnyCorpus
     wanted: float
@@ -36,6 +37,8 @@ class SplitSide:
 
 @result
 class Split:
+    """A corpus split by joke family. `split["train"]` is one side's rows, as a corpus."""
+
     sides: tuple[SplitSide, ...]
     largest_family: int
     missing: tuple[Missing, ...]
@@ -79,7 +82,23 @@ def split_corpus(
     threshold: float = NEAR_THRESHOLD,
     kinds: Kinds = ALL_KINDS,
 ) -> Split:
-    """Pool a corpus's splits and split it afresh, so that no copy, retelling or fragment crosses."""
+    """Pool a corpus's splits and split it afresh, so that no copy, retelling or fragment crosses.
+
+    Args:
+        corpora: A name, a path, a `Corpus`, a DataFrame or a list of them.
+        test: The share of the rows to test on.
+        dev: The share for a third side, if one is wanted.
+        seed: Fixes which families go where.
+        threshold: The least similarity of near copies.
+        kinds: The kinds of copy that make a family, such as `"near,retold"` or `"all"`.
+
+    Returns:
+        The sides, with about the same shares of each label. Nothing is written until `write` is called.
+
+    >>> split = split_corpus("demo", test=0.2)
+    >>> set(split["train"].normalised) & set(split["test"].normalised)
+    set()
+    """
     if not (test > 0 and dev >= 0 and test + dev < 1):
         raise InputError(
             "--test and --dev are shares, such as 0.2. Together they must be above 0 and below 1."
@@ -87,10 +106,9 @@ def split_corpus(
     selection = as_selection(corpora)
     corpus = merged(selection.parts)
     copies, classes = Copies(selection.parts, threshold, match_kinds(kinds)), coarse_classes(corpus)
-    _, family = np.unique(copies.family_of, return_inverse=True)
-    shares = {
-        name: share for name, share in {"train": 1 - test - dev, "dev": dev, "test": test}.items() if share
-    }
+    family = numbered(copies.family_of)
+    asked = {"train": 1 - test - dev, "dev": dev, "test": test}
+    shares = {name: share for name, share in asked.items() if share}
     side_of = _assign(family.tolist(), classes.codes.tolist(), list(shares.values()), seed)[family]
     largest, sides = int(np.bincount(family).max()), []
     for number, (name, wanted) in enumerate(shares.items()):
@@ -102,16 +120,10 @@ def split_corpus(
             )
         labels = dict(zip(classes.names, classes.counts(rows).tolist(), strict=True))
         part = corpus.take(rows.tolist(), f"{corpus.name}/{name}", name)
-        sides.append(
-            SplitSide(name, part, wanted, len(rows) / len(corpus), len(np.unique(family[rows])), labels)
-        )
-    return Split(
-        tuple(sides),
-        largest,
-        selection.missing,
-        selection.notes,
-        copies.signature(test=test, dev=dev or None, seed=seed),
-    )
+        families = len(np.unique(family[rows]))
+        sides.append(SplitSide(name, part, wanted, len(rows) / len(corpus), families, labels))
+    signature = copies.signature(test=test, dev=dev or None, seed=seed)
+    return Split(tuple(sides), largest, selection.missing, selection.notes, signature)
 
 
 def _assign(family_of: list[int], strata: list[int], shares: list[float], seed: int) -> Ints:

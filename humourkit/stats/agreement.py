@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from humourkit.arrays import Floats, Ints, Mask
 from humourkit.stats.intervals import (
     UNDEFINED,
-    Floats,
     Interval,
     counted_once,
     interval_of,
@@ -27,6 +27,8 @@ def chance_agreement(counts: ArrayLike) -> float | None:
 
 @dataclass(frozen=True)
 class Reliability:
+    """How far the judges of each item agree on its grade, over the items with two grades or more."""
+
     items: int
     grades: int
     agreement: float
@@ -71,7 +73,7 @@ UNSETTLED = -1
 
 @dataclass(frozen=True)
 class Agreement:
-    """Each coefficient is 0 at chance, and undefined when the raters use one class only."""
+    """How far raters agree. Each coefficient is 0 at chance, and undefined if only one class is used."""
 
     pairwise: Interval
     """How often two raters agree."""
@@ -89,9 +91,7 @@ class Agreement:
     """The items left out, because a rater's answer is a tie."""
 
 
-def agreement_among(
-    codings: Sequence[NDArray[np.intp]], groups: ArrayLike, resamples: int, seed: int
-) -> list[Agreement]:
+def agreement_among(codings: Sequence[Ints], groups: ArrayLike, resamples: int, seed: int) -> list[Agreement]:
     """The agreement in each coding, which is an array of classes, items by raters. A group counts once."""
     groups, worst = np.asarray(groups), worst_weights(resamples, seed)[0]
     tallies = [_tallies(coding, groups) for coding in codings]
@@ -100,11 +100,11 @@ def agreement_among(
     return [_agreement(own, coding, groups, worst) for own, coding in zip(each, codings, strict=True)]
 
 
-def _settled(coding: NDArray[np.intp]) -> NDArray[np.bool_]:
+def _settled(coding: Ints) -> Mask:
     return np.asarray((coding != UNSETTLED).all(axis=1))
 
 
-def _tallies(coding: NDArray[np.intp], groups: NDArray[np.int64]) -> Floats:
+def _tallies(coding: Ints, groups: Ints) -> Floats:
     """For each item, times its weight: 1, its agreeing ordered pairs, and each rater's class."""
     settled = _settled(coding)
     chosen = coding[:, :, None] == np.unique(coding[settled])
@@ -133,7 +133,7 @@ def _figures(sums: Floats, raters: int) -> tuple[Floats, Floats, Floats]:
     return sums[..., 1] / (items * pairs), (pooled - own) / pairs, pooled / raters**2
 
 
-def _agreement(sums: Floats, coding: NDArray[np.intp], groups: NDArray[np.int64], worst: Floats) -> Agreement:
+def _agreement(sums: Floats, coding: Ints, groups: Ints, worst: Floats) -> Agreement:
     raters, settled = coding.shape[1], _settled(coding)
     if not settled.any():
         return Agreement(UNDEFINED, None, UNDEFINED, None, UNDEFINED, None, UNDEFINED, UNDEFINED, len(coding))

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
+from humourkit.arrays import Floats, Ints, Mask
 from humourkit.stats.intervals import (
     UNDEFINED,
-    Floats,
     Interval,
     counted_once,
     interval_of,
@@ -17,11 +16,11 @@ from humourkit.stats.intervals import (
     worst_weights,
 )
 
-Flags = NDArray[np.bool_]
-
 
 @dataclass(frozen=True)
 class Detection:
+    """How well a decision finds the positives: how many rows are on each side, and its rates."""
+
     positives: int
     negatives: int
     recall: Interval
@@ -31,9 +30,7 @@ class Detection:
     """Recall over the false-positive rate. Chance is 1, and with no false positive it is infinite."""
 
 
-def detection(
-    truth: Flags, flagged: Flags, groups: NDArray[np.int64], resamples: int, seed: int
-) -> Detection:
+def detection(truth: Mask, flagged: Mask, groups: Ints, resamples: int, seed: int) -> Detection:
     """How well `flagged` finds `truth`. In each rate, the rows of a group count as one."""
     recall, false_alarms, precision = (
         rate_interval(hit[among], groups[among])
@@ -43,7 +40,7 @@ def detection(
     return Detection(int(truth.sum()), int((~truth).sum()), recall, false_alarms, precision, lift)
 
 
-def _lift(truth: Flags, flagged: Flags, groups: NDArray[np.int64], resamples: int, seed: int) -> Interval:
+def _lift(truth: Mask, flagged: Mask, groups: Ints, resamples: int, seed: int) -> Interval:
     if truth.all() or not truth.any() or not flagged.any():
         return UNDEFINED
     yes, no = counted_once(groups, truth), counted_once(groups, ~truth)
@@ -56,9 +53,7 @@ def _lift(truth: Flags, flagged: Flags, groups: NDArray[np.int64], resamples: in
         return interval_of(value, scale * hits / (false + negative), scale * (hits + positive) / false)
 
 
-def area_under_curve(
-    truth: Flags, scores: Floats, groups: NDArray[np.int64], resamples: int, seed: int
-) -> Interval:
+def area_under_curve(truth: Mask, scores: Floats, groups: Ints, resamples: int, seed: int) -> Interval:
     """The chance that a positive item outscores a negative one, with a tie counting half."""
     if truth.all() or not truth.any():
         return UNDEFINED
@@ -77,7 +72,7 @@ def area_under_curve(
     return interval_of(value, wins[1:] / more_pairs, 1 - (pairs - wins)[1:].clip(min=0) / more_pairs)
 
 
-def _weights(truth: Flags, groups: NDArray[np.int64] | None) -> Floats:
+def _weights(truth: Mask, groups: Ints | None) -> Floats:
     """A group counts once on each side."""
     if groups is None:
         return np.ones(len(truth))
@@ -85,7 +80,7 @@ def _weights(truth: Flags, groups: NDArray[np.int64] | None) -> Floats:
 
 
 def operating_points(
-    truth: Flags, scores: Floats, groups: NDArray[np.int64] | None = None
+    truth: Mask, scores: Floats, groups: Ints | None = None
 ) -> tuple[Floats, Floats, Floats]:
     """For each distinct score, from the highest: it, and the recall and false-positive rate from it up."""
     (negated, at), weights = np.unique(-scores, return_inverse=True), _weights(truth, groups)
@@ -94,7 +89,7 @@ def operating_points(
 
 
 def best_threshold(
-    truth: Flags, scores: Floats, recall: float | None = None, groups: NDArray[np.int64] | None = None
+    truth: Mask, scores: Floats, recall: float | None = None, groups: Ints | None = None
 ) -> float | None:
     """The highest threshold that reaches `recall`, or else the one with most recall less false positives.
 

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from humourkit.arrays import Floats, numbered
 from humourkit.stats.classifiers import area_under_curve
 from humourkit.stats.intervals import (
-    Floats,
+    FEWEST_FOR_A_MEDIAN,
     Interval,
     counted_once,
     interval_of,
@@ -18,12 +19,11 @@ from humourkit.stats.intervals import (
 )
 from humourkit.stats.regression import grouped_p
 
-# With fewer, all fall on one side of the true median over 5% of the time.
-_FEWEST_TO_BRACKET = 6
-
 
 @dataclass(frozen=True)
 class RankContrast:
+    """Two sets of values compared by rank. `rows` and `medians` have the first set's figure first."""
+
     rows: tuple[int, int]
     medians: tuple[float, float]
     u: float
@@ -35,6 +35,8 @@ class RankContrast:
 
 @dataclass(frozen=True)
 class PairedContrast:
+    """Paired differences: how many there are, how many are above zero, and their median."""
+
     pairs: int
     wins: int
     median: Interval
@@ -45,6 +47,8 @@ class PairedContrast:
 
 @dataclass(frozen=True)
 class Welch:
+    """Welch's t-test of two means, with its degrees of freedom."""
+
     t: float
     df: float
     p: float | None
@@ -54,7 +58,7 @@ class Welch:
 def rank_contrast(
     values: Floats, first: ArrayLike, groups: ArrayLike, resamples: int, seed: int
 ) -> RankContrast:
-    """The values where `first` holds against the others. A group counts once on each side."""
+    """Compare the values where `first` holds with the others, by rank. A group counts once on each side."""
     first, groups = np.asarray(first, bool), np.asarray(groups)
     area = area_under_curve(first, values, groups, resamples, seed)
     value, low, high = (None if at is None else 2 * at - 1 for at in (area.value, area.low, area.high))
@@ -70,23 +74,23 @@ def rank_contrast(
 
 
 def _group_means(values: Floats, groups: ArrayLike) -> Floats:
-    group = np.unique(np.asarray(groups), return_inverse=True)[1]
+    group = numbered(groups)
     means: Floats = np.bincount(group, values) / np.bincount(group)
     return means
 
 
 def _median(values: Floats, groups: ArrayLike) -> float:
-    order = np.argsort(values)
-    running = counted_once(groups)[order].cumsum()
-    return float(values[order[np.searchsorted(running, running[-1] / 2 + np.array([-1e-7, 1e-7]))]].mean())
+    weights = counted_once(groups)
+    either_side = 0.5 + np.array([-1e-7, 1e-7]) / weights.sum()
+    return float(np.quantile(values, either_side, weights=weights, method="inverted_cdf").mean())
 
 
 def median_interval(values: Floats, groups: ArrayLike, resamples: int, seed: int) -> Interval:
     """The median with each group counting once. The one more family lies below every value, or above."""
     value = _median(values, groups)
-    if len(np.unique(np.asarray(groups))) < _FEWEST_TO_BRACKET:
-        why_not = f"under {_FEWEST_TO_BRACKET} joke families too often all lie on one side of the true median"
-        return Interval(value, None, None, why_not)
+    if len(np.unique(np.asarray(groups))) < FEWEST_FOR_A_MEDIAN:
+        why = f"under {FEWEST_FOR_A_MEDIAN} joke families too often all lie on one side of the true median"
+        return Interval(value, None, None, why)
     order, worst, ends = np.argsort(values), worst_weights(resamples, seed)[0], []
     for weights in resampled_weights(groups, resamples, seed):
         running = np.cumsum(weights[:, order], axis=1)
@@ -109,7 +113,7 @@ def paired_contrast(differences: Floats, groups: ArrayLike, resamples: int, seed
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down adjustment. A test that is undefined still counts as a try."""
+    """Return p values adjusted by Holm's method. A test that is undefined, as None, still counts as a try."""
     p = np.array([1.0 if value is None else value for value in p_values])
     order, adjusted = np.argsort(p), np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
@@ -117,7 +121,7 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
 
 
 def welch(values: Floats, first: ArrayLike, groups: ArrayLike) -> Welch | None:
-    """The values where `first` holds against the others. None with a side under two rows, or no spread."""
+    """Compare the mean where `first` holds with the rest. None with a side under two rows, or no spread."""
     first, groups = np.asarray(first, bool), np.asarray(groups)
     a, b = values[first], values[~first]
     if min(len(a), len(b)) < 2 or np.ptp(a) == np.ptp(b) == 0:

@@ -1,13 +1,17 @@
-"""Whether two things vary together."""
+"""Whether two things vary together, and Spearman's rho under many resamples at once.
+
+A resample only reweights rows, so their order never changes. Each score is sorted once, into `Ties`, and a
+resample's ranks are then running totals of the weight of each value.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import scipy  # It loads scipy.stats, which takes half a second, only when that is first used.
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from scipy.stats import rankdata
 
-from humourkit.arrays import Floats
+from humourkit.arrays import Floats, Ints
 from humourkit.stats.intervals import counted_once
 
 _LEAST_EXPECTED = 5
@@ -15,13 +19,11 @@ _LEAST_EXPECTED = 5
 
 def spearman(x: ArrayLike, y: ArrayLike) -> float | None:
     """Spearman's rho over the places where both have a value. None when either never varies."""
-    from scipy.stats import spearmanr
-
     x, y = np.asarray(x, float), np.asarray(y, float)
     both = ~(np.isnan(x) | np.isnan(y))
     if both.sum() < 2 or np.ptp(x[both]) == 0 or np.ptp(y[both]) == 0:
         return None
-    return float(spearmanr(x[both], y[both]).statistic)
+    return float(scipy.stats.spearmanr(x[both], y[both]).statistic)
 
 
 def total_variation(a: ArrayLike, b: ArrayLike) -> float:
@@ -45,43 +47,36 @@ def homogeneity_p(a: ArrayLike, b: ArrayLike) -> float:
     It is chi-squared or, where a label is too rare for that, Fisher's for each label with Bonferroni's
     correction.
     """
-    from scipy.stats import chi2_contingency, fisher_exact
-
     table = np.array([a, b], float)
     table = table[:, table.sum(axis=0) > 0]
-    test = chi2_contingency(table)
+    test = scipy.stats.chi2_contingency(table)
     if test.expected_freq.min() >= _LEAST_EXPECTED:
         return float(test.pvalue)
     each = (np.column_stack([own, table.sum(axis=1) - own]).round().astype(int) for own in table.T)
     tries = table.shape[1] if table.shape[1] > 2 else 1
-    return min(1.0, tries * min(float(fisher_exact(counts).pvalue) for counts in each))
+    return min(1.0, tries * min(float(scipy.stats.fisher_exact(counts).pvalue) for counts in each))
 
 
-def quantile_bins(values: ArrayLike, count: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def quantile_bins(values: ArrayLike, count: int) -> tuple[Ints, Floats]:
     """Each value's bin, and each bin's highest value. Equal values share a bin, and no bin is empty."""
     values = np.asarray(values, float)
     tops = np.unique(np.quantile(values, np.arange(1, count + 1) / count, method="inverted_cdf"))
     return np.searchsorted(tops, values), tops
 
 
-# Spearman's rho under many resamples at once.
-# A resample only reweights rows, so their order never changes. Each score is sorted once, and a resample's
-# ranks are then running totals of the weight of each value.
 class Ties:
     """Rows gathered by equal value, in rising order, for one score or for each of a stack of scores."""
 
     def __init__(self, scores: ArrayLike) -> None:
-        self.levels = rankdata(np.atleast_2d(scores), method="dense", axis=1).astype(np.int64) - 1
+        self.levels = scipy.stats.rankdata(np.atleast_2d(scores), method="dense", axis=1).astype(np.int64) - 1
         count, rows = self.levels.shape
         self._shape = count, int(self.levels.max()) + 1
-        cells = (
-            (self.levels + self._shape[1] * np.arange(count)[:, None]).ravel(),
-            np.tile(np.arange(rows), count),
-        )
+        levels = (self.levels + self._shape[1] * np.arange(count)[:, None]).ravel()
+        cells = levels, np.tile(np.arange(rows), count)
         self._members = csr_array((np.ones(count * rows), cells), (count * self._shape[1], rows))
 
     def totals(self, amounts: Floats) -> Floats:
-        """From rows by resamples to scores by levels by resamples."""
+        """Add up amounts, given as rows by resamples, into scores by levels by resamples."""
         summed: Floats = (self._members @ amounts).reshape(*self._shape, -1)
         return summed
 
@@ -100,7 +95,7 @@ class Target:
         self._strata = [(rows if len(members) > 1 else slice(None), Ties(values[rows])) for rows in members]
 
     def ranked(self, weights: Floats) -> "RankedTarget":
-        """`weights` are resamples by rows, as `resampled_weights` gives them."""
+        """Rank the target under each of `weights`: resamples by rows, as `resampled_weights` gives them."""
         weights = np.ascontiguousarray(weights.T)
         moments, squares, ends = np.empty_like(weights), np.zeros(weights.shape[1]), []
         for rows, ties in self._strata:

@@ -1,13 +1,13 @@
 """Means, and what a yes-or-no feature does to one. The worst case is the most extreme value seen."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from humourkit.arrays import Floats, Ints, Mask, numbered
 from humourkit.stats.intervals import (
     FEWEST_FAMILIES,
     UNDEFINED,
-    Floats,
     Interval,
     counted_once,
     interval_of,
@@ -35,20 +35,15 @@ def mean_interval(values: Floats, among: ArrayLike, groups: ArrayLike, resamples
     return interval_of(value, *ends)
 
 
-def centred(values: Floats, strata: NDArray[np.integer], weights: Floats) -> Floats:
+def centred(values: Floats, strata: Ints, weights: Floats) -> Floats:
     """Each value less the weighted mean of its stratum."""
-    stratum = np.unique(strata, return_inverse=True)[1]
+    stratum = numbered(strata)
     less: Floats = values - (np.bincount(stratum, weights * values) / np.bincount(stratum, weights))[stratum]
     return less
 
 
 def effects(
-    flags: NDArray[np.bool_],
-    values: Floats,
-    strata: NDArray[np.integer],
-    groups: NDArray[np.integer],
-    resamples: int,
-    seed: int,
+    flags: Mask, values: Floats, strata: Ints, groups: Ints, resamples: int, seed: int
 ) -> list[Interval]:
     """For each column of `flags`, the change in value when it holds and the others stay, by least squares.
 
@@ -81,12 +76,7 @@ def effects(
 
 
 def _fits(
-    flags: NDArray[np.bool_],
-    values: Floats,
-    strata: NDArray[np.integer],
-    groups: NDArray[np.integer],
-    resamples: int,
-    seed: int,
+    flags: Mask, values: Floats, strata: Ints, groups: Ints, resamples: int, seed: int
 ) -> tuple[Floats, Floats]:
     """For the data and then each resample: each slope, and the sum of squares that its feature alone has."""
     cells, cell_of = np.unique(np.column_stack([strata, flags]), axis=0, return_inverse=True)

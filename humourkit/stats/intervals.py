@@ -4,7 +4,10 @@ Each family of rows counts once, however large it is. Each end of an interval is
 more family had turned out as badly for that end as it could, with every family given a random weight (the
 Bayesian bootstrap). For a rate that is the Clopper-Pearson interval, and for a median the sign test's.
 
-A mean has no worst case but the most extreme value seen, so it needs `FEWEST_FAMILIES` on each side.
+That needs no least number of families, except where the worst case is only the most extreme value seen:
+a mean needs `FEWEST_FAMILIES` on each side, and a median `FEWEST_FOR_A_MEDIAN`.
+
+Throughout this package, `groups` has each row's family, and `seed` fixes the `resamples` sets of weights.
 """
 
 from collections.abc import Iterable, Iterator
@@ -14,14 +17,14 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.special import betainc, betaincinv
 
+from humourkit.arrays import Floats, numbered
 from humourkit.errors import InputError
 
-Floats = NDArray[np.float64]
-FEWEST_FAMILIES = 20
+FEWEST_FAMILIES, FEWEST_FOR_A_MEDIAN = 20, 6
 _ONE_TAIL_IN = 40
 _CELLS_AT_A_TIME, _CELLS_KEPT = 1 << 19, 1 << 24
 
@@ -50,7 +53,7 @@ def too_few(*sides: ArrayLike) -> str | None:
 
 def counted_once(groups: ArrayLike, among: ArrayLike = True) -> Floats:
     """Row weights that add up to 1 in each group, over its rows where `among` holds. The others get 0."""
-    group = np.unique(np.asarray(groups), return_inverse=True)[1]
+    group = numbered(groups)
     held = np.broadcast_to(np.asarray(among, float), group.shape)
     weights: Floats = held / np.bincount(group, held).clip(min=1)[group]
     return weights
@@ -58,9 +61,8 @@ def counted_once(groups: ArrayLike, among: ArrayLike = True) -> Floats:
 
 def resampled_weights(groups: ArrayLike, resamples: int, seed: int) -> Iterator[Floats]:
     """Each row's share of its group's random weight, as blocks of resamples by rows."""
-    names, group = np.unique(np.asarray(groups), return_inverse=True)
-    shares = counted_once(group)
-    for drawn in _draws(len(names), len(group), resamples, seed):
+    group, shares = numbered(groups), counted_once(groups)
+    for drawn in _draws(len(np.bincount(group)), len(group), resamples, seed):
         yield np.take(drawn, group, axis=1) * shares
 
 
@@ -101,7 +103,7 @@ def _check(resamples: int, seed: int) -> None:
         raise InputError("--resamples must be at least 1, and --seed at least 0.")
 
 
-def _draws(groups: int, rows: int, resamples: int, seed: int) -> Iterable[NDArray[np.float32]]:
+def _draws(groups: int, rows: int, resamples: int, seed: int) -> Iterable[Floats]:
     _check(resamples, seed)
     # A block is later spread over the rows, which a few large groups can far outnumber.
     block = max(1, _CELLS_AT_A_TIME // max(1, rows))
@@ -109,7 +111,7 @@ def _draws(groups: int, rows: int, resamples: int, seed: int) -> Iterable[NDArra
     return draw(groups, block, resamples, seed)
 
 
-def _fresh_draws(groups: int, block: int, resamples: int, seed: int) -> Iterator[NDArray[np.float32]]:
+def _fresh_draws(groups: int, block: int, resamples: int, seed: int) -> Iterator[Floats]:
     random = np.random.default_rng(seed)
     for done in range(0, resamples, block):
         # Never exactly 0, so that a figure that the data define is defined in every resample.
@@ -117,7 +119,7 @@ def _fresh_draws(groups: int, block: int, resamples: int, seed: int) -> Iterator
 
 
 @lru_cache(maxsize=2)
-def _kept_draws(groups: int, block: int, resamples: int, seed: int) -> list[NDArray[np.float32]]:
+def _kept_draws(groups: int, block: int, resamples: int, seed: int) -> list[Floats]:
     """Each category of a run is resampled with the same draws, which are most of the cost."""
     return list(_fresh_draws(groups, block, resamples, seed))
 
@@ -149,7 +151,7 @@ def binomial_p(estimate: Estimate, expected: float) -> float:
     return float(min(1.0, 2 * min(as_many, as_few)))
 
 
-def grouped_rate(successes: ArrayLike, trials: ArrayLike, level: float = 0.95) -> Estimate | None:
+def grouped_rate(successes: ArrayLike, trials: ArrayLike) -> Estimate | None:
     """The mean of the groups' own rates, or None when no group has a trial.
 
     A group's rate lies between 0 and 1, so it varies no more than one coin toss does. The interval
@@ -159,11 +161,11 @@ def grouped_rate(successes: ArrayLike, trials: ArrayLike, level: float = 0.95) -
     rates = successes[trials > 0] / trials[trials > 0]
     if not len(rates):
         return None
-    return Estimate(float(rates.mean()), *exact_interval(float(rates.sum()), len(rates), level), len(rates))
+    return Estimate(float(rates.mean()), *exact_interval(float(rates.sum()), len(rates)), len(rates))
 
 
 def rate_interval(hits: ArrayLike, groups: ArrayLike) -> Interval:
     """`grouped_rate` from rows: each one's share of a hit, from 0 to 1, and its group."""
-    group = np.unique(np.asarray(groups), return_inverse=True)[1]
+    group = numbered(groups)
     found = grouped_rate(np.bincount(group, np.asarray(hits, float)), np.bincount(group))
     return Interval(found.rate, found.low, found.high) if found else UNDEFINED

@@ -1,4 +1,7 @@
-"""A linear fit, and how it does on groups that it has not seen."""
+"""A linear fit, and how it does on groups that it has not seen.
+
+numpy solves it: loading statsmodels or scikit-learn for that would add over a tenth to a whole command.
+"""
 
 from dataclasses import dataclass
 
@@ -12,6 +15,8 @@ from humourkit.stats.intervals import counted_once
 
 @dataclass(frozen=True)
 class LinearFit:
+    """A least-squares fit over the rows, with its F statistic and that statistic's degrees of freedom."""
+
     coefficients: tuple[float, ...]
     """The intercept comes first."""
     r_squared: float
@@ -26,13 +31,15 @@ class LinearFit:
 
 @dataclass(frozen=True)
 class Correlation:
+    """Pearson's r over the rows, and its p value over their groups."""
+
     r: float
     p: float | None
     """By `grouped_p`."""
 
 
 def linear_fit(predictors: Floats, target: Floats, groups: ArrayLike) -> LinearFit | None:
-    """None when the rows are too few, or nothing varies."""
+    """Fit `target` to the columns of `predictors`. None when the rows are too few, or nothing varies."""
     design = np.column_stack([np.ones(len(target)), predictors])
     if len(target) <= design.shape[1] or np.ptp(target) == 0:
         return None

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from humourkit.arrays import Mask
+from humourkit.arrays import Floats, Mask
 from humourkit.measures.formula import FormulaScorer
 from humourkit.measures.formula.values import drawn_scorers, permuted_scorers, scenarios
 from humourkit.stats.correlation import RankedTarget, Target, Ties
 from humourkit.stats.intervals import (
-    Floats,
     Interval,
     counted_once,
     interval_of,
