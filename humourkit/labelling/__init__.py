@@ -1,6 +1,7 @@
 """Labelling mechanisms and language bonuses, reading what was stored, and asking how far to trust it."""
 
 from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.labelling.labellers import Labeller, open_labeller
 from humourkit.labelling.runs.calibration import Calibration, load_calibration
 from humourkit.labelling.runs.export import export_consensus, export_run
 from humourkit.labelling.runs.health import Health, label_health
@@ -18,6 +19,7 @@ __all__ = [
     "Health",
     "LabelReport",
     "LabelledRow",
+    "Labeller",
     "Plan",
     "Progress",
     "Record",
@@ -30,6 +32,7 @@ __all__ = [
     "label_health",
     "load_calibration",
     "measure_stability",
+    "open_labeller",
     "open_run",
     "plan_run",
     "report_on_labels",

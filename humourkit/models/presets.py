@@ -29,7 +29,7 @@ _TYPES: dict[str, Any] = {
     "startup_seconds": int | float,
 }
 _CHOICES = {
-    "engine": ("server", "transformers", "rules"),
+    "engine": ("server", "transformers"),
     "device": ("gpu", "cpu"),
     "dtype": ("auto", "int8", "bfloat16", "float16", "float32"),
 }

@@ -31,7 +31,7 @@ class ModelChoice:
     @property
     def preset(self) -> Preset | None:
         """None when the name is a model's own, to be loaded in this process."""
-        ours = self.name == "rules" or (self.name.startswith("local-") and not Path(self.name).is_dir())
+        ours = self.name.startswith("local-") and not Path(self.name).is_dir()
         named = ours or self.base_url is not None or self.name in (self.settings or Settings()).models
         return find_preset(self.name, self.base_url, self.settings) if named else None
 
@@ -47,8 +47,6 @@ def open_scorer(model: Model) -> Iterator[Scorer]:
         return
     choice = ModelChoice(model) if isinstance(model, str) else model
     preset = choice.preset
-    if preset and preset.engine == "rules":
-        raise InputError("The rules give labels, not probabilities. Name a language model with --model.")
     if preset is None or preset.engine != "server":
         if choice.tokenizer:
             raise InputError("--tokenizer is for a server. A model in this process brings its own.")

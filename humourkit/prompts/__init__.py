@@ -9,7 +9,7 @@ from humourkit.prompts.chat import (
     mechanism_codes,
     messages_for,
 )
-from humourkit.prompts.taxonomy import BOOK_TEMPLATE, BookValuesError, Category, Taxonomy, load_taxonomy
+from humourkit.prompts.taxonomy import BOOK_TEMPLATE, BookValuesError, Taxonomy, TaxonomyEntry, load_taxonomy
 
 __all__ = [
     "BOOK_TEMPLATE",
@@ -17,8 +17,8 @@ __all__ = [
     "MECHANISM_PLACES",
     "NO_MECHANISM_CODE",
     "BookValuesError",
-    "Category",
     "Taxonomy",
+    "TaxonomyEntry",
     "answer_schema",
     "instructions_for",
     "load_taxonomy",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from humourkit.errors import InputError
-from humourkit.prompts.taxonomy import DATA, Category, Taxonomy
+from humourkit.prompts.taxonomy import DATA, Taxonomy, TaxonomyEntry
 
 # The form of a model's answer: true or false for each bonus, then the mechanisms as letters.
 # Each decision is one token, whose alternatives give its probability. Letters keep the answer short, but
@@ -15,11 +15,12 @@ _LETTERS = "ABCDEFGHIJKLMOPQRST"
 
 
 def mechanism_codes(taxonomy: Taxonomy) -> dict[str, str]:
-    """The id of the mechanism that each letter stands for."""
+    """Return the id of the mechanism that each letter of an answer stands for."""
     return {letter: mechanism.id for letter, mechanism in zip(_LETTERS, taxonomy.mechanisms, strict=False)}
 
 
 def answer_schema(taxonomy: Taxonomy) -> dict[str, Any]:
+    """Return the JSON schema of a model's answer under a taxonomy."""
     properties: dict[str, Any] = {bonus.id: {"type": "boolean"} for bonus in taxonomy.bonuses}
     if MECHANISMS in properties:
         raise InputError(f"A bonus cannot have the id {MECHANISMS!r}, which the answer uses. Rename it.")
@@ -42,6 +43,7 @@ _GROUPS = {"logical": "逻辑", "imagistic": "形象"}
 
 
 def instructions_for(taxonomy: Taxonomy) -> str:
+    """Return the system prompt for a taxonomy."""
     coded = zip(mechanism_codes(taxonomy), taxonomy.mechanisms, strict=True)
     return (
         (DATA / "instructions.zh.txt")
@@ -57,11 +59,11 @@ def instructions_for(taxonomy: Taxonomy) -> str:
 
 
 def messages_for(instructions: str, joke: str) -> list[dict[str, str]]:
-    """The joke goes in as it was typed, since punctuation can be the joke."""
+    """Return the chat for one joke. It goes in as it was typed, since punctuation can be the joke."""
     return [{"role": "system", "content": instructions}, {"role": "user", "content": joke}]
 
 
-def _entry(category: Category) -> str:
+def _entry(category: TaxonomyEntry) -> str:
     tags = "，".join(filter(None, [category.id, _GROUPS.get(category.group or "")]))
     example = f"\n  例：{category.example}" if category.example else ""
     return f"{category.name}（{tags}）：{category.definition}{example}"

@@ -3,8 +3,9 @@
 import json
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,9 @@ class BookValuesError(HumourkitError):
 
 
 @dataclass(frozen=True)
-class Category:
+class TaxonomyEntry:
+    """One category of a taxonomy: a mechanism, or a language bonus."""
+
     id: str
     name: str
     definition: str
@@ -37,23 +40,27 @@ class Category:
     group: str | None = None
     """`logical` or `imagistic`. A bonus has none."""
     g: float | None = None
+    """A mechanism's seconds of laughter in the formula."""
     y: float | None = None
+    """A bonus's multiplier in the formula."""
     english: str = ""
     example: str = ""
 
 
 @dataclass(frozen=True)
 class Taxonomy:
+    """The categories that jokes are labelled with, and the guidance that a model gets with them."""
+
     name: str
     origin: str
     """`reconstruction`, `book` or `custom`."""
-    mechanisms: tuple[Category, ...]
-    bonuses: tuple[Category, ...]
+    mechanisms: tuple[TaxonomyEntry, ...]
+    bonuses: tuple[TaxonomyEntry, ...]
     guidance: Mapping[str, str]
     path: Path = field(compare=False)
     toml: str = field(repr=False)
     human_labels: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
-    """For each public corpus and each of its labels, the categories that answer to it."""
+    """For some public corpora, the categories that answer to each label, in place of the manifest's."""
 
     @property
     def title(self) -> str:
@@ -62,11 +69,17 @@ class Taxonomy:
         return f"{self.name} (reconstruction)" if unsaid else self.name
 
     @property
-    def categories(self) -> tuple[Category, ...]:
+    def categories(self) -> tuple[TaxonomyEntry, ...]:
+        """The mechanisms, and then the bonuses."""
         return self.mechanisms + self.bonuses
 
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        """The ids of the mechanisms, and then of the bonuses."""
+        return tuple(category.id for category in self.categories)
+
     def difference(self, other: "Taxonomy") -> str | None:
-        """Why labels under the two mean different things. Examples, guidance and values do not count."""
+        """Return why labels under `other` mean something else, or None. Examples and values do not count."""
         if self.title != other.title:
             return f"one is {self.title} and the other {other.title}"
         ours, theirs = ({c.id: (c.name, c.group, c.definition) for c in t.categories} for t in (self, other))
@@ -74,7 +87,7 @@ class Taxonomy:
         return f"they differ on {', '.join(changed[:5])}" if changed else None
 
     def book_values(self) -> dict[str, float]:
-        """The book's G for each mechanism and y for each bonus. Raises unless they are the book's."""
+        """Return the book's G for each mechanism and y for each bonus. Raises unless they are the book's."""
         values = {c.id: c.g or c.y for c in self.categories}
         if self.origin != "book" or not all(values.values()):
             raise BookValuesError
@@ -82,7 +95,11 @@ class Taxonomy:
 
 
 def load_taxonomy(path: Taxonomy | Path | str | None = None) -> Taxonomy:
-    """The taxonomy in a file, or else the reconstruction. One that is already loaded stays as it is."""
+    """Return the taxonomy in a file, or by default the reconstruction. One that is loaded stays as it is.
+
+    >>> len(load_taxonomy().mechanisms), len(load_taxonomy().bonuses)
+    (10, 6)
+    """
     if isinstance(path, Taxonomy):
         return path
     if path == "book" and not Path(path).exists():
@@ -92,11 +109,12 @@ def load_taxonomy(path: Taxonomy | Path | str | None = None) -> Taxonomy:
 
 
 def parse_taxonomy(toml: str, path: Path) -> Taxonomy:
+    """Return the taxonomy in some TOML text. Errors name `path` as its file."""
     table = tomllib.loads(toml)
     if toml != RECONSTRUCTION.read_text(encoding="utf-8"):
         validate(table, path)
     mechanisms, bonuses = (
-        tuple(Category(**entry) for entry in table[key]) for key in ("mechanisms", "bonuses")
+        tuple(TaxonomyEntry(**entry) for entry in table[key]) for key in ("mechanisms", "bonuses")
     )
     return Taxonomy(
         table["name"],
@@ -111,6 +129,7 @@ def parse_taxonomy(toml: str, path: Path) -> Taxonomy:
 
 
 def validate(table: dict[str, Any], path: Path) -> None:
+    """Raise InputError, naming `path` and each problem, unless parsed TOML is a complete taxonomy."""
     import jsonschema
 
     schema = json.loads((DATA / "taxonomy.schema.json").read_text(encoding="utf-8"))
@@ -124,13 +143,7 @@ def validate(table: dict[str, Any], path: Path) -> None:
         entries = table["mechanisms"] + table["bonuses"]
         ids = [entry["id"] for entry in entries]
         problems += [f"the id {name!r} is used twice" for name in dict.fromkeys(ids) if ids.count(name) > 1]
-        problems += [
-            f"human_labels {source} {label} names {name!r}, which is not a category's id"
-            for source, labels in table.get("human_labels", {}).items()
-            for label, names in labels.items()
-            for name in names
-            if name not in ids
-        ]
+        problems += _mapping_problems(table.get("human_labels", {}), ids)
         if table["origin"] == "book":
             problems += [
                 f'{entry["id"]} has reconstructed fields, so origin cannot be "book"'
@@ -140,6 +153,22 @@ def validate(table: dict[str, Any], path: Path) -> None:
     if problems:
         more = f"; and {len(problems) - 5} more" if len(problems) > 5 else ""
         raise InputError(f"{path} is not a complete taxonomy: {'; '.join(problems[:5])}{more}.")
+
+
+def _mapping_problems(
+    mappings: Mapping[str, Mapping[str, Sequence[str]]], ids: Sequence[str]
+) -> Iterator[str]:
+    for corpus, mapping in mappings.items():
+        from humourkit.corpora.public.manifest import yardsticks  # Slow to load, and seldom needed.
+
+        if corpus not in (known := yardsticks()):
+            yield f"human_labels: {corpus!r} is not one of {', '.join(known)}"
+            continue
+        for label, names in mapping.items():
+            if label not in (labels := known[corpus].categories):
+                yield f"human_labels {corpus}: {label!r} is not one of {', '.join(labels)}"
+            for name in (name for name in names if name not in ids):
+                yield f"human_labels {corpus} {label} names {name!r}, which is not a category's id"
 
 
 def _place(path: list[str | int]) -> str:

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import NO_MECHANISM, Health, Validation
-from humourkit.labelling.runs.configuration import Labeller
 from humourkit.labelling.runs.raters import Coverage
-from humourkit.labelling.trust.references import CONTROLS
 from humourkit.labelling.trust.stability import Between, Comparison
 from humourkit.labelling.trust.validation import Accuracy, Threshold
 from humourkit.reports.plain import figure, interval, percent
@@ -36,23 +34,11 @@ SECTIONS = {
         "Where several people labelled a row, the majority counts, and a tie is left out.",
     ),
 }
-_SOURCES = {"cmhl": "CMHL", "ccl2018": "CCL2018", "chinesepun": "ChinesePun"}
-_CCL2018 = {"1": "谐音", "2": "谐义", "3": "反转"}
-_MADE_BY = {
-    Labeller.MODEL: "model-labelled",
-    Labeller.RULES: "rule-labelled",
-    Labeller.HUMAN: "human-labelled",
-    Labeller.ADJUDICATOR: "adjudicated (not blind)",
-}
-
-
-def made_by(labelled_by: str) -> str:
-    return _MADE_BY[Labeller(labelled_by.partition(":")[0])]
 
 
 def coverage(run: Coverage) -> str:
     left_out = f" Left out: {run.left_out:,} failed or pending." if run.left_out else ""
-    return f"{counted(run.texts, f'distinct {made_by(run.labelled_by)} text')} in {run.folder}.{left_out}"
+    return f"{counted(run.texts, f'distinct {run.made_by} text')} in {run.folder}.{left_out}"
 
 
 def early_warnings(health: Health) -> dict[str, str]:
@@ -90,8 +76,8 @@ def health_summary(health: Health) -> str:
     )
 
 
-def undetectable(names: tuple[str, ...]) -> str:
-    return f"The rules cannot detect {', '.join(names)}, so the absence of these means nothing."
+def not_assessed(names: tuple[str, ...]) -> str:
+    return f"The labeller cannot detect {', '.join(names)}, so these are not assessed."
 
 
 def comparison_size(comparison: Comparison) -> str:
@@ -109,22 +95,18 @@ def _ties(counts: Mapping[str, int]) -> Iterator[str]:
 def comparison_cautions(comparison: Comparison) -> Iterator[str]:
     labels = {"primary mechanism": comparison.primary, **comparison.labels}
     yield from _ties({name: found.unsettled for name, found in labels.items()})
+    if unseen := [f"{name} ({count:,})" for name, count in comparison.not_assessed.items()]:
+        yield f"Texts left out as not assessed by one side: {'; '.join(unseen)}."
     yield from withheld(("κ and α", found.cohen_kappa) for found in labels.values())
 
 
 def check_name(accuracy: Accuracy) -> str:
-    ours = " or ".join(accuracy.categories)
-    if accuracy.source == "people":
-        return ours
-    if accuracy.source == "chinesepun":
-        return f"{ours}, " + (f"control {CONTROLS[accuracy.control]}" if accuracy.control else "no control")
-    theirs = _CCL2018[accuracy.label] if accuracy.source == "ccl2018" else accuracy.label
-    return f"{ours}, {_SOURCES[accuracy.source]} {theirs}"
+    return accuracy.name
 
 
 def validation_cautions(validation: Validation) -> Iterator[str]:
-    if validation.undetectable:
-        yield undetectable(validation.undetectable)
+    if validation.not_assessed:
+        yield not_assessed(validation.not_assessed)
     if any(each.control is None for each in validation.puns):
         yield "The run has no control, so only recall is known. Label some of ccl2018/type into it."
     if all(each.auc is None for each in validation.checks):
@@ -143,6 +125,7 @@ def primary_accuracy(validation: Validation) -> Iterator[str]:
     if found := validation.primary:
         unsure = f" Left out: {found.unsure:,} that people were unsure of." if found.unsure else ""
         tied = f" Left out: {found.unsettled:,} unsettled, because the votes tie." if found.unsettled else ""
+        tied += f" Left out: {found.not_assessed:,} not assessed." if found.not_assessed else ""
         yield (
             f"The primary mechanism matches people's on {interval(found.agreement.pairwise)} of "
             f"{counted(found.rows, 'text')}, against {figure(found.agreement.pairwise_chance)} by chance. "

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from humourkit.corpora.table import counted
-from humourkit.reports.label_wording import made_by
 from humourkit.reports.plain import figure, interval, percent
 from humourkit.reports.withheld import withheld
 from humourkit.reports.wording import VERDICTS, agreement_figures
@@ -49,7 +48,7 @@ def side_of_zero(estimate: Interval) -> str:
 def provenance(study: Study) -> str:
     scorer = f" Formula: {study.scorer}." if study.scorer and study.scorer != study.taxonomy else ""
     who = study.labelled_by.partition(":")[2]
-    made = made_by(study.labelled_by).capitalize() + (f" by {who}" if who else "")
+    made = study.made_by.capitalize() + (f" by {who}" if who else "")
     return f"{made}, under the taxonomy {study.taxonomy}.{scorer}"
 
 
@@ -127,7 +126,7 @@ def weights_caption(task: TaskStudy) -> str:
 
 
 def weights_withheld(task: TaskStudy) -> Iterator[str]:
-    return withheld((weight.id, weight.weight) for weight in task.weights)
+    return withheld((weight.id, weight.weight) for weight in task.weights if weight.rows is not None)
 
 
 def claim_evidence(result: ClaimResult) -> str:
@@ -135,6 +134,11 @@ def claim_evidence(result: ClaimResult) -> str:
     higher, lower = " or ".join(claim.higher), " or ".join(claim.lower) or "the rest"
     sides = f"Compared {_side(higher, result.higher)} with {_side(lower, result.lower)}."
     both = f" Left out {counted(result.on_both_sides, 'row')} with both." if result.on_both_sides else ""
+    if result.verdict is ClaimVerdict.NOT_ASSESSED:
+        return f"The labeller does not assess {', '.join(result.not_assessed)}."
+    both += f" Not assessed, so on neither side: {', '.join(result.not_assessed)}." * bool(
+        result.not_assessed
+    )
     if result.verdict is ClaimVerdict.UNTESTABLE:
         fewest = counted(min(result.higher.families, result.lower.families), "family", "families")
         return f"{sides}{both} No interval: {result.difference.why_not}. The smaller side has {fewest}."

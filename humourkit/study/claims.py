@@ -12,7 +12,7 @@ import numpy as np
 from humourkit.arrays import Mask
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM
-from humourkit.labelling.consensus import PRIMARY, unsettled
+from humourkit.labelling.answers import PRIMARY
 from humourkit.measures.formula.values import flags_of
 from humourkit.prompts import Taxonomy
 from humourkit.settings import read_toml_text
@@ -36,12 +36,17 @@ _CLAIM = {
 }
 
 
+NOT_ASSESSED = Interval(None, None, None, "not assessed")
+
+
 class ClaimVerdict(StrEnum):
     SUPPORTED = "supported"
     CONTRADICTED = "contradicted"
     UNCONFIRMED = "unconfirmed"
     """The interval spans zero. That is not evidence of no effect."""
     UNTESTABLE = "untestable"
+    NOT_ASSESSED = "not assessed"
+    """The labeller judged none of the categories that one side names."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,8 @@ class ClaimResult:
     """These rows are left out."""
     difference: Interval
     """In mean grade, within each split."""
+    not_assessed: tuple[str, ...] = ()
+    """The categories that the claim names and the labeller did not judge."""
 
 
 def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim, ...]:
@@ -90,13 +97,22 @@ def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim,
 
 
 def judge_claim(claim: Claim, sample: Sample, design: StudyDesign) -> ClaimResult:
+    mechanisms = {mechanism.id for mechanism in sample.taxonomy.mechanisms}
+    named = [_ids(side, sample.taxonomy, claim.id) for side in (claim.higher, claim.lower) if side]
+    named = [ids | mechanisms if NO_MECHANISM in ids else ids for ids in named]
+    unseen = tuple(name for name in sample.not_assessed if any(name in ids for ids in named))
+    if any(ids and ids <= {*unseen, NO_MECHANISM} for ids in named):
+        empty = Side(0, 0, None)
+        return ClaimResult(claim, ClaimVerdict.NOT_ASSESSED, empty, empty, 0, NOT_ASSESSED, unseen)
     first = _holders(claim.higher, claim, sample)
     second = _holders(claim.lower, claim, sample) if claim.lower else ~first
-    settled = np.array([claim.by != "primary" or PRIMARY not in unsettled(a) for a in sample.answers])
+    settled = np.array([claim.by != "primary" or PRIMARY not in a.unknown for a in sample.answers])
     sides = first & ~second & settled, second & ~first & settled
     higher, lower = (_side(sample, rows) for rows in sides)
     difference = _difference(sample, sides, design)
-    return ClaimResult(claim, _verdict(difference), higher, lower, int(np.sum(first & second)), difference)
+    return ClaimResult(
+        claim, _verdict(difference), higher, lower, int(np.sum(first & second)), difference, unseen
+    )
 
 
 def _verdict(difference: Interval) -> ClaimVerdict:

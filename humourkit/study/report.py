@@ -15,6 +15,7 @@ from humourkit.labelling.runs.raters import joint_signature
 from humourkit.labelling.runs.records import as_run
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
 from humourkit.measures.formula import FormulaScorer, scorer_for
+from humourkit.measures.formula.gags import unassessed_notes
 from humourkit.measures.formula.values import MissingValuesError, TaxonomySource
 from humourkit.results import result
 from humourkit.signature import digest, sign
@@ -30,6 +31,7 @@ from humourkit.text import normaliser_name
 class Study:
     run: Path
     labelled_by: str
+    made_by: str
     taxonomy: str
     scorer: str | None
     """None if the taxonomy has no values for the formula."""
@@ -92,6 +94,7 @@ def run_study(
             continue
         agreement = grade_agreement(parts, sample.corpus, storage or Storage())
         studied.append(study_task(sample, parts, scorer, declared, agreement, design))
+        notes += [f"{sample.corpus.name}: {note}" for note in unassessed_notes(sample.not_assessed)]
         seen += [sample.fingerprint, repr(agreement)]
     if not studied:
         raise InputError(f"Nothing in {run.folder} can be studied.\n{reasons(left_out)}")
@@ -113,6 +116,7 @@ def run_study(
     return Study(
         run=run.folder,
         labelled_by=run.configuration.labelled_by,
+        made_by=run.configuration.made_by,
         taxonomy=run.taxonomy.title,
         scorer=scorer.title if scorer else None,
         reconstructed=bool(scorer and scorer.takes_largest),

@@ -17,7 +17,6 @@ from humourkit.corpora.table import counted
 from humourkit.errors import LabelKindError
 from humourkit.guards import funniness_grades
 from humourkit.labelling import Answer, Run
-from humourkit.labelling.consensus import unsettled_labels
 from humourkit.labelling.runs.records import LabelledRow, RunPart
 from humourkit.measures.formula.values import Flags, FormulaScorer, flags_of
 from humourkit.prompts import Taxonomy
@@ -101,6 +100,8 @@ class Sample:
     """How many other rows were left out, by what they lack."""
     parts: Sequence[RunPart] = ()
     """Each row's part. Empty when they all have the same."""
+    not_assessed: tuple[str, ...] = ()
+    """The categories that the labeller did not judge in these rows. They are neither yes nor no."""
 
     @property
     def fingerprint(self) -> str:
@@ -135,12 +136,12 @@ class Sample:
 
     @cached_property
     def flags(self) -> Flags:
-        return flags_of([answer.labels for answer in self.answers], self.taxonomy)
+        return flags_of([set(a.labels).difference(self.not_assessed) for a in self.answers], self.taxonomy)
 
     @cached_property
     def probabilities(self) -> Floats | None:
-        """None unless every row has one for every category, and they say more than the labels do."""
-        ids = [category.id for category in self.taxonomy.categories]
+        """None unless every row has one for every assessed category, and they say more than the labels do."""
+        ids = [name for name in self.taxonomy.ids if name not in self.not_assessed]
         table = np.array([[(a.probabilities or {}).get(name) for name in ids] for a in self.answers], float)
         return None if np.isnan(table).any() or np.isin(table, (0, 1)).all() else table
 
@@ -154,12 +155,18 @@ def sample_of(
 ) -> Sample:
     """Every model is tested on the same rows, so a row that lacks anything is left out for all."""
     kept, answers, lacking = [], [], Counter[str]()
+    # A labeller may assess less in one language than in another. The task's usual rows set the scope.
+    scopes = Counter(labelled.answer.not_assessed for labelled in rows if labelled.answer)
+    unseen = max(sorted(scopes), key=scopes.__getitem__, default=())
     for labelled in rows:
         row, answer = labelled.row, labelled.answer
         if answer is None or row.label is None or not further.cover(row):
             lacking["answer" if answer is None else "grade" if row.label is None else "score"] += 1
             continue
-        if unsettled_labels(answer):
+        if not set(answer.not_assessed).issubset(unseen):
+            lacking["assessment of the usual categories"] += 1
+            continue
+        if answer.has_tied_label:
             lacking["majority among the samples"] += 1
             continue
         if scorer:
@@ -175,7 +182,13 @@ def sample_of(
     taxonomy = scorer.taxonomy if scorer else run.taxonomy
     named = {part.name: part for part in parts}
     sample = Sample(
-        corpus_of(parts, kept), answers, taxonomy, scores, lacking, [named[row.part] for row in kept]
+        corpus_of(parts, kept),
+        answers,
+        taxonomy,
+        scores,
+        lacking,
+        [named[row.part] for row in kept],
+        tuple(name for name in taxonomy.ids if name in unseen),
     )
     if (families := count_families(sample.families) if kept else 0) < FEWEST_TO_STUDY:
         without = "".join(f" There is no {what} for {counted(n, 'row')}." for what, n in lacking.items())

@@ -11,7 +11,7 @@ from humourkit.labelling.runs.records import RunPart
 from humourkit.measures.formula import FormulaScorer
 from humourkit.stats import Interval
 from humourkit.stats.effects import effects
-from humourkit.study.claims import Claim, ClaimResult, judge_claim
+from humourkit.study.claims import NOT_ASSESSED, Claim, ClaimResult, judge_claim
 from humourkit.study.comparison import Difference, ModelResult, Sensitivity, compare_models
 from humourkit.study.design import StudyDesign, training_rows
 from humourkit.study.limits import GradeAgreement
@@ -24,7 +24,8 @@ class Weight:
     name: str
     group: str
     """`logical`, `imagistic` or `bonus`."""
-    rows: int
+    rows: int | None
+    """None if the category was not assessed."""
     weight: Interval
     """The change in grade when the category is present and the others stay. Rare ones get no interval."""
 
@@ -34,7 +35,12 @@ def category_weights(sample: Sample, rows: Mask, design: StudyDesign) -> tuple[W
     flags, columns = sample.flags[rows], (sample.grades[rows], sample.strata[rows], sample.families[rows])
     fitted = effects(flags, *columns, design.resamples, design.seed)
     return tuple(
-        Weight(category.id, category.name, category.group or "bonus", int(held.sum()), weight)
+        Weight(
+            category.id,
+            category.name,
+            category.group or "bonus",
+            *((None, NOT_ASSESSED) if category.id in sample.not_assessed else (int(held.sum()), weight)),
+        )
         for category, held, weight in zip(sample.taxonomy.categories, flags.T, fitted, strict=True)
     )
 
@@ -56,6 +62,8 @@ class TaskStudy:
     copies_left_out: int
     """Rows of a published training split that no model learns from, because a relative is scored."""
     without_mechanism: int
+    not_assessed: tuple[str, ...]
+    """The categories that the labeller did not judge, which no model, weight or claim uses."""
     rows_left_out: dict[str, int]
     """By what they lack."""
     models: tuple[ModelResult, ...]
@@ -92,6 +100,7 @@ def study_task(
         scored_parts=tuple(dict.fromkeys(sample.parts[at].name for at in np.flatnonzero(scored).tolist())),
         copies_left_out=int(np.sum(~scored & ~training)),
         without_mechanism=sum(not answer.mechanisms for answer in sample.answers),
+        not_assessed=sample.not_assessed,
         rows_left_out=dict(sample.lacking),
         models=comparison.models,
         differences=comparison.differences,

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from humourkit.corpora import as_selection
 from humourkit.labelling import Answer
+from humourkit.labelling.labellers import Configuration, Outcome, Question
 from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Configuration
-from humourkit.models import Reply
 from humourkit.prompts import load_taxonomy
 
 
@@ -32,8 +31,7 @@ def synthetic_run(
             for row, sample in ((part.row(i), s) for i in indices for s in range(1, samples + 1)):
                 if (key := (store.text_hash(row.text), sample)) not in done:
                     done.add(key)
-                    if given := answer(row, sample):
-                        run.add_answer(key, given, Reply("{}", "stop", None))
-                    else:
-                        run.add_failure(key, "a synthetic failure", None)
+                    given = answer(row, sample)
+                    failure = None if given else "a synthetic failure"
+                    run.add_outcomes([Outcome(Question(key, row.text), given, failure)])
     return folder

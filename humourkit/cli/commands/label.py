@@ -156,8 +156,11 @@ def serve(
 ) -> None:
     """Start vLLM for a preset. It serves on 127.0.0.1 until Ctrl-C."""
     from humourkit import models
+    from humourkit.labelling.labellers import LABELLERS
     from humourkit.settings import load_settings
 
+    if name in LABELLERS:
+        raise InputError(f"{name} needs no server. Use it directly: label run --model {name}")
     try:
         models.serve(models.find_preset(name, settings=load_settings()), vllm_args or ())
     except KeyboardInterrupt:

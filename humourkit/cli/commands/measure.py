@@ -53,9 +53,12 @@ class ModelPlace:
     dtype: Annotated[str | None, Option(help="float32, bfloat16 or float16. Default: float32.")] = None
 
     def choice(self, name: str | None) -> "ModelChoice":
+        from humourkit.labelling.labellers import LABELLERS
         from humourkit.measures import ModelChoice
         from humourkit.settings import load_settings
 
+        if name in LABELLERS and not self.base_url:
+            raise InputError(f"{name} gives labels, not probabilities of words. Name a language model.")
         if self.base_url and not name:
             raise InputError("With --base-url, give the server's name for the model with --model.")
         return ModelChoice(name or ModelChoice.name, **vars(self), settings=load_settings())

@@ -99,7 +99,6 @@ def validate(
 ) -> None:
     """How accurate a run is against people's labels. Thresholds are fitted to them too."""
     from humourkit.labelling import validate_run
-    from humourkit.labelling.trust.references import CONTROLS
     from humourkit.outputs import check_destination
     from humourkit.reports.terminal.trust import validation_view
 
@@ -109,7 +108,7 @@ def validate(
     result = validate_run(
         folder,
         against=against or (),
-        controls=control or tuple(CONTROLS),
+        controls=control or None,
         recall=recall,
         taxonomy=taxonomy,
         resamples=resamples,

@@ -1,1 +1,48 @@
-"""What turns texts into answers."""
+"""What turns texts into answers. Each kind is one file here, and one line in `LABELLERS`."""
+
+from pkgutil import resolve_name
+
+from humourkit.labelling.labellers.interface import (
+    Configuration,
+    Labeller,
+    LabellerChoice,
+    Outcome,
+    Pace,
+    Question,
+    Role,
+)
+
+__all__ = [
+    "LABELLERS",
+    "Configuration",
+    "Labeller",
+    "LabellerChoice",
+    "Outcome",
+    "Pace",
+    "Question",
+    "Role",
+    "open_labeller",
+]
+
+# A labeller's module is imported only when it is chosen, since some are slow to load.
+LABELLERS = {
+    "rules": f"{__name__}.rules:RulesLabeller",
+}
+_FOR_ANY_OTHER_NAME = f"{__name__}.chat:ChatLabeller"
+
+
+def open_labeller(choice: LabellerChoice | str) -> Labeller:
+    """Return the labeller that a name stands for. Nothing is loaded or asked until it labels.
+
+    Args:
+        choice: What `--model` takes, or a `LabellerChoice` with a taxonomy and other options. A name that is
+            not in `LABELLERS`, or that comes with a server's address, is a chat model's.
+
+    >>> (answer,) = open_labeller("rules").label(["早上喝碗汤，晚上吃块糖。"])
+    >>> answer.labels, answer.not_assessed
+    (('rhyme',), ('implication', 'polysemy', 'free_pun', 'resegmenting'))
+    """
+    choice = LabellerChoice(choice) if isinstance(choice, str) else choice
+    registered = None if choice.base_url else LABELLERS.get(choice.name)
+    labeller: Labeller = resolve_name(registered or _FOR_ANY_OTHER_NAME)(choice)
+    return labeller

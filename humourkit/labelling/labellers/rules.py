@@ -1,11 +1,13 @@
-"""The baseline to beat: patterns, word lists and pinyin. It answers like a model, with no probabilities."""
+"""The baseline to beat: cue words for the mechanisms, and pinyin for three of the bonuses.
 
-import json
+Tones are ignored, and each character has its commonest reading.
+"""
+
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,23 +15,69 @@ import pypinyin
 from pypinyin.phrases_dict import phrases_dict
 
 from humourkit.errors import InputError
-from humourkit.labelling.runs.configuration import Configuration, Labeller
-from humourkit.models import Reply, Request
-from humourkit.prompts import (
-    MECHANISM_PLACES,
-    MECHANISMS,
-    NO_MECHANISM_CODE,
-    Taxonomy,
-    answer_schema,
-    mechanism_codes,
-)
+from humourkit.labelling.answers import NO_MECHANISM, Answer, left_unassessed
+from humourkit.labelling.labellers.interface import Configuration, Labeller
+from humourkit.prompts import MECHANISM_PLACES, answer_schema
 from humourkit.text import simplified
 
-CLAUSE = re.compile(r"[\u4e00-\u9fff]+")
+# Raise this with any change to the logic, so that a run never mixes two versions' answers.
+_VERSION = 1
+_PATTERNS = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
+_CUES = {name: [re.compile(cue) for cue in cues] for name, cues in tomllib.loads(_PATTERNS).items()}
+_CLAUSE = re.compile(r"[\u4e00-\u9fff]+")
 _QUOTED = re.compile(r"""[“"‘'「『]([\u4e00-\u9fff]{2,4})[”"’'」』]""")
 # These sound like much else, and make pairs such as 他的 and 她的 that nobody hears as a pun.
 _PARTICLE = re.compile("[的地得了他她它是不一在吗嘛么啊呀吧呢着个]")
 _IDIOM, _LEAST_CLAUSE = 4, 4
+
+
+class RulesLabeller(Labeller):
+    """Labels Chinese with patterns, word lists and pinyin. It gives no probabilities."""
+
+    language = "Chinese"
+
+    @cached_property
+    def assesses(self) -> tuple[str, ...]:
+        """The mechanisms that have cue words, and the bonuses that can be heard."""
+        mechanisms = (mechanism.id for mechanism in self.taxonomy.mechanisms if mechanism.id in _CUES)
+        return (*mechanisms, *(bonus.id for bonus in self.taxonomy.bonuses if bonus.id in _BY_SOUND))
+
+    @cached_property
+    def configuration(self) -> Configuration:
+        """The rules' version and cue words. Raises InputError if they know no category of the taxonomy."""
+        if not self.assesses:
+            raise InputError(
+                f"The rules can detect no category of {self.taxonomy.title}. "
+                f"They know the ids {', '.join(_CUES | _BY_SOUND)}."
+            )
+        description = f"# Rules, version {_VERSION}, with pypinyin {pypinyin.__version__}\n{_PATTERNS}"
+        unseen = [name for name in self.taxonomy.ids if name not in self.assesses]
+        schema = {**answer_schema(self.taxonomy), "undetectable": unseen}
+        return Configuration("rules", description, schema, labeller="rules")
+
+    def reads(self, text: str) -> bool:
+        """Return whether a text has any Chinese."""
+        return bool(_CLAUSE.search(text))
+
+    def label(self, texts: Sequence[str]) -> list[Answer]:
+        """Return an answer for each text. Nothing is assessed in one that has no Chinese."""
+        unseen = left_unassessed(self.taxonomy, self.assesses)
+        unread = Answer(NO_MECHANISM, (), (), not_assessed=left_unassessed(self.taxonomy, ()))
+        return [self._answer(text, unseen) if self.reads(text) else unread for text in texts]
+
+    def _answer(self, text: str, unseen: tuple[str, ...]) -> Answer:
+        text = simplified(unicodedata.normalize("NFKC", text).replace("\0", " "))
+        ids = [mechanism.id for mechanism in self.taxonomy.mechanisms]
+        ends = [[found.end() for cue in _CUES.get(name, ()) for found in cue.finditer(text)] for name in ids]
+        # Mechanisms rank by their number of cues, and then by how near the punchline the last one is.
+        cued = sorted(((len(own), max(own), at) for at, own in enumerate(ends) if own), reverse=True)
+        places = [at for *_, at in cued[:MECHANISM_PLACES]]
+        return Answer(
+            primary=ids[places[0]] if places else NO_MECHANISM,
+            further=tuple(ids[at] for at in sorted(places[1:])),
+            bonuses=tuple(b.id for b in self.taxonomy.bonuses if b.id in _BY_SOUND and _BY_SOUND[b.id](text)),
+            not_assessed=unseen,
+        )
 
 
 @cache
@@ -66,9 +114,9 @@ def _respelt(word: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def has_altered_idiom(text: str) -> bool:
+def _has_altered_idiom(text: str) -> bool:
     known = _words_by_sound()
-    for clause in CLAUSE.findall(text):
+    for clause in _CLAUSE.findall(text):
         heard = clause.translate(_SYLLABLES)
         places = (at for at in range(len(clause) - _IDIOM + 1) if heard[at : at + _IDIOM] in known)
         if any(_respelt(clause[at : at + _IDIOM]) for at in places):
@@ -76,66 +124,26 @@ def has_altered_idiom(text: str) -> bool:
     return False
 
 
-def has_homophone(text: str) -> bool:
+def _has_homophone(text: str) -> bool:
     """Two spellings of one two-syllable sound, a respelt idiom, or a respelt word in quotation marks."""
-    runs = [run for clause in CLAUSE.findall(text) for run in _PARTICLE.split(clause)]
+    runs = [run for clause in _CLAUSE.findall(text) for run in _PARTICLE.split(clause)]
     words = {word for run in runs for word in pairwise(run)}
     twice = len({heard for run in runs for heard in pairwise(run.translate(_SYLLABLES))}) < len(words)
-    return twice or has_altered_idiom(text) or any(map(_respelt, _QUOTED.findall(text)))
+    return twice or _has_altered_idiom(text) or any(map(_respelt, _QUOTED.findall(text)))
 
 
-def has_rhyme(text: str) -> bool:
+def _has_rhyme(text: str) -> bool:
     """Neighbouring clauses of one length, whose last characters differ and rhyme."""
     return any(
         len(a) == len(b) >= _LEAST_CLAUSE
         and a[-1] != b[-1]
         and _sound(a[-1], pypinyin.Style.FINALS) == _sound(b[-1], pypinyin.Style.FINALS)
-        for a, b in pairwise(CLAUSE.findall(text))
+        for a, b in pairwise(_CLAUSE.findall(text))
     )
 
 
-_PATTERNS = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-_CUES = {name: [re.compile(cue) for cue in cues] for name, cues in tomllib.loads(_PATTERNS).items()}
 _BY_SOUND: dict[str, Callable[[str], bool]] = {
-    "homophone": has_homophone,
-    "altered_idiom": has_altered_idiom,
-    "rhyme": has_rhyme,
+    "homophone": _has_homophone,
+    "altered_idiom": _has_altered_idiom,
+    "rhyme": _has_rhyme,
 }
-# Raise this with any change to the logic, so that a run never mixes two versions' answers.
-_VERSION = 1
-
-
-def rules_configuration(taxonomy: Taxonomy) -> Configuration:
-    undetectable = [mechanism.id for mechanism in taxonomy.mechanisms if mechanism.id not in _CUES]
-    undetectable += [bonus.id for bonus in taxonomy.bonuses if bonus.id not in _BY_SOUND]
-    if len(undetectable) == len(taxonomy.categories):
-        raise InputError(
-            f"The rules can detect no category of {taxonomy.title}. "
-            f"They know the ids {', '.join(_CUES | _BY_SOUND)}."
-        )
-    description = f"# Rules, version {_VERSION}, with pypinyin {pypinyin.__version__}\n{_PATTERNS}"
-    schema = {**answer_schema(taxonomy), "undetectable": undetectable}
-    return Configuration("rules", description, schema, {}, Labeller.RULES)
-
-
-class RulesEngine:
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        self._taxonomy = taxonomy
-        self._codes = mechanism_codes(taxonomy)
-
-    async def answer(self, request: Request) -> Reply:
-        text = simplified(unicodedata.normalize("NFKC", request.messages[-1]["content"]).replace("\0", " "))
-        ends = {
-            name: [found.end() for cue in cues for found in cue.finditer(text)]
-            for name, cues in _CUES.items()
-        }
-        # Mechanisms rank by their number of cues, and then by how near the punchline the last one is.
-        cued = [
-            (len(ends[name]), max(ends[name]), code) for code, name in self._codes.items() if ends.get(name)
-        ]
-        codes = [code for *_, code in sorted(cued, reverse=True)] + [NO_MECHANISM_CODE] * MECHANISM_PLACES
-        bonuses = {b.id: b.id in _BY_SOUND and _BY_SOUND[b.id](text) for b in self._taxonomy.bonuses}
-        return Reply(json.dumps({**bonuses, MECHANISMS: codes[:MECHANISM_PLACES]}), "stop", None)
-
-    async def close(self) -> None:
-        pass

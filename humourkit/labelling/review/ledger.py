@@ -8,16 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from humourkit.errors import InputError
-from humourkit.labelling.answers import Answer
-from humourkit.labelling.consensus import disagreement
+from humourkit.labelling.answers import Answer, disagreement
+from humourkit.labelling.labellers import Configuration, Role
 from humourkit.labelling.review import rulings
 from humourkit.labelling.review.form import answer_from, fields_of
 from humourkit.labelling.review.rulings import Others, Standing, Watcher, gist_of
 from humourkit.labelling.review.sample import first_of_each_family
 from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Configuration, Labeller
 from humourkit.labelling.runs.records import Run, open_run
-from humourkit.models import Reply
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
 
@@ -69,7 +67,7 @@ class Ledger:
     def __init__(self, run: store.Store, opened: Run) -> None:
         self.run, self.opened = run, opened
         self.configuration, self.taxonomy = opened.configuration, opened.taxonomy
-        self.blind = self.configuration.labeller == Labeller.HUMAN
+        self.blind = self.configuration.labeller == Role.HUMAN
         self._database, self._watcher, self._backlog = run.database, Watcher(opened), Backlog()
         self._asked: list[Showing] | None = None
         self._standing: Standing | None = None
@@ -156,7 +154,7 @@ class Ledger:
                     [*showing.key, showing.revision + 1, json.dumps(fields_of(answer)), source],
                 )
                 database.execute("DELETE FROM answers WHERE hash = ? AND sample = ?", showing.key)
-                self.run.stage_answer(showing.key, answer, Reply("", None, None))
+                self.run.stage_answer(showing.key, answer)
                 saved[showing.key] = replace(showing, answer=answer, revision=showing.revision + 1)
         if self._asked:
             self._asked = [saved.get(showing.key, showing) for showing in self._asked]

@@ -14,12 +14,12 @@ from humourkit.corpora.corpus import drawing_order
 from humourkit.corpora.loader import Corpora
 from humourkit.corpora.table import counted, unique_names
 from humourkit.errors import InputError
+from humourkit.labelling.labellers import Configuration, Role
 from humourkit.labelling.review import ledger, rulings
 from humourkit.labelling.review.form import form_schema
 from humourkit.labelling.review.sample import first_of_each_family, with_repeats
 from humourkit.labelling.review.summary import Review, open_review
 from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Configuration, Labeller
 from humourkit.labelling.runs.raters import Runs, open_runs
 from humourkit.labelling.runs.records import Run, RunPart, open_run
 from humourkit.prompts import Taxonomy, load_taxonomy
@@ -61,7 +61,7 @@ def prepare_review(
         raise InputError("--sample must be at least 1, and --repeats at least 0.")
     selection = as_selection(corpora)
     parts, notes = selection.parts, list(selection.notes)
-    run = PersonalRun(annotator, Labeller.HUMAN, seed, load_taxonomy(taxonomy), parts, out)
+    run = PersonalRun(annotator, Role.HUMAN, seed, load_taxonomy(taxonomy), parts, out)
     if (
         taxonomy is not None
     ):  # Otherwise a later release may ship other definitions, and the run keeps its own.
@@ -137,7 +137,7 @@ def prepare_adjudication(
         raise InputError("--sample must be at least 1.")
     annotator = checked_name(annotator)
     # The second time, a pattern such as runs/* also names the run that the first time made.
-    own = (Labeller.ADJUDICATOR, annotator)
+    own = (Role.ADJUDICATOR, annotator)
     named = [run for run in open_runs(runs) if (run.configuration.labeller, run.configuration.model) != own]
     compared = sorted(open_runs(named), key=lambda run: run.folder.resolve())
     folders = [run.folder.resolve().name for run in compared]
@@ -154,7 +154,7 @@ def prepare_adjudication(
             "No row has two answers to compare. Name runs that share rows, or one made with --samples."
         )
     parts = selection.parts if selection else compared[0].parts
-    run = PersonalRun(annotator, Labeller.ADJUDICATOR, seed, compared[0].taxonomy, parts, out, folders)
+    run = PersonalRun(annotator, Role.ADJUDICATOR, seed, compared[0].taxonomy, parts, out, folders)
     queued = ledger.showings_in(run.folder)
     if queued and not any(turn.others.keys() <= answers.get(turn.text, {}).keys() for turn in queued):
         raise run.mixed("an adjudication of other runs")
@@ -224,7 +224,7 @@ class PersonalRun:
         if (theirs.by_person, theirs.model) != (True, ours.model):
             return f"the labels of {theirs.labelled_by}"
         if theirs.labeller != ours.labeller:
-            return "blind labels" if theirs.labeller == Labeller.HUMAN else "labels that are not blind"
+            return "blind labels" if theirs.labeller == Role.HUMAN else "labels that are not blind"
         if theirs.sampling != ours.sampling:
             return f"a sample drawn with --seed {theirs.sampling.get('seed')}"
         if not ledger.holds_review(run.folder) and any(record.answer for record in run.records()):

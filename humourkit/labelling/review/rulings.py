@@ -19,11 +19,11 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.errors import InputError
-from humourkit.labelling.consensus import PRIMARY, unsettled
+from humourkit.labelling.answers import PRIMARY
+from humourkit.labelling.labellers import Role
 from humourkit.labelling.review.form import fields_of
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.calibration import Calibration
-from humourkit.labelling.runs.configuration import Labeller
 from humourkit.labelling.runs.records import Run, open_run
 
 # Other runs' answers to one joke as an adjudicator sees them, by the name of each. Empty in a blind review.
@@ -39,7 +39,7 @@ def answers_of(name: str, run: Run, alone: bool) -> dict[str, Others]:
     for labelled in run.rows():
         if not labelled.answer:
             continue
-        if alone or PRIMARY in unsettled(labelled.answer):
+        if alone or PRIMARY in labelled.answer.unknown:
             samples = enumerate(labelled.answers, 1)
             answers[labelled.row.text] = {f"{name} #{n}": fields_of(answer) for n, answer in samples}
         else:
@@ -64,7 +64,7 @@ def still_to_see_blind(sources: Iterable[Run], annotator: str) -> set[str]:
     """Return the texts left in the annotator's own blind run, which seeing other answers would spoil."""
     texts: set[str] = set()
     for run in sources:
-        if (run.configuration.labeller, run.configuration.model) == (Labeller.HUMAN, annotator):
+        if (run.configuration.labeller, run.configuration.model) == (Role.HUMAN, annotator):
             with store.reading(run.folder) as own:
                 if own.has_table("review_queue"):
                     query = (
@@ -274,7 +274,7 @@ def _answered(run: Run) -> set[str]:
 
 def _stamp_of(run: Run) -> Hashable:
     """Changes whenever the run's answers may have, and takes far less time than reading them."""
-    if run.configuration.labeller == Labeller.ADJUDICATOR:
+    if run.configuration.labeller == Role.ADJUDICATOR:
         return object()  # Its answers depend on further runs.
     with store.reading(run.folder) as opened:
         # While a run is being written to, its file's time stands still.

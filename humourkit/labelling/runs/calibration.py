@@ -8,7 +8,7 @@ from pathlib import Path
 from humourkit.corpora.files import decode, read_bytes
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.labelling.runs.configuration import Configuration
+from humourkit.labelling.labellers import Configuration
 from humourkit.outputs import check_destination, whole_file
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
@@ -21,6 +21,8 @@ _HARMLESS = ("seed", "max_tokens")
 
 @result
 class Calibration:
+    """Thresholds for one model and prompt, from `validate_run` or `load_calibration`."""
+
     model: str
     question: str
     """A digest of the prompt and schema. Thresholds mean nothing for another."""
@@ -34,9 +36,11 @@ class Calibration:
 
     @property
     def identity(self) -> str:
+        """A digest of the thresholds."""
         return digest(json.dumps(self.thresholds, sort_keys=True))[:12]
 
     def check_fits(self, configuration: Configuration, taxonomy: Taxonomy) -> None:
+        """Raise InputError unless the thresholds apply to a run with this configuration and taxonomy."""
         if (self.model, self.question) != (configuration.model, configuration.question):
             other = "another prompt" if self.model == configuration.model else f"another model, {self.model}"
             raise InputError(
@@ -56,18 +60,22 @@ class Calibration:
                 "probabilities, so its thresholds do not apply. "
                 "Fit one with `label validate --save-calibration`."
             )
-        if unknown := self.thresholds.keys() - {category.id for category in taxonomy.categories}:
+        if unknown := self.thresholds.keys() - set(taxonomy.ids):
             raise InputError(f"The calibration names {min(unknown)!r}, which is not in the run's taxonomy.")
 
     def applied_to(self, answer: Answer, taxonomy: Taxonomy) -> Answer:
-        """The primary mechanism stays if it is still present. Otherwise the likeliest one left takes over."""
+        """Return an answer with its labels set by the thresholds.
+
+        The primary mechanism stays if it is still present. Otherwise the likeliest one left takes over.
+        """
         given = answer.probabilities or {}
-        if lacking := self.thresholds.keys() - given.keys():
+        thresholds = {name: at for name, at in self.thresholds.items() if name not in answer.not_assessed}
+        if lacking := thresholds.keys() - given.keys():
             raise InputError(
                 f"An answer in this run has no probability for {min(lacking)}, so it cannot be calibrated."
             )
-        present = {name for name in answer.labels if name not in self.thresholds}
-        present |= {name for name, threshold in self.thresholds.items() if given[name] >= threshold}
+        present = {name for name in answer.labels if name not in thresholds}
+        present |= {name for name, threshold in thresholds.items() if given[name] >= threshold}
         mechanisms = [mechanism.id for mechanism in taxonomy.mechanisms if mechanism.id in present]
         likelihood = answer.primary_probabilities or given
         primary = max(
@@ -83,6 +91,7 @@ class Calibration:
         )
 
     def save(self, out: Path | str, *, overwrite: bool = False) -> None:
+        """Write the calibration to the JSON file `out`."""
         if not self.thresholds:
             raise InputError("No threshold could be fitted, so there is no calibration to save.")
         check_destination(Path(out), inputs=self.inputs, overwrite=overwrite)
@@ -93,12 +102,13 @@ class Calibration:
 
 
 def conditions_of(configuration: Configuration) -> dict[str, object]:
-    """All that moves a run's probabilities, besides its model and its question."""
+    """Return all in a configuration that moves its probabilities, besides the model and the question."""
     sampling = {name: value for name, value in configuration.sampling.items() if name not in _HARMLESS}
     return {"labeller": str(configuration.labeller), "precision": configuration.precision, **sampling}
 
 
 def load_calibration(path: Path | str) -> Calibration:
+    """Return the calibration in a file that `Calibration.save` wrote."""
     text = decode(read_bytes(Path(path)), None, str(path))[0]
     try:
         document = json.loads(text)

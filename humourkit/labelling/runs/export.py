@@ -1,4 +1,4 @@
-"""Every answer of a run, as a table."""
+"""Labels as a table in a file: every answer of one run, or the consensus of several."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 from humourkit.corpora.writer import check_output, write_rows
 from humourkit.errors import InputError
-from humourkit.labelling.consensus import PRIMARY, disagreement, majority_of, unsettled
+from humourkit.labelling.answers import PRIMARY, disagreement, majority_of
 from humourkit.labelling.runs.calibration import Calibration
 from humourkit.labelling.runs.raters import Runs, common_texts, joint_signature, raters_of
 from humourkit.labelling.runs.records import ROW_COLUMNS, answer_cells, answer_columns, open_run, row_cells
@@ -17,11 +17,14 @@ from humourkit.signature import sign
 
 @result
 class Export:
+    """What `export_run` wrote, with its records counted by status."""
+
     out: Path
     labelled: int
     failed: int
     pending: int
     labelled_by: str
+    made_by: str
     taxonomy: str
     calibrated: tuple[str, ...]
     """The categories whose labels come from a threshold."""
@@ -36,7 +39,17 @@ def export_run(
     calibration: Calibration | Path | str | None = None,
     overwrite: bool = False,
 ) -> Export:
-    """Write one record for each row and sample. A row without an answer has a status and no labels."""
+    """Write one record for each row and sample. A row without an answer has a status and no labels.
+
+    Args:
+        folder: The run's folder.
+        out: The file to write, whose ending chooses CSV, TSV, JSON, JSONL, Parquet or xlsx.
+        calibration: Thresholds, or their file, to set the labels by.
+        overwrite: Replace `out` if it exists. An input of the run is never replaced.
+
+    Returns:
+        How many records were written, and any notes.
+    """
     run, statuses = open_run(folder, calibration=calibration), Counter[str]()
     check_output(Path(out), inputs=run.files, overwrite=overwrite)
 
@@ -50,6 +63,7 @@ def export_run(
         Path(out),
         *(statuses["labelled"], statuses["failed"], statuses["pending"]),
         labelled_by=run.configuration.labelled_by,
+        made_by=run.configuration.made_by,
         taxonomy=run.taxonomy.title,
         calibrated=tuple(run.calibration.thresholds if run.calibration else ()),
         notes=tuple(notes),
@@ -62,6 +76,8 @@ _SUPPORT = "votes", "primary_votes", "disagreement", "labelled_by", "taxonomy", 
 
 @result
 class ConsensusExport:
+    """What `export_consensus` wrote."""
+
     out: Path
     rows: int
     unsettled: int
@@ -73,9 +89,10 @@ class ConsensusExport:
 
 
 def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) -> ConsensusExport:
-    """Write one record for each row that every run labelled, whatever the order of `runs`.
+    """Write the consensus of `runs` to the file `out`, for each row that they all labelled.
 
     Each run has one vote, and a lone run's samples have one each. A ruling overrules all but unanimity.
+    It returns how many rows were written, tied or left out.
     """
     raters = raters_of(runs)
     check_output(
@@ -94,24 +111,19 @@ def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) ->
                 continue
             votes = [voter.answer(text) for voter in voters] if len(voters) > 1 else list(labelled.answers)
             # The adjudicator may have compared other runs, or other answers, than these.
-            unanimous = len(votes) > 1 and not disagreement(votes) and not any(map(unsettled, votes))
+            unanimous = len(votes) > 1 and not disagreement(votes) and not any(v.unsettled for v in votes)
             deciding = [judge for judge in judges if text in judge.rows and not unanimous] or voters
-            answer = majority_of([rater.vote(text) for rater in deciding], taxonomy)
-            cells, tied = answer_cells(answer, taxonomy), unsettled(answer)
-            if PRIMARY in tied:
-                cells[:2] = None, None
-            agreeing = [vote.primary == answer.primary for vote in votes if PRIMARY not in unsettled(vote)]
+            answer = majority_of([rater.answer(text) for rater in deciding], taxonomy)
+            tied = answer.unsettled
+            agreeing = [vote.primary == answer.primary for vote in votes if PRIMARY not in vote.unknown]
             tally[bool(tied)] += 1
             yield [
                 *row_cells(labelled.row, labelled.label_kind),
-                *cells,
+                *answer_cells(answer, taxonomy),
                 *(len(votes), 0 if PRIMARY in tied else sum(agreeing), disagreement(votes)),
                 " + ".join(rater.run.configuration.labelled_by for rater in deciding),
-                *(
-                    taxonomy.title,
-                    signature,
-                    " ".join("primary" if name == PRIMARY else name for name in tied),
-                ),
+                *(taxonomy.title, signature),
+                " ".join("primary" if name == PRIMARY else name for name in tied),
             ]
 
     notes = write_rows([*ROW_COLUMNS, *answer_columns(taxonomy), *_SUPPORT], rows(), Path(out))

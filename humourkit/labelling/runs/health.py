@@ -1,40 +1,42 @@
 """Whether a run's labels are spread widely enough to say anything. This needs no human labels."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from humourkit.arrays import Mask
-from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.labelling.consensus import unsettled
+from humourkit.labelling.answers import NO_MECHANISM, PRIMARY, Answer, never_assessed
 from humourkit.labelling.runs.raters import families_by_text
 from humourkit.labelling.runs.records import Run, as_run
 from humourkit.prompts import Taxonomy
+from humourkit.results import result
 from humourkit.stats import FEWEST_FAMILIES, Interval, rate_interval
 
 OVERUSED_SHARE = 0.5
 
 
-@dataclass(frozen=True)
+@result
 class Health:
+    """How often a run uses each label. A row is left out of a label's figures where that label is unknown."""
+
     rows: int
     families: int
     unsettled: int
-    """Rows whose samples tie on a label. Each is left out of that label's share."""
+    """Rows whose samples tie on a label."""
     left_out: int
     """Rows that have no answer."""
     counts: Mapping[str, int]
-    """For each category, the rows that have it."""
+    """For each category that was assessed, the rows that have it."""
     shares: Mapping[str, Interval]
-    """For each category and for `none`, its share with each joke family counting once."""
+    """For each of those and for `none`, its share with each joke family counting once."""
     overused: tuple[str, ...]
     """Labels on over half of the joke families, beyond sampling error."""
     unused: tuple[str, ...]
-    undetectable: tuple[str, ...]
-    """Categories that the rules cannot find. They are not counted as unused."""
+    not_assessed: tuple[str, ...]
+    """Categories that the labeller judged on no row. They have no count or share, and are not unused."""
     no_mechanism: int
+    """Rows with none of the mechanisms that were assessed."""
     mostly_no_mechanism: bool
     purely_imagistic: int
     purely_logical: int
@@ -42,70 +44,59 @@ class Health:
     """Whether each of those two groups has enough joke families to compare their funniness."""
 
 
-class HealthTally:
-    def __init__(self, taxonomy: Taxonomy, undetectable: Collection[str] = ()) -> None:
-        self._groups = {category.id: category.group for category in taxonomy.categories}
-        self._undetectable = tuple(undetectable)
-        self._texts: list[str] = []
-        self._patterns: dict[tuple[tuple[str, ...], tuple[str, ...]], int] = {}
-        self._pattern_of: list[int] = []
-        self._left_out = 0
-
-    def add(self, answer: Answer | None, text: str) -> None:
-        if answer is None:
-            self._left_out += 1
-            return
-        self._texts.append(text)
-        self._pattern_of.append(
-            self._patterns.setdefault((answer.labels, unsettled(answer)), len(self._patterns))
-        )
-
-    def health(self) -> Health:
-        family = families_by_text(self._texts)
-        families = np.array([family[text] for text in self._texts])
-        has = {name: self._rows(name in labels for labels, _ in self._patterns) for name in self._groups}
-        tied = {name: self._rows(name in names for _, names in self._patterns) for name in self._groups}
-        nothing = np.zeros(len(families), bool)
-        logical, imagistic, undecided = (
-            np.any(
-                [nothing, *(rows[name] for name, group in self._groups.items() if group in wanted)], axis=0
-            )
-            for rows, wanted in ((has, ["logical"]), (has, ["imagistic"]), (tied, ["logical", "imagistic"]))
-        )
-        tied[NO_MECHANISM] = undecided & ~logical & ~imagistic
-        has[NO_MECHANISM] = ~undecided & ~logical & ~imagistic
-        shares = {name: rate_interval(has[name][~tied[name]], families[~tied[name]]) for name in has}
-        common = [name for name, share in shares.items() if (share.low or 0) > OVERUSED_SHARE]
-        pure = imagistic & ~logical & ~undecided, logical & ~imagistic & ~undecided
-        return Health(
-            rows=len(families),
-            families=len(np.unique(families)),
-            unsettled=int(np.any(list(tied.values()), axis=0).sum()),
-            left_out=self._left_out,
-            counts={name: int(has[name].sum()) for name in self._groups},
-            shares=shares,
-            overused=tuple(name for name in common if name != NO_MECHANISM),
-            unused=tuple(
-                name
-                for name in self._groups
-                if not (has[name] | tied[name]).any() and name not in self._undetectable
-            ),
-            undetectable=self._undetectable,
-            no_mechanism=int(has[NO_MECHANISM].sum()),
-            mostly_no_mechanism=NO_MECHANISM in common,
-            purely_imagistic=int(pure[0].sum()),
-            purely_logical=int(pure[1].sum()),
-            c1_testable=min(len(np.unique(families[rows])) for rows in pure) >= FEWEST_FAMILIES,
-        )
-
-    def _rows(self, by_pattern: Iterable[bool]) -> Mask:
-        return np.array(list(by_pattern), bool)[self._pattern_of]
-
-
 def label_health(run: Run | Path | str) -> Health:
-    """Over every row of the run, each with its samples' consensus."""
+    """Return the label health of a run or a run's folder. Each row counts with its samples' consensus."""
     run = as_run(run)
-    tally = HealthTally(run.taxonomy, run.configuration.undetectable)
-    for row in run.rows():
-        tally.add(row.answer, row.row.text)
-    return tally.health()
+    return health_of(((row.row.text, row.answer) for row in run.rows()), run.taxonomy)
+
+
+def health_of(labelled: Iterable[tuple[str, Answer | None]], taxonomy: Taxonomy) -> Health:
+    """Return the label health of texts, each given with its answer or None."""
+    # Few answers differ in their labels, so one of each sort is kept, and not every row's probabilities.
+    sorts: dict[tuple[tuple[str, ...], ...], tuple[int, Answer]] = {}
+    texts, sort_of, left_out = [], [], 0
+    for text, answer in labelled:
+        if answer is None:
+            left_out += 1
+            continue
+        texts.append(text)
+        sort = answer.labels, answer.unsettled, answer.not_assessed
+        sort_of.append(sorts.setdefault(sort, (len(sorts), answer))[0])
+    answers, places = [answer for _, answer in sorts.values()], np.array(sort_of, int)
+
+    def listing(attribute: str, *names: str) -> Mask:
+        """The rows whose answer has any of these names in that attribute."""
+        listed = np.array([not set(names).isdisjoint(getattr(a, attribute)) for a in answers], bool)
+        return listed.take(places)
+
+    family = families_by_text(texts)
+    families, unseen = np.array([family[text] for text in texts]), never_assessed(answers, taxonomy)
+    assessed = [name for name in taxonomy.ids if name not in unseen]
+    has, unknown = ({name: listing(held, name) for name in assessed} for held in ("labels", "unknown"))
+    logical, imagistic = (
+        listing("labels", *(m.id for m in taxonomy.mechanisms if m.group == group))
+        for group in ("logical", "imagistic")
+    )
+    undecided = listing("unsettled", *(m.id for m in taxonomy.mechanisms)) | listing("not_assessed", PRIMARY)
+    bare = ~logical & ~imagistic
+    has[NO_MECHANISM], unknown[NO_MECHANISM] = bare & ~undecided, bare & undecided
+    shares = {name: rate_interval(has[name][~unknown[name]], families[~unknown[name]]) for name in has}
+    common = [name for name, share in shares.items() if (share.low or 0) > OVERUSED_SHARE]
+    pure = imagistic & ~logical & ~undecided, logical & ~imagistic & ~undecided
+    used = {name for answer in answers for name in (*answer.labels, *answer.unsettled)}
+    return Health(
+        rows=len(families),
+        families=len(np.unique(families)),
+        unsettled=int(listing("unsettled", *assessed).sum()),
+        left_out=left_out,
+        counts={name: int(has[name].sum()) for name in assessed},
+        shares=shares,
+        overused=tuple(name for name in common if name != NO_MECHANISM),
+        unused=tuple(name for name in assessed if name not in used),
+        not_assessed=unseen,
+        no_mechanism=int(has[NO_MECHANISM].sum()),
+        mostly_no_mechanism=NO_MECHANISM in common,
+        purely_imagistic=int(pure[0].sum()),
+        purely_logical=int(pure[1].sum()),
+        c1_testable=min(len(np.unique(families[rows])) for rows in pure) >= FEWEST_FAMILIES,
+    )

@@ -20,7 +20,7 @@ _PROBES, _OPENING = 50, 8
 
 
 def files_of(folder: Path) -> list[Path]:
-    """A run's database, and every place where its corpora and taxonomy may lie."""
+    """Return the database of the run in a folder, and every place where its corpora and taxonomy may lie."""
     with store.reading(folder) as run:
         typed = [Path(name) for (name,) in run.database.execute("SELECT name FROM parts")]
         places = [place for origin in run.origins() for place in origin["places"]]

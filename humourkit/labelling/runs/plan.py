@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from humourkit.corpora import Missing, Selection, as_selection, fingerprint_of
 from humourkit.corpora.corpus import drawn_rows
 from humourkit.corpora.loader import Corpora
 from humourkit.errors import InputError
-from humourkit.guards import LeakError, check_leakage, evaluated_corpora, prompts_of
+from humourkit.guards import LeakError, Prompt, check_leakage, evaluated_corpora
+from humourkit.labelling.labellers import Configuration, Labeller, LabellerChoice, open_labeller
 from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Configuration
-from humourkit.models import Endpoint, Preset, Sampling, find_preset, locate
-from humourkit.prompts import Taxonomy, answer_schema, instructions_for, load_taxonomy, messages_for
+from humourkit.models import Preset
+from humourkit.prompts import Taxonomy, load_taxonomy
 from humourkit.results import result
 from humourkit.settings import Settings, load_settings
 from humourkit.signature import digest
@@ -24,8 +24,10 @@ SAMPLING_TEMPERATURE = 0.7
 
 @result
 class Preview:
+    """What a dry run shows: the first request, and the work that is left."""
+
     messages: list[dict[str, str]]
-    """The first request's, exactly."""
+    """Exactly what a chat model would be sent first. Any other labeller is sent none."""
     configuration: Configuration
     taxonomy: str
     rows: int
@@ -38,28 +40,40 @@ class Preview:
 
 @result
 class Plan:
+    """A run that is ready for `run_labelling`: which rows, by which labeller, into which folder."""
+
     selection: Selection
     rows: tuple[Sequence[int], ...]
     """For each part, the indices of the rows to label."""
     empty_rows: int
     unread_rows: int
-    """Rows with no Chinese, which the rules leave out."""
+    """Rows that are left out because the labeller cannot read them."""
     texts: Mapping[str, str]
     """Each distinct text, by its hash."""
     samples: int
-    taxonomy: Taxonomy
-    configuration: Configuration
-    endpoint: Endpoint
+    labeller: Labeller
     folder: Path
     stored: int
     """How many of the requests the folder has answers to."""
 
     @property
+    def taxonomy(self) -> Taxonomy:
+        """The categories that the rows are labelled with."""
+        return self.labeller.taxonomy
+
+    @property
+    def configuration(self) -> Configuration:
+        """All that can change an answer."""
+        return self.labeller.configuration
+
+    @property
     def requests(self) -> int:
+        """How many answers the run needs: one for each distinct text and sample."""
         return len(self.texts) * self.samples
 
     @property
     def signature(self) -> str:
+        """The signature of what is asked, since there are no answers yet."""
         return self.configuration.signature(
             fingerprint_of(self.selection.parts), self.taxonomy.title, asked=self.identity
         )
@@ -70,20 +84,15 @@ class Plan:
         return digest(repr((self.configuration.identity, list(map(sorted, self.rows)), self.samples)))[:12]
 
     def preview(self) -> Preview:
-        messages = messages_for(self.configuration.prompt, self.texts[min(self.texts)])
-        work = sum(map(len, self.rows)), self.requests, self.stored
+        """Return what a dry run shows."""
         return Preview(
-            messages,
-            self.configuration,
-            self.taxonomy.title,
-            *work,
-            self.folder,
-            self.selection.missing,
-            self.signature,
+            self.labeller.messages(self.texts[min(self.texts)]),
+            *(self.configuration, self.taxonomy.title, sum(map(len, self.rows)), self.requests, self.stored),
+            *(self.folder, self.selection.missing, self.signature),
         )
 
     def wanted(self) -> list[store.Key]:
-        """In the order of their hashes, so that the first answers are a fair sample of a sorted corpus."""
+        """Return every request's key, in the order of the hashes, which makes any start a fair sample."""
         names = sorted(self.texts)
         return [(name, sample) for sample in range(1, self.samples + 1) for name in names]
 
@@ -103,10 +112,27 @@ def plan_run(
     evaluated: Corpora | None = None,
     settings: Settings | None = None,
 ) -> Plan:
-    """Prepare a run for `run_labelling`. Raises LeakError if the prompt gives away an evaluated row.
+    """Prepare a run for `run_labelling`. No text is sent, and nothing is written.
 
-    The temperature is 0 for one sample and 0.7 for several. `limit` takes a seeded sample of rows.
-    `evaluated` defaults to the corpora in the settings, and the rows to label are always checked.
+    Args:
+        corpora: What to label. The default is CCL2019 subtask 2 and ChinesePun.
+        model: A labeller's name, a model preset or, with `base_url`, the name that the server uses.
+        base_url: The address of an OpenAI-compatible server.
+        out: The run's folder. By default each configuration has its own under `runs/`.
+        samples: How many answers to get for each row.
+        limit: Label only a seeded sample of this many rows.
+        taxonomy: The categories, or their file. The default is our reconstruction.
+        temperature: By default 0 for one sample, and 0.7 for several.
+        seed: Seeds the sample of rows, and each request.
+        top_logprobs: How many alternatives a server is to give for each token.
+        evaluated: Corpora that the prompt must not leak, besides these rows. The default is the settings'.
+        settings: Presets and evaluated corpora. The default is the project's own.
+
+    Returns:
+        The plan. LeakError is raised instead if the prompt gives away an evaluated row.
+
+    >>> plan_run("demo/test", "rules", samples=2).samples
+    2
     """
     if samples < 1 or (limit is not None and limit < 1):
         raise InputError("--samples and --limit must be at least 1.")
@@ -115,52 +141,41 @@ def plan_run(
     if not 0 <= temperature <= 2:
         raise InputError(f"The temperature must be from 0 to 2. Got {temperature:g}.")
     settings = settings or load_settings()
-    preset = model if isinstance(model, Preset) else find_preset(model, base_url, settings)
-    taxonomy = load_taxonomy(taxonomy)
+    choice = LabellerChoice(
+        model, load_taxonomy(taxonomy), base_url, temperature, seed, top_logprobs, settings
+    )
+    labeller = open_labeller(choice)
     selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)
     filled = [[index for index, text in enumerate(part.texts) if text.strip()] for part in selection.parts]
     if not any(filled):
         raise InputError(
             "No row has any text to label. If another column holds it, name it with --text-column."
         )
-    if preset.engine == "rules":  # They have no prompt to leak.
-        from humourkit.labelling.labellers.rules import rules_configuration
-
-        endpoint, configuration = locate(preset), rules_configuration(taxonomy)
-    else:
-        _refuse_leaks(taxonomy, selection, evaluated_corpora(settings) if evaluated is None else evaluated)
-        endpoint = locate(preset)
-        sampling = Sampling(
-            temperature=float(temperature),
-            seed=seed,
-            top_logprobs=max(0, top_logprobs),
-            max_tokens=80 + 20 * len(taxonomy.categories),
+    if prompts := labeller.prompts():
+        _refuse_leaks(prompts, selection, evaluated_corpora(settings) if evaluated is None else evaluated)
+    configuration = labeller.configuration
+    drawn = drawn_rows(selection.parts, limit, seed) if limit else filled
+    rows = tuple(
+        [index for index in indices if labeller.reads(part.texts[index])]
+        for part, indices in zip(selection.parts, drawn, strict=True)
+    )
+    if not any(rows):
+        raise InputError(
+            f"--model {choice.name} reads only {labeller.language}, and none of these rows has any. "
+            "Choose another."
         )
-        configuration = Configuration(
-            endpoint.model,
-            instructions_for(taxonomy),
-            answer_schema(taxonomy),
-            asdict(sampling),
-            precision=endpoint.precision,
-        )
-    rows = drawn_rows(selection.parts, limit, seed) if limit else filled
-    drawn = sum(map(len, rows))
-    if preset.engine == "rules":
-        rows = _in_chinese(selection, rows)
     chosen = (
         part.texts[index] for part, indices in zip(selection.parts, rows, strict=True) for index in indices
     )
     plan = Plan(
         selection=selection,
-        rows=tuple(rows),
+        rows=rows,
         empty_rows=sum(map(len, selection.parts)) - sum(map(len, filled)),
-        unread_rows=drawn - sum(map(len, rows)),
+        unread_rows=sum(map(len, drawn)) - sum(map(len, rows)),
         texts={store.text_hash(text): text for text in chosen},
         samples=samples,
-        taxonomy=taxonomy,
-        configuration=configuration,
-        endpoint=endpoint,
-        folder=Path(out) if out is not None else _default_folder(selection, preset, configuration),
+        labeller=labeller,
+        folder=Path(out) if out is not None else _default_folder(selection, choice.name, configuration),
         stored=0,
     )
     if not store.holds_run(plan.folder):
@@ -170,22 +185,7 @@ def plan_run(
         return replace(plan, stored=len(earlier.answered().intersection(plan.wanted())))
 
 
-def _in_chinese(selection: Selection, rows: Sequence[Sequence[int]]) -> list[list[int]]:
-    """The rules would answer "none" for a text that they cannot read."""
-    from humourkit.labelling.labellers.rules import CLAUSE
-
-    kept = [
-        [index for index in indices if CLAUSE.search(part.texts[index])]
-        for part, indices in zip(selection.parts, rows, strict=True)
-    ]
-    if not any(kept):
-        raise InputError(
-            "The rules read only Chinese, and none of these rows has any. Choose another --model."
-        )
-    return kept
-
-
-def _refuse_leaks(taxonomy: Taxonomy, selection: Selection, evaluated: Corpora | None) -> None:
+def _refuse_leaks(prompts: Sequence[Prompt], selection: Selection, evaluated: Corpora | None) -> None:
     others = () if evaluated is None else as_selection(evaluated, whole=True).parts
     # The settings may name a file that is being labelled, and read another column of it.
     labelled = {part.name: part.texts for part in selection.parts}
@@ -194,12 +194,12 @@ def _refuse_leaks(taxonomy: Taxonomy, selection: Selection, evaluated: Corpora |
         for part in others
         if part.texts != labelled.get(part.name)
     ]
-    result = check_leakage(prompts_of(taxonomy), Selection((*further, *selection.parts)))
-    if not result.passed:
-        raise LeakError(result)
+    check = check_leakage(prompts, Selection((*further, *selection.parts)))
+    if not check.passed:
+        raise LeakError(check)
 
 
-def _default_folder(selection: Selection, preset: Preset, configuration: Configuration) -> Path:
+def _default_folder(selection: Selection, model: str, configuration: Configuration) -> Path:
     tasks = dict.fromkeys(part.task if part.source else Path(part.name).name for part in selection.parts)
-    words = re.findall(r"\w+", " ".join([*tasks, preset.name.rpartition("/")[2]]))
+    words = re.findall(r"\w+", " ".join([*tasks, model.rpartition("/")[2]]))
     return Path("runs") / f"{'-'.join(words)[:60]}-{configuration.identity[:8]}"

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from humourkit.audit import families_of
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.consensus import Consensus, unsettled
-from humourkit.labelling.runs.configuration import Labeller
+from humourkit.labelling.labellers import Role
 from humourkit.labelling.runs.records import LabelledRow, Run, as_run, read_together
 from humourkit.results import result
 from humourkit.signature import digest
@@ -19,19 +18,24 @@ Runs = Run | Path | str | Sequence[Run | Path | str]
 
 @result
 class Coverage:
+    """A run that took part in a result, and how much of it was answered."""
+
     name: str
     folder: Path
     labelled_by: str
+    made_by: str
     samples: int
     texts: int
     """The distinct texts that have an answer."""
     left_out: int
-    """Those that failed or are pending."""
+    """The distinct texts that failed or are pending."""
     signature: str
 
 
 @dataclass(frozen=True)
 class Rater:
+    """A run with its answers in memory, by text, to compare with others."""
+
     name: str
     run: Run
     rows: Mapping[str, LabelledRow]
@@ -39,34 +43,31 @@ class Rater:
     unanswered: frozenset[str]
 
     def answer(self, text: str) -> Answer:
-        """For one of the texts in `rows`."""
+        """Return the consensus for one of the texts in `rows`."""
         answer = self.rows[text].answer
         assert answer is not None
         return answer
 
-    def vote(self, text: str) -> Answer:
-        """The answer, with no "no" for what the labeller cannot detect."""
-        answer, unseen = self.answer(text), self.run.configuration.undetectable
-        if not unseen:
-            return answer
-        return replace(Consensus(**vars(answer)), unsettled=(*unsettled(answer), *unseen))
-
     @property
     def samples(self) -> int:
+        """The most answers that any text has."""
         return max((len(row.answers) for row in self.rows.values()), default=0)
 
     @property
     def blind(self) -> bool:
-        return self.run.configuration.labeller != Labeller.ADJUDICATOR
+        """Whether it answered without seeing other runs' answers."""
+        return self.run.configuration.labeller != Role.ADJUDICATOR
 
     @property
     def coverage(self) -> Coverage:
-        run, sizes = self.run, (self.samples, len(self.rows), len(self.unanswered))
-        return Coverage(self.name, run.folder, run.configuration.labelled_by, *sizes, run.signature)
+        """Its name, credit and counts, for a result."""
+        run, made = self.run, self.run.configuration
+        sizes = self.samples, len(self.rows), len(self.unanswered)
+        return Coverage(self.name, run.folder, made.labelled_by, made.made_by, *sizes, run.signature)
 
 
 def open_runs(runs: Runs) -> list[Run]:
-    """Runs that may be compared: each once, and all under one taxonomy."""
+    """Open one run or several to compare, or raise InputError if one repeats or their taxonomies differ."""
     opened = [as_run(run) for run in ([runs] if isinstance(runs, Run | Path | str) else runs)]
     if not opened:
         raise InputError("Name at least one run.")
@@ -74,7 +75,7 @@ def open_runs(runs: Runs) -> list[Run]:
         if any(run.folder.samefile(other.folder) for other in opened[:at]):
             raise InputError(f"{run.folder} is named twice, and would agree with itself.")
         people = (other for other in opened[:at] if other.configuration == run.configuration)
-        if run.configuration.labeller == Labeller.HUMAN and (
+        if run.configuration.labeller == Role.HUMAN and (
             twin := next((other for other in people if other.signature == run.signature), None)
         ):
             raise InputError(
@@ -89,7 +90,7 @@ def open_runs(runs: Runs) -> list[Run]:
 
 
 def raters_of(runs: Runs) -> list[Rater]:
-    """Models, then people, then adjudicators, each by name: the order of `runs` leaves no trace."""
+    """Return the runs as raters: models, then people, then adjudicators, whatever the order given."""
     opened = sorted(open_runs(runs), key=_place)
     names = [_short_name(run) for run in opened]
     shared = {name for name, count in Counter(names).items() if count > 1}
@@ -107,27 +108,28 @@ def raters_of(runs: Runs) -> list[Rater]:
 
 def _place(run: Run) -> tuple[object, ...]:
     made = run.configuration
-    return made.by_person, made.labeller == Labeller.ADJUDICATOR, _short_name(run), run.signature, run.folder
+    return made.by_person, made.labeller == Role.ADJUDICATOR, _short_name(run), run.signature, run.folder
 
 
 def _short_name(run: Run) -> str:
     name = run.configuration.model
     if not run.configuration.by_person:
         return name.rstrip("/").rpartition("/")[2]
-    return name if run.configuration.labeller == Labeller.HUMAN else f"{name}, not blind"
+    return name if run.configuration.labeller == Role.HUMAN else f"{name}, not blind"
 
 
 def common_texts(raters: Sequence[Rater]) -> list[str]:
+    """Return the texts that every rater answered."""
     return [text for text in raters[0].rows if all(text in rater.rows for rater in raters[1:])]
 
 
 def families_by_text(texts: Iterable[str]) -> dict[str, int]:
-    """Each text's joke family, numbered the same way whatever the order of `texts`."""
+    """Return each text's joke family, numbered the same way whatever the order of `texts`."""
     distinct = sorted(set(texts))
     return dict(zip(distinct, families_of(distinct).tolist(), strict=True)) if distinct else {}
 
 
 def joint_signature(runs: Sequence[Run | Rater]) -> str:
-    """A digest of the runs' own signatures, in any order."""
+    """Return a digest of the runs' own signatures, whatever their order."""
     signatures = (each.signature if isinstance(each, Run) else each.run.signature for each in runs)
     return digest(" ".join(sorted(signatures)))[:12]

@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from humourkit.corpora import Row
 from humourkit.corpora.corpus import joint_fingerprint
-from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.labelling.consensus import consensus_of
+from humourkit.labelling.answers import NO_MECHANISM, PRIMARY, Answer, majority_of
+from humourkit.labelling.labellers import Configuration, Role
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.calibration import Calibration, load_calibration
-from humourkit.labelling.runs.configuration import Configuration, Labeller
 from humourkit.labelling.runs.origins import files_of
 from humourkit.prompts import Taxonomy
 from humourkit.prompts.taxonomy import parse_taxonomy
@@ -28,25 +27,30 @@ ROW_COLUMNS = ("part", "row", "id", "text", "corpus_label", "corpus_label_kind")
 
 
 def row_cells(row: Row, label_kind: str) -> list[Any]:
+    """Return a row's cells, under `ROW_COLUMNS`."""
     return [row.part, row.number, row.id, row.text, row.label, label_kind]
 
 
 def answer_columns(taxonomy: Taxonomy) -> list[str]:
+    """Return the names of the columns that hold an answer under a taxonomy."""
     return [
-        *("primary", "primary_name", "further", "bonuses"),
+        *("primary", "primary_name", "further", "bonuses", "not_assessed"),
         *(f"p_primary_{name}" for name in _primaries(taxonomy)),
-        *(f"p_{category.id}" for category in taxonomy.categories),
+        *(f"p_{name}" for name in taxonomy.ids),
     ]
 
 
 def answer_cells(answer: Answer | None, taxonomy: Taxonomy) -> list[Any]:
+    """Return an answer's cells, under `answer_columns`. What is unknown or lacking is None."""
     if answer is None:
         return [None] * len(answer_columns(taxonomy))
     names = _primaries(taxonomy)
+    unseen = (name for name in answer.not_assessed if name != PRIMARY)
     return [
-        *(answer.primary, names[answer.primary], " ".join(answer.further), " ".join(answer.bonuses)),
+        *((None, None) if PRIMARY in answer.unknown else (answer.primary, names[answer.primary])),
+        *map(" ".join, (answer.further, answer.bonuses, unseen)),
         *map((answer.primary_probabilities or {}).get, names),
-        *((answer.probabilities or {}).get(category.id) for category in taxonomy.categories),
+        *map((answer.probabilities or {}).get, taxonomy.ids),
     ]
 
 
@@ -65,11 +69,14 @@ LEFT JOIN answers ON answers.hash = rows.hash AND answers.sample = numbers.sampl
 LEFT JOIN failures ON failures.hash = rows.hash AND failures.sample = numbers.sample
 ORDER BY parts.rowid, number, numbers.sample
 """
+_LISTS = ("further", "bonuses", "not_assessed")
 _RULINGS = "SELECT hash, sample, answer FROM answers"
 
 
 @dataclass(frozen=True)
 class Record:
+    """One sample of one row: its answer, or why it failed, or neither while it is pending."""
+
     row: Row
     label_kind: str
     sample: int
@@ -78,33 +85,40 @@ class Record:
 
     @property
     def status(self) -> str:
+        """`labelled`, `failed` or `pending`."""
         return "labelled" if self.answer else "failed" if self.failure else "pending"
 
 
 @dataclass(frozen=True)
 class RunPart:
+    """A corpus part, as a run recorded it."""
+
     name: str
     task: str
     split: str | None
     fingerprint: str
     size: int
-    """The rows in the whole part, of which the run may have a sample."""
+    """The number of rows in the whole part, of which the run may have a sample."""
     label_kind: str
     samples: int
 
 
 @dataclass(frozen=True)
 class LabelledRow:
+    """A row with all of its answers."""
+
     row: Row
     label_kind: str
     answers: tuple[Answer, ...]
-    """One for each sample that has one."""
+    """The answer of each sample that has one."""
     answer: Answer | None
     """Their consensus, or a person's first answer. None if every sample failed or is pending."""
 
 
 @result
 class Run:
+    """A stored run, from `open_run`. Its answers are read from disk each time that they are asked for."""
+
     folder: Path
     configuration: Configuration
     taxonomy: Taxonomy
@@ -134,13 +148,18 @@ class Run:
         return [*filter(None, [self.calibration_file]), *files_of(self.folder)]
 
     def rows(self) -> Iterator[LabelledRow]:
+        """Yield each row, with its answers and their consensus."""
         for (row, kind), records in groupby(self.records(), lambda record: (record.row, record.label_kind)):
             answers = tuple(record.answer for record in records if record.answer)
             counted = answers[:1] if self.configuration.by_person else answers
-            yield LabelledRow(row, kind, answers, consensus_of(counted, self.taxonomy) if answers else None)
+            agreed = majority_of(counted, self.taxonomy, by_probability=True) if answers else None
+            yield LabelledRow(row, kind, answers, agreed)
 
     def records(self) -> Iterator[Record]:
-        """An adjudication gives only the rows still disputed, and only rulings on their current answers."""
+        """Yield a record for each row and sample.
+
+        An adjudication gives only the rows still disputed, and only rulings on their current answers.
+        """
         with store.reading(self.folder) as run:
             if (standing := self._standing_rulings(run)) is not None:
                 yield from self._rulings(run, standing)
@@ -152,6 +171,7 @@ class Run:
                 yield Record(Row(*row), kind, sample, self._answer(stored) if stored else None, reason)
 
     def columns(self) -> list[str]:
+        """Return the names of the export's columns."""
         return [
             *(*ROW_COLUMNS, "sample", "status", "failure", *answer_columns(self.taxonomy)),
             *(("unsure", "note") if self.configuration.by_person else ()),
@@ -159,6 +179,7 @@ class Run:
         ]
 
     def cells(self, record: Record) -> list[Any]:
+        """Return a record's cells, under `columns`."""
         answer = record.answer
         remarks = (answer.unsure, answer.note) if answer else (None, None)
         return [
@@ -169,12 +190,13 @@ class Run:
         ]
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """Return a DataFrame with the rows and columns of `label export`."""
         import pandas
 
         return pandas.DataFrame(list(map(self.cells, self.records())), columns=self.columns())
 
     def _standing_rulings(self, run: store.Store) -> dict[str, int | None] | None:
-        if self.configuration.labeller != Labeller.ADJUDICATOR or not run.has_table("review_queue"):
+        if self.configuration.labeller != Role.ADJUDICATOR or not run.has_table("review_queue"):
             return None
         from humourkit.labelling.review.rulings import standing_rulings  # It opens runs in turn.
 
@@ -188,15 +210,23 @@ class Run:
                 yield Record(row, kind, 1, self._answer(stored) if stored else None, None)
 
     def _answer(self, stored: str) -> Answer:
-        fields = json.loads(stored)
-        answer = Answer(
-            **{**fields, "further": tuple(fields["further"]), "bonuses": tuple(fields["bonuses"])}
-        )
+        fields = {"not_assessed": self.configuration.always_unassessed} | json.loads(stored)
+        answer = Answer(**fields | {name: tuple(fields[name]) for name in _LISTS})
         return self.calibration.applied_to(answer, self.taxonomy) if self.calibration else answer
 
 
 def open_run(folder: Path | str, *, calibration: Calibration | Path | str | None = None) -> Run:
-    """With a calibration, the labels are read through its thresholds. What is stored never changes."""
+    """Open a stored run, of any format, to read it.
+
+    Args:
+        folder: The run's folder.
+        calibration: Thresholds, or their file, to read the labels through. What is stored never changes.
+
+    >>> from humourkit.labelling import plan_run, run_labelling
+    >>> labels = open_run(run_labelling(plan_run("demo", "rules")).folder).to_pandas()
+    >>> set(labels["not_assessed"])
+    {'implication polysemy free_pun resegmenting'}
+    """
     folder = Path(folder)
     with store.reading(folder) as run:
         configuration = Configuration(**run.meta("configuration"))
@@ -211,10 +241,11 @@ def open_run(folder: Path | str, *, calibration: Calibration | Path | str | None
 
 
 def read_together(runs: Sequence[Run]) -> list[Run]:
-    """The same runs, with each adjudication among them held against the others."""
+    """Return the same runs, with each adjudication among them held against the others."""
     return [replace(run, beside=tuple(other for other in runs if other is not run)) for run in runs]
 
 
 def as_run(run: Run | Path | str) -> Run:
+    """Return the run in a folder, or a fresh copy of one that is open."""
     # A copy is signed afresh, since answers may have arrived after the run was opened.
     return replace(run) if isinstance(run, Run) else open_run(run)

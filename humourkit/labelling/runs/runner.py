@@ -1,132 +1,40 @@
 """Labelling whatever a run still lacks, and accounting for every row."""
 
-import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from humourkit.corpora import Missing, Row
-from humourkit.errors import InputError
-from humourkit.labelling.answers import AnswerReader, UnusableReplyError
+from humourkit.labelling.answers import Answer
+from humourkit.labelling.labellers import Outcome, Pace, Question
 from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Labeller
-from humourkit.labelling.runs.health import Health, HealthTally, label_health
+from humourkit.labelling.runs.health import Health, health_of, label_health
 from humourkit.labelling.runs.plan import Plan
 from humourkit.labelling.runs.records import open_run
-from humourkit.models import Engine, Reply, Request, RequestError, Sampling
-from humourkit.prompts import messages_for
 from humourkit.results import result
-from humourkit.signature import digest
 
-# The run gives up after this many failures in a row: before its first answer, and after it.
-_OPENING_PATIENCE, _PATIENCE = 3, 20
+# The numbers of answers after which a run looks at its labels' health.
 _HEALTH_CHECKS = (30, 100, 300, 1000, 3000)
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a run has got, counted in requests: one for each distinct text and sample."""
+
     done: int
     failed: int
     total: int
     """The requests that this run set out to make."""
     health: Health | None = None
-    """Of the answers so far, at a few points early in the run."""
-
-
-@dataclass
-class Asking:
-    plan: Plan
-    run: store.Store
-    total: int
-    on_progress: Callable[[Progress], None] | None
-    tally: Counter[str] = field(default_factory=Counter)
-    streak: int = 0
-    stopped: str | None = None
-    interrupted: bool = False
-    seconds: float = 0.0
-
-    def __post_init__(self) -> None:
-        self._reader = AnswerReader(self.plan.taxonomy)
-        self._health = HealthTally(self.plan.taxonomy, self.plan.configuration.undetectable)
-
-    def ask_all(self, engine: Engine, keys: Iterator[store.Key], concurrency: int) -> None:
-        started = time.monotonic()
-        self._report()
-        # A thread of its own lets this work inside a notebook, whose event loop is already running.
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                thread.submit(asyncio.run, self._supervise(engine, keys, concurrency)).result()
-            finally:
-                self.interrupted = True
-        self.seconds = time.monotonic() - started
-
-    async def _supervise(self, engine: Engine, keys: Iterator[store.Key], concurrency: int) -> None:
-        work = asyncio.ensure_future(self._work(engine, keys, concurrency))
-        try:
-            while not (work.done() or self.interrupted):
-                await asyncio.wait([work], timeout=0.1)
-            if work.done():
-                work.result()
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
-        finally:
-            work.cancel()
-            await asyncio.gather(work, return_exceptions=True)
-            await engine.close()
-
-    async def _work(self, engine: Engine, keys: Iterator[store.Key], concurrency: int) -> None:
-        async def worker(until_answered: bool = False) -> None:
-            while not (self.stopped or (until_answered and self.tally["done"])) and (key := next(keys, None)):
-                await self._ask(engine, key)
-                await asyncio.sleep(0)  # An engine that never waits would otherwise keep Ctrl-C waiting.
-
-        # One at a time until the first answer: that fills the prefix cache, and spares a broken server.
-        await worker(until_answered=True)
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(min(concurrency, self.total)):
-                workers.create_task(worker())
-
-    async def _ask(self, engine: Engine, key: store.Key) -> None:
-        configuration = self.plan.configuration
-        # With one seed for all, rows would share their random draws, and samples would be equal.
-        seed = int(digest(f"{configuration.sampling.get('seed')} {key}")[:7], 16)
-        sampling = Sampling(**{**configuration.sampling, "seed": seed})
-        messages = messages_for(configuration.prompt, self.plan.texts[key[0]])
-        reply: Reply | None = None
-        try:
-            reply = await engine.answer(Request(messages, configuration.schema, sampling))
-            answer = self._reader.read(reply)
-            self.run.add_answer(key, answer, reply)
-        except (RequestError, UnusableReplyError) as error:
-            self.run.add_failure(key, str(error), reply.text if reply else None)
-            self.tally["failed"] += 1
-            self.streak += not (isinstance(error, RequestError) and error.row_only)
-            if self.streak >= (_PATIENCE if self.tally["done"] else _OPENING_PATIENCE):
-                self.stopped = self.stopped or f"{self.streak} requests in a row failed: {error}"
-            self._report()
-        else:
-            self.streak = 0
-            self.tally["bare"] += answer.probabilities is None
-            self.tally.update(
-                done=1, prompt=reply.prompt_tokens or 0, completion=reply.completion_tokens or 0
-            )
-            if reply.cached_tokens is not None:
-                self.tally.update(cached=reply.cached_tokens, cacheable=reply.prompt_tokens or 0)
-            self._health.add(answer, self.plan.texts[key[0]])
-            due = self.tally["done"] in _HEALTH_CHECKS and self.tally["done"] < self.total
-            self._report(self._health.health() if due else None)
-
-    def _report(self, health: Health | None = None) -> None:
-        if self.on_progress:
-            self.on_progress(Progress(self.tally["done"], self.tally["failed"], self.total, health))
+    """The health of the answers so far, at a few points early in the run."""
 
 
 @dataclass(frozen=True)
 class Failure:
+    """A row and sample that got no answer, and why."""
+
     row: Row
     sample: int
     reason: str
@@ -134,18 +42,24 @@ class Failure:
 
 @result
 class RunResult:
+    """What `run_labelling` did. The labels themselves are in `folder`, for `open_run`."""
+
     folder: Path
     model: str
     labelled_by: str
+    made_by: str
     taxonomy: str
     rows: int
     empty_rows: int
     unread_rows: int
+    """Rows that were left out because they hold no `language`."""
+    language: str
     samples: int
     labelled: int
     """Rows that have an answer for every sample."""
     asked: int
     reused: int
+    """Requests that an earlier run had answered."""
     failures: tuple[Failure, ...]
     stopped: str | None
     """Why the run gave up before it had asked everything."""
@@ -154,13 +68,15 @@ class RunResult:
     prompt_tokens: int
     completion_tokens: int
     cache_hit_rate: float | None
+    """The share of prompt tokens that a server did not compute again, if it says."""
     health: Health
-    """Of every row in the folder."""
+    """The health of every row in the folder, and not only of this run's."""
     missing: tuple[Missing, ...]
     signature: str
 
     @property
     def complete(self) -> bool:
+        """Whether every row has all of its answers."""
         return self.labelled == self.rows
 
 
@@ -172,69 +88,113 @@ def run_labelling(
     retries: int = 4,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> RunResult:
-    """Label, or resume. Each answer is stored as it arrives, and failed rows are tried again next time."""
-    concurrency = plan.endpoint.preset.concurrency if concurrency is None else concurrency
-    if concurrency < 1 or not timeout > 0 or retries < 0:
-        raise InputError("--concurrency and --timeout must be above 0, and --retries at least 0.")
+    """Label, or resume. Each answer is stored as it arrives, and failed rows are tried again next time.
+
+    Args:
+        plan: What to label, from `plan_run`.
+        concurrency: How many requests a chat model gets at a time. The default is its preset's.
+        timeout: The seconds to wait for one answer from a server.
+        retries: How many further tries follow a time-out, a 429 or a 5xx.
+        on_progress: A function that is given a `Progress` after each answer or failure.
+
+    Returns:
+        The counts, failures and label health of the run.
+
+    >>> from humourkit.labelling import plan_run
+    >>> ran = run_labelling(plan_run("demo", "rules", out="runs/demo"))
+    >>> ran.complete, ran.health.not_assessed
+    (True, ('implication', 'polysemy', 'free_pun', 'resegmenting'))
+    """
+    pace, parts = Pace(concurrency, timeout, retries, plan.folder), plan.selection.parts
     if plan.stored < plan.requests:
-        plan.endpoint.check()
+        plan.labeller.check()
     with store.writing(plan.folder, plan.configuration, plan.taxonomy) as run:
+        for part, indices in zip(parts, plan.rows, strict=True):
+            run.add_rows(part, indices, plan.samples, [each.name for each in parts])
+        questions = _waiting(plan, run)
+        tally = _Tally(plan, run, len(questions), on_progress or (lambda _: None))
+        stopped = plan.labeller.stream(questions, tally.receive, pace) if questions else None
+        del questions  # A large run's would stay in memory beside the search for joke families.
+        return tally.result(stopped)
+
+
+def _waiting(plan: Plan, run: store.Store) -> list[Question]:
+    """Rows that failed before go last, so that they cannot stop the run ahead of the others."""
+    answered, failed = run.answered(), run.failures()
+    keys = sorted((key for key in plan.wanted() if key not in answered), key=failed.__contains__)
+    return [Question(key, plan.texts[key[0]]) for key in keys]
+
+
+class _Tally:
+    """Stores each outcome, and keeps the counts of a run."""
+
+    def __init__(self, plan: Plan, run: store.Store, total: int, report: Callable[[Progress], None]) -> None:
+        self._plan, self._run, self._total, self._report = plan, run, total, report
+        self._counts, self._early = Counter[str](), list[tuple[str, Answer]]()
+        self._started = self._ended = 0.0
+
+    def receive(self, outcomes: Sequence[Outcome]) -> None:
+        self._run.add_outcomes(outcomes)
+        self._ended, counts = time.monotonic(), self._counts
+        if not self._started:
+            self._started = self._ended
+            self._report(Progress(0, 0, self._total))
+        for outcome in outcomes:
+            health = self._count(outcome, outcome.answer) if outcome.answer else None
+            counts["failed"] += outcome.answer is None
+            self._report(Progress(counts["done"], counts["failed"], self._total, health))
+
+    def _count(self, outcome: Outcome, answer: Answer) -> Health | None:
+        counts = self._counts
+        counts["done"] += 1
+        counts["bare"] += answer.probabilities is None
+        counts["prompt"] += outcome.prompt_tokens or 0
+        counts["completion"] += outcome.completion_tokens or 0
+        if outcome.cached_tokens is not None:
+            counts.update(cached=outcome.cached_tokens, cacheable=outcome.prompt_tokens or 0)
+        if counts["done"] <= _HEALTH_CHECKS[-1]:
+            self._early.append((outcome.question.text, answer))
+        due = counts["done"] in _HEALTH_CHECKS and counts["done"] < self._total
+        return health_of(self._early, self._plan.taxonomy) if due else None
+
+    def _accounts(self) -> tuple[int, tuple[Failure, ...]]:
+        plan, answered, reasons = self._plan, self._run.answered(), self._run.failures()
+        labelled, failures = 0, []
         for part, indices in zip(plan.selection.parts, plan.rows, strict=True):
-            run.add_rows(part, indices, plan.samples, [each.name for each in plan.selection.parts])
-        answered, failed = run.answered(), run.failures()
-        # Rows that failed before go last, so that they cannot stop the run ahead of the others.
-        waiting = sorted((key for key in plan.wanted() if key not in answered), key=failed.__contains__)
-        asking = Asking(plan, run, len(waiting), on_progress)
-        if waiting:
-            with _engine_for(plan, timeout, retries) as engine:
-                asking.ask_all(engine, iter(waiting), concurrency)
-        return _result(asking)
+            for index in indices:
+                name = store.text_hash(part.texts[index])
+                keys = [(name, sample) for sample in range(1, plan.samples + 1)]
+                labelled += answered.issuperset(keys)
+                failures += [Failure(part.row(index), key[1], reasons[key]) for key in keys if key in reasons]
+        return labelled, tuple(failures)
 
-
-@contextmanager
-def _engine_for(plan: Plan, timeout: float, retries: int) -> Iterator[Engine]:
-    if plan.configuration.labeller == Labeller.RULES:
-        from humourkit.labelling.labellers.rules import RulesEngine
-
-        yield RulesEngine(plan.taxonomy)
-    else:
-        with plan.endpoint.engine(plan.folder / "vllm.log", timeout=timeout, retries=retries) as engine:
-            yield engine
-
-
-def _result(asking: Asking) -> RunResult:
-    plan, tally, answered, reasons = asking.plan, asking.tally, asking.run.answered(), asking.run.failures()
-    failures, labelled = [], 0
-    for part, indices in zip(plan.selection.parts, plan.rows, strict=True):
-        for index in indices:
-            name = store.text_hash(part.texts[index])
-            keys = [(name, sample) for sample in range(1, plan.samples + 1)]
-            labelled += answered.issuperset(keys)
-            failures += [Failure(part.row(index), key[1], reasons[key]) for key in keys if key in reasons]
-    asked = tally["done"] + tally["failed"]
-    run = open_run(plan.folder)
-    # The counts are of this plan's rows, which may be only some of those in the folder.
-    whole = asking.run.size() == plan.samples * sum(map(len, plan.rows))
-    return RunResult(
-        folder=plan.folder,
-        model=plan.configuration.model,
-        labelled_by=plan.configuration.labelled_by,
-        taxonomy=plan.taxonomy.title,
-        rows=sum(map(len, plan.rows)),
-        empty_rows=plan.empty_rows,
-        unread_rows=plan.unread_rows,
-        samples=plan.samples,
-        labelled=labelled,
-        asked=asked,
-        reused=plan.requests - asking.total,
-        failures=tuple(failures),
-        stopped=asking.stopped if asked < asking.total else None,
-        without_probabilities=tally["bare"],
-        seconds=asking.seconds,
-        prompt_tokens=tally["prompt"],
-        completion_tokens=tally["completion"],
-        cache_hit_rate=tally["cached"] / tally["cacheable"] if tally["cacheable"] else None,
-        health=label_health(run),
-        missing=plan.selection.missing,
-        signature=run.signature if whole else f"{run.signature}|asked:{plan.identity}",
-    )
+    def result(self, stopped: str | None) -> RunResult:
+        plan, counts, (labelled, failures) = self._plan, self._counts, self._accounts()
+        asked, rows, run = counts["done"] + counts["failed"], sum(map(len, plan.rows)), open_run(plan.folder)
+        # The counts are of this plan's rows, which may be only some of those in the folder.
+        whole = self._run.size() == plan.samples * rows
+        return RunResult(
+            folder=plan.folder,
+            model=plan.configuration.model,
+            labelled_by=plan.configuration.labelled_by,
+            made_by=plan.configuration.made_by,
+            taxonomy=plan.taxonomy.title,
+            rows=rows,
+            empty_rows=plan.empty_rows,
+            unread_rows=plan.unread_rows,
+            language=plan.labeller.language,
+            samples=plan.samples,
+            labelled=labelled,
+            asked=asked,
+            reused=plan.requests - self._total,
+            failures=failures,
+            stopped=stopped if asked < self._total else None,
+            without_probabilities=counts["bare"],
+            seconds=self._ended - self._started,
+            prompt_tokens=counts["prompt"],
+            completion_tokens=counts["completion"],
+            cache_hit_rate=counts["cached"] / counts["cacheable"] if counts["cacheable"] else None,
+            health=label_health(run),
+            missing=plan.selection.missing,
+            signature=run.signature if whole else f"{run.signature}|asked:{plan.identity}",
+        )

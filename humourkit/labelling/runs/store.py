@@ -18,12 +18,11 @@ import filelock
 from humourkit.corpora import Corpus, LabelKind
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.runs.configuration import Configuration
-from humourkit.models import Reply
+from humourkit.labelling.labellers import Configuration, Outcome
 from humourkit.prompts.taxonomy import RECONSTRUCTION, Taxonomy
 from humourkit.signature import digest
 
-FORMAT = 2
+FORMAT = 3
 FILE = "run.sqlite"
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -57,32 +56,41 @@ _CONTENTS = (
     "SELECT hash, sample FROM failures ORDER BY hash, sample",
 )
 
+# These fields of an answer are stored only where they say something.
+_OPTIONAL = ("not_assessed", "unsettled")
+
 # A text's hash, and a sample number from 1.
 Key = tuple[str, int]
 
 
 def text_hash(text: str) -> str:
+    """Return the hash under which a text's answers are stored."""
     return digest(text)[:32]
 
 
 class Store:
+    """An open run's database, from `reading` or `writing`."""
+
     def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
         self.database, self.folder = database, folder
 
     def meta(self, key: str, default: Any = None) -> Any:
+        """Return the value stored under a key, or else `default`."""
         found = self.database.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
         return json.loads(found[0]) if found else default
 
     def set_meta(self, key: str, value: Any) -> None:
+        """Commit a value, as JSON, under a key."""
         if self.meta(key) != value:
             with self.database as database:
                 database.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, json.dumps(value)])
 
     def has_table(self, name: str) -> bool:
+        """Return whether the database has a table of this name."""
         return bool(self.database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
 
     def contents_digest(self) -> str:
-        """Changes with any row, answer or failure, and not with the order in which they came."""
+        """Return a digest that changes with any row, answer or failure, and not with their order."""
         whole = hashlib.sha256()
         for query in _CONTENTS:
             for values in self.database.execute(query):
@@ -90,12 +98,12 @@ class Store:
         return whole.hexdigest()
 
     def origins(self) -> list[dict[str, Any]]:
-        """The `places`, `bytes` and `sha256` of each file that the run was made from, where it says."""
+        """Return the `places`, `bytes` and `sha256` of each file that the run is known to be made from."""
         found = self.database.execute("SELECT value FROM meta WHERE key GLOB 'origin *'")
         return [json.loads(value) for (value,) in found]
 
     def add_origins(self, files: Iterable[Path]) -> None:
-        """A file's place is kept from the root and from the run's folder, since either may move."""
+        """Record input files by their places from the root and from the run, since either may move."""
         for file in (file.resolve() for file in files if file.is_file()):
             places = [str(file)]
             with suppress(ValueError):  # On Windows, no path leads from one drive to another.
@@ -109,6 +117,7 @@ class Store:
                 )
 
     def check_configuration(self, configuration: Configuration) -> None:
+        """Raise InputError unless the run was made under this configuration."""
         if changed := configuration.differences(Configuration(**self.meta("configuration"))):
             raise InputError(
                 f"{self.folder} holds answers made with another {' and '.join(changed)}, and runs are never "
@@ -116,15 +125,17 @@ class Store:
             )
 
     def size(self) -> int:
-        """The number of records: one for each row and sample."""
+        """Return the number of records: one for each row and sample."""
         return int(
             self.database.execute("SELECT total(samples) FROM parts JOIN rows ON part = name").fetchone()[0]
         )
 
     def answered(self) -> set[Key]:
+        """Return the keys that have an answer."""
         return set(self.database.execute("SELECT hash, sample FROM answers"))
 
     def failures(self) -> dict[Key, str]:
+        """Return the last reason for each key that failed and has no answer."""
         return {
             (h, s): reason
             for h, s, reason in self.database.execute("SELECT hash, sample, reason FROM failures")
@@ -133,8 +144,9 @@ class Store:
     def add_rows(
         self, part: Corpus[LabelKind], indices: Sequence[int], samples: int, keep: Collection[str]
     ) -> None:
-        """Rows add to those of earlier runs, unless the part has changed since. Answers always stay.
+        """Add a part's rows at `indices`, each to get `samples` answers.
 
+        They add to earlier rows, unless the part has changed since. Answers always stay.
         `keep` names this run's parts, which stay apart however alike they are.
         """
         self.add_origins(part.files)
@@ -164,28 +176,31 @@ class Store:
                 ((part.name, i + 1, part.ids[i], h, part.labels[i]) for i, h in hashes.items()),
             )
 
-    def add_answer(self, key: Key, answer: Answer, reply: Reply) -> None:
-        with self.database:
-            self.stage_answer(key, answer, reply)
+    def add_outcomes(self, outcomes: Iterable[Outcome]) -> None:
+        """Commit a labeller's answers and failures, all or none."""
+        with self.database as database:
+            for (key, _), answer, failure, reply, *usage in outcomes:
+                if answer:
+                    self.stage_answer(key, answer, reply or "", usage)
+                else:  # An error's text can hold half a character.
+                    said = [text and text.encode("utf-8", "replace").decode() for text in (failure, reply)]
+                    database.execute("INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [*key, *said])
 
-    def stage_answer(self, key: Key, answer: Answer, reply: Reply) -> None:
-        """Like `add_answer`, inside a transaction that the caller commits."""
-        usage = reply.prompt_tokens, reply.completion_tokens, reply.cached_tokens
+    def stage_answer(
+        self, key: Key, answer: Answer, reply: str = "", usage: Sequence[int | None] = (None, None, None)
+    ) -> None:
+        """Add an answer, with any reply and token counts, inside a transaction that the caller commits."""
+        fields = {name: value for name, value in vars(answer).items() if value or name not in _OPTIONAL}
         self.database.execute(
             "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, CURRENT_TIMESTAMP)",
-            [*key, json.dumps(vars(answer)), reply.text, *usage],
+            [*key, json.dumps(fields), reply, *usage],
         )
         self.database.execute("DELETE FROM failures WHERE hash = ? AND sample = ?", key)
-
-    def add_failure(self, key: Key, reason: str, reply: str | None) -> None:
-        # An error's text can hold half a character.
-        storable = [text and text.encode("utf-8", "replace").decode() for text in (reason, reply)]
-        with self.database as database:
-            database.execute("INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [*key, *storable])
 
 
 @contextmanager
 def reading(folder: Path) -> Iterator[Store]:
+    """Open the run in a folder to read it, or raise InputError if there is none."""
     if not (folder / FILE).is_file():
         inside = sorted(file.parent for file in folder.glob(f"*/{FILE}"))
         hint = f" Name one inside it, such as {inside[0]}." if inside else ""
@@ -199,7 +214,7 @@ def reading(folder: Path) -> Iterator[Store]:
 
 @contextmanager
 def writing(folder: Path, configuration: Configuration, taxonomy: Taxonomy) -> Iterator[Store]:
-    """Create or reopen a run, which no other process may write to meanwhile."""
+    """Create or reopen the run in a folder, which no other process may write to meanwhile."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. A run needs a folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -211,7 +226,7 @@ def writing(folder: Path, configuration: Configuration, taxonomy: Taxonomy) -> I
                 f"Another process is labelling into {folder}. Wait, or choose another --out."
             ) from None
         database = stack.enter_context(_connected(folder))
-        if is_new(database):
+        if _is_new(database):
             meta = {"configuration": asdict(configuration), "taxonomy": taxonomy.toml}
             database.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {FORMAT};")
             database.executemany(
@@ -221,7 +236,10 @@ def writing(folder: Path, configuration: Configuration, taxonomy: Taxonomy) -> I
         _check_format(database, folder)
         store = Store(database, folder)
         store.check_configuration(configuration)
-        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        # An earlier release could not read the answers that this one may add.
+        database.executescript(
+            f"PRAGMA user_version = {FORMAT}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+        )
         try:
             if taxonomy.path != RECONSTRUCTION and taxonomy.path.name != FILE:
                 store.add_origins([taxonomy.path])
@@ -233,13 +251,14 @@ def writing(folder: Path, configuration: Configuration, taxonomy: Taxonomy) -> I
 
 
 def holds_run(folder: Path) -> bool:
+    """Return whether a folder holds a run that has been started."""
     if not (folder / FILE).is_file():
         return False
     with _connected(folder) as database:
-        return not is_new(database)
+        return not _is_new(database)
 
 
-def is_new(database: sqlite3.Connection) -> bool:
+def _is_new(database: sqlite3.Connection) -> bool:
     return not database.execute("SELECT 1 FROM sqlite_master").fetchone()
 
 

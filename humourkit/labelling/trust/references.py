@@ -6,97 +6,107 @@ from dataclasses import dataclass, field
 from humourkit.audit import ALL_KINDS
 from humourkit.audit.copies import NO_MATCH, Copies, corpus_of
 from humourkit.corpora import Row, Storage, load
-from humourkit.corpora.loader import is_public
+from humourkit.corpora.public.manifest import Yardstick, controls, part_specs, yardsticks
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
-from humourkit.labelling.answers import Answer
-from humourkit.labelling.consensus import majority_of, unsettled
+from humourkit.labelling.answers import Answer, majority_of
 from humourkit.labelling.runs.raters import Rater
 from humourkit.labelling.runs.records import Run
+from humourkit.prompts import Taxonomy
 
-CONTROLS = {
-    "ccl2019": "CCL2019",
-    "ccl2018": "CCL2018 反转",
-}
-_REVERSAL = "3"
-HumanLabels = Mapping[str, Mapping[str, Sequence[str]]]
+PEOPLE = "people"
 
 
 @dataclass(frozen=True)
 class Reference:
+    """One label that people gave or withheld on some texts, and the categories that answer to it."""
+
     source: str
-    """`chinesepun`, `ccl2018`, `cmhl` or `people`."""
+    """A public corpus's name, or `people`."""
     label: str
-    """In the source's own words."""
+    """The label in the source's own words."""
     categories: tuple[str, ...]
     """A row is flagged if it has any of these."""
     control: str | None
+    """The corpus that supplies the negatives, where the source has none."""
     truth: Mapping[str, bool] = field(repr=False)
     """For each text, whether people gave it the label."""
     unsettled: int = 0
     """The texts that are not in `truth`, because people's votes on the label tie."""
+    against: str = field(default="", repr=False)
+    """The source and label, or the control, as a report names them."""
+    positives_only: bool = field(default=False, repr=False)
+
+
+def mapping_for(corpus: str, taxonomy: Taxonomy) -> dict[str, tuple[str, ...]]:
+    """Return a taxonomy's ids for each label of a public corpus: its own table, or else the manifest's."""
+    mapping = taxonomy.human_labels.get(corpus, yardsticks()[corpus].categories)
+    ours = {label: tuple(name for name in names if name in taxonomy.ids) for label, names in mapping.items()}
+    return {label: names for label, names in ours.items() if names}
 
 
 def public_references(
-    run: Run, mapping: HumanLabels, controls: Sequence[str], storage: Storage | None
+    run: Run, taxonomy: Taxonomy, chosen: Sequence[str] | None, storage: Storage | None
 ) -> Iterator[Reference]:
-    if unknown := [name for name in controls if name not in CONTROLS]:
-        raise InputError(f"There is no control {unknown[0]!r}. The controls are {' and '.join(CONTROLS)}.")
-    rows = [labelled.row for labelled in run.rows() if labelled.answer]
-    public = {part.name for part in run.parts if is_public(part.name)}
-    puns, types, skills, jokes = (
-        [row for row in rows if f"{row.part}/".startswith(name) and row.part in public]
-        for name in ("chinesepun/", "ccl2018/type/", "cmhl/", "ccl2019/")
-    )
-    if puns:
-        candidates = {"ccl2019": jokes, "ccl2018": [row for row in types if row.label == _REVERSAL]}
-        clean = {name: _less_puns(candidates[name], storage) for name in CONTROLS if name in controls}
-        yield from _pun_references(puns, clean, mapping.get("chinesepun", {}))
-    yield from _each_against_the_rest("ccl2018", [(row.text, row.label or "") for row in types], mapping)
-    if skills:
-        corpus, texts = load("cmhl/skills", storage=storage), {row.text for row in skills}
-        labels = [
-            (t, label or "") for t, label in zip(corpus.texts, corpus.labels, strict=True) if t in texts
-        ]
-        yield from _each_against_the_rest("cmhl", labels, mapping)
+    """Yield a reference for each label of a public corpus in `run` that maps onto `taxonomy`.
+
+    `chosen` names the controls to use, or is None for all of them.
+    """
+    if unknown := [name for name in chosen or () if name not in controls()]:
+        raise InputError(f"There is no control {unknown[0]!r}. The controls are {' and '.join(controls())}.")
+    public = {spec.name for spec in part_specs()}
+    rows = [labelled.row for labelled in run.rows() if labelled.answer and labelled.row.part in public]
+    for name, yardstick in sorted(yardsticks().items(), key=lambda item: not item[1].positives_only):
+        mapping, given = mapping_for(name, taxonomy), _labels_by_text(yardstick, rows, storage)
+        negatives = _controls(yardstick, rows, chosen, storage) if given and yardstick.positives_only else {}
+        for control, texts in negatives.items() or [(None, [])]:
+            for label, categories in mapping.items() if given else ():
+                truth = {text: label in own for text, own in given.items()}
+                against = f"{yardstick.title} {yardstick.names.get(label, label)}"
+                if yardstick.positives_only:
+                    if not any(truth.values()):
+                        continue
+                    truth = dict.fromkeys(texts, False) | {text: True for text in truth if truth[text]}
+                    against = f"control {controls()[control].title}" if control else "no control"
+                yield Reference(name, label, categories, control, truth, 0, against, yardstick.positives_only)
 
 
-def _less_puns(rows: Sequence[Row], storage: Storage | None) -> list[str]:
-    """Every ChinesePun text counts, whether or not the run has it."""
-    if not rows:
-        return []
-    control, puns = corpus_of([row.text for row in rows]), load("chinesepun", storage=storage)
-    copies = Copies([control, puns], NEAR_THRESHOLD, ALL_KINDS, between=([control], [puns]))
-    kinds = copies.closest(copies.rows_of(control), copies.rows_of(puns)).kind
-    return [text for text, kind in zip(control.texts, kinds, strict=True) if kind == NO_MATCH]
+def _under(name: str, rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if f"{row.part}/".startswith(f"{name}/")]
 
 
-def _pun_references(
-    puns: Sequence[Row], controls: Mapping[str, Sequence[str]], mapping: Mapping[str, Sequence[str]]
-) -> Iterator[Reference]:
-    """With no control in the run, recall can still be measured."""
-    for control in [name for name, texts in controls.items() if texts] or [""]:
-        negatives = dict.fromkeys(controls.get(control, ()), False)
-        for label, categories in mapping.items():
-            if positives := {row.text: True for row in puns if row.label == label}:
-                yield Reference(
-                    "chinesepun", label, tuple(categories), control or None, negatives | positives
-                )
-
-
-def _each_against_the_rest(
-    source: str, labels: Sequence[tuple[str, str]], mapping: HumanLabels
-) -> Iterator[Reference]:
+def _labels_by_text(
+    yardstick: Yardstick, rows: Sequence[Row], storage: Storage | None
+) -> dict[str, set[str]]:
     """A text that occurs twice has the labels of both rows."""
+    labels = [(row.text, row.label) for row in _under(yardstick.task, rows)]
+    # A view's labels are not those that the run stored with the same rows.
+    if yardstick.view and (texts := {row.text for row in _under(yardstick.task.split("/")[0], rows)}):
+        corpus = load(yardstick.task, storage=storage)
+        labels = [pair for pair in zip(corpus.texts, corpus.labels, strict=True) if pair[0] in texts]
     given: dict[str, set[str]] = {}
     for text, label in labels:
-        given.setdefault(text, set()).update(label.split("+"))
-    for label, categories in mapping.get(source, {}).items() if given else ():
-        yield Reference(source, label, tuple(categories), None, {t: label in own for t, own in given.items()})
+        given.setdefault(text, set()).update((label or "").split("+"))
+    return given
+
+
+def _controls(
+    yardstick: Yardstick, rows: Sequence[Row], chosen: Sequence[str] | None, storage: Storage | None
+) -> dict[str, list[str]]:
+    """Each control's texts in the run, less every copy of a positive, whether or not the run has that one."""
+    clean = {}
+    for name, control in controls().items():
+        texts = [row.text for row in _under(control.rows, rows) if control.label in (None, row.label)]
+        if texts and (chosen is None or name in chosen):
+            ours, theirs = corpus_of(texts), load(yardstick.task, storage=storage)
+            copies = Copies([ours, theirs], NEAR_THRESHOLD, ALL_KINDS, between=([ours], [theirs]))
+            kinds = copies.closest(copies.rows_of(ours), copies.rows_of(theirs)).kind
+            clean[name] = [text for text, kind in zip(texts, kinds, strict=True) if kind == NO_MATCH]
+    return {name: texts for name, texts in clean.items() if texts}
 
 
 def peoples_answers(people: Sequence[Rater], model: Rater) -> tuple[dict[str, Answer], int]:
-    """Their consensus on the model's texts, and how many texts are left out because all were unsure."""
+    """Return people's consensus on a model's texts, and how many are left out because all were unsure."""
     for rater in people:
         if not rater.run.configuration.by_person:
             raise InputError(
@@ -110,18 +120,15 @@ def peoples_answers(people: Sequence[Rater], model: Rater) -> tuple[dict[str, An
             )
     answers, unsure = {}, 0
     for text in model.rows:
-        given = [answer for rater in people if text in rater.rows and (answer := rater.rows[text].answer)]
+        given = [rater.answer(text) for rater in people if text in rater.rows]
         if sure := [answer for answer in given if not answer.unsure]:
             answers[text] = majority_of(sure, model.run.taxonomy)
         unsure += bool(given) and not sure
     return answers, unsure
 
 
-def peoples_references(answers: Mapping[str, Answer], run: Run) -> Iterator[Reference]:
-    for category in run.taxonomy.categories if answers else ():
-        truth = {
-            text: category.id in answer.labels
-            for text, answer in answers.items()
-            if category.id not in unsettled(answer)
-        }
-        yield Reference("people", category.id, (category.id,), None, truth, len(answers) - len(truth))
+def peoples_references(answers: Mapping[str, Answer], taxonomy: Taxonomy) -> Iterator[Reference]:
+    """Yield a reference for each category, from people's answers by text."""
+    for name in taxonomy.ids if answers else ():
+        truth = {text: name in a.labels for text, a in answers.items() if name not in a.unknown}
+        yield Reference(PEOPLE, name, (name,), None, truth, len(answers) - len(truth))

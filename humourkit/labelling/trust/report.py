@@ -17,6 +17,8 @@ from humourkit.text import normaliser_name
 
 @dataclass(frozen=True)
 class RunReport:
+    """One run's health, and its accuracy or why that could not be measured."""
+
     run: Coverage
     health: Health
     validation: Validation | None
@@ -25,6 +27,8 @@ class RunReport:
 
 @result
 class LabelReport:
+    """All that can be said of how far some runs can be trusted."""
+
     taxonomy: Taxonomy = field(repr=False)
     runs: tuple[RunReport, ...]
     stability: Stability | None
@@ -42,7 +46,11 @@ def report_on_labels(
     seed: int = 0,
     storage: Storage | None = None,
 ) -> LabelReport:
-    """People's blind runs among `runs` serve as the reference for the models'."""
+    """Return the health, stability and accuracy of one run or several, each where the runs allow it.
+
+    People's blind runs among `runs` serve as the reference for the models'. The other arguments are those
+    of `validate_run`.
+    """
     raters = raters_of(runs)
     people = [rater for rater in raters if rater.run.configuration.by_person and rater.blind]
     reports = []

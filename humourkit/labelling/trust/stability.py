@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from heapq import nlargest
 from itertools import combinations
@@ -12,8 +12,15 @@ import numpy as np
 from humourkit.corpora import Row
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
-from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.labelling.consensus import PRIMARY, disagreement, majority_of, unsettled
+from humourkit.labelling.answers import (
+    NO_MECHANISM,
+    PRIMARY,
+    Answer,
+    disagreement,
+    majority_of,
+    never_assessed,
+    unassessed_by_any,
+)
 from humourkit.labelling.runs.raters import (
     Coverage,
     Rater,
@@ -34,6 +41,8 @@ _LEAST_STABLE = 20
 
 
 class Between(StrEnum):
+    """Who is compared with whom."""
+
     SAMPLES = "samples"
     """One model's samples, or one person's answers to the rows that came round again."""
     MODELS = "models"
@@ -45,6 +54,8 @@ class Between(StrEnum):
 
 @dataclass(frozen=True)
 class Confusion:
+    """Two primary mechanisms that raters gave to one text."""
+
     a: str
     b: str
     count: int
@@ -53,6 +64,8 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Comparison:
+    """How far some raters agree, on the texts that they all answered."""
+
     name: str
     between: Between
     runs: tuple[str, ...]
@@ -60,17 +73,21 @@ class Comparison:
     rows: int
     """The distinct texts that every rater answered."""
     left_out: int
-    """Those that only some did."""
+    """The distinct texts that only some answered."""
     families: int
     primary: Agreement
     labels: Mapping[str, Agreement]
-    """On whether each category is present, less those that a rater cannot detect."""
+    """The agreement on whether each category is present, for those that all the raters assessed."""
+    not_assessed: Mapping[str, int]
+    """For a category or the primary mechanism, the texts left out because a rater did not assess it."""
     confusions: tuple[Confusion, ...]
     """Commonest first. Where `a` is `b`, the pairs that agree."""
 
 
 @dataclass(frozen=True)
 class UnstableRow:
+    """A row on which the answers differ."""
+
     row: Row
     disagreement: float
     answers: Mapping[str, tuple[str, ...]]
@@ -79,6 +96,8 @@ class UnstableRow:
 
 @result
 class Stability:
+    """Every comparison that some runs allow, and the rows on which they differ most."""
+
     taxonomy: str
     runs: tuple[Coverage, ...]
     common_rows: int
@@ -103,11 +122,26 @@ class _Panel:
 
 
 def measure_stability(runs: Runs, *, resamples: int = RESAMPLES, seed: int = 0) -> Stability:
-    """Compare each run's samples, and the runs with each other. A run's consensus stands for its samples."""
+    """Compare each run's samples, and the runs with each other. A run's consensus stands for its samples.
+
+    Args:
+        runs: One run or several, open or as folders.
+        resamples: How many bootstrap resamples the intervals rest on.
+        seed: Seeds those resamples.
+
+    Returns:
+        Agreement, kappa and alpha for each comparison.
+
+    >>> from humourkit.labelling import plan_run, run_labelling
+    >>> twice = run_labelling(plan_run("demo", "rules", samples=2)).folder
+    >>> measure_stability(twice, resamples=50).comparisons[0].primary.pairwise.value
+    1.0
+    """
     return stability_of(raters_of(runs), resamples, seed)
 
 
 def stability_of(raters: Sequence[Rater], resamples: int, seed: int) -> Stability:
+    """Return `measure_stability` for raters that are already read, or raise NothingToCompareError."""
     panels, taxonomy = list(_panels(raters)), raters[0].run.taxonomy
     if not panels:
         raise NothingToCompareError(
@@ -171,37 +205,57 @@ def _across(name: str, between: Between, raters: Sequence[Rater]) -> _Panel:
     return _Panel(name, between, raters, answers)
 
 
-def _compare(
-    panel: _Panel, taxonomy: Taxonomy, family: Mapping[str, int], resamples: int, seed: int
-) -> Comparison:
-    ids = [category.id for category in taxonomy.categories]
-    number = {name: at for at, name in enumerate([*ids, NO_MECHANISM])}
-    rows, groups = list(panel.answers.values()), [family[text] for text in panel.answers]
-    primary = np.array([[number[answer.primary] for answer in row] for row in rows])
-    present = np.zeros((len(ids), *primary.shape), np.intp)
-    codings = {PRIMARY: primary, **dict(zip(ids, present, strict=True))}
+def agreements_on(
+    names: Sequence[str], rows: Sequence[Sequence[Answer]], groups: Sequence[int], resamples: int, seed: int
+) -> tuple[dict[str, Agreement], Counter[str]]:
+    """Return the raters' agreement on `PRIMARY` and each named category, and the rows not assessed.
+
+    Each of `rows` holds every rater's answer to one text, and `groups` gives its joke family.
+    """
+    chosen = np.unique([[answer.primary for answer in row] for row in rows], return_inverse=True)[1]
+    primary = chosen.reshape(len(rows), -1)
+    codings = {PRIMARY: primary} | {name: np.zeros_like(primary) for name in names}
+    unseen, spare = Counter[str](), np.zeros_like(primary)
     for at, row in enumerate(rows):
         for rater, answer in enumerate(row):
             for name in answer.labels:
-                codings[name][at, rater] = 1
-            for name in unsettled(answer):
-                codings[name][at, rater] = UNSETTLED
-    overall, *each = agreement_among(list(codings.values()), groups, resamples, seed)
-    pairs = Counter(
-        pair for row in np.sort(primary).tolist() if UNSETTLED not in row for pair in combinations(row, 2)
+                codings.get(name, spare)[at, rater] = 1
+            for name in answer.unsettled:
+                codings.get(name, spare)[at, rater] = UNSETTLED
+        for name in unassessed_by_any(row):
+            codings.get(name, spare)[at] = UNSETTLED
+            unseen[name] += 1
+    found = zip(codings, agreement_among(list(codings.values()), groups, resamples, seed), strict=True)
+    return {name: replace(each, unsettled=each.unsettled - unseen[name]) for name, each in found}, unseen
+
+
+def _compare(
+    panel: _Panel, taxonomy: Taxonomy, family: Mapping[str, int], resamples: int, seed: int
+) -> Comparison:
+    rows, groups = list(panel.answers.values()), [family[text] for text in panel.answers]
+    unassessed = {name for answers in zip(*rows, strict=True) for name in never_assessed(answers, taxonomy)}
+    found, unseen = agreements_on(
+        [n for n in taxonomy.ids if n not in unassessed], rows, groups, resamples, seed
     )
-    names = list(number)
-    undetectable = {name for rater in panel.runs for name in rater.run.configuration.undetectable}
+    names = [*taxonomy.ids, NO_MECHANISM]
+    number = {name: at for at, name in enumerate(names)}
+    pairs = Counter(
+        pair
+        for row in rows
+        if PRIMARY not in unassessed_by_any(row) and not any(PRIMARY in a.unsettled for a in row)
+        for pair in combinations(sorted(number[answer.primary] for answer in row), 2)
+    )
     return Comparison(
         name=panel.name,
         between=panel.between,
         runs=tuple(rater.name for rater in panel.runs),
-        raters=primary.shape[1],
+        raters=len(rows[0]),
         rows=len(rows),
         left_out=len({text for rater in panel.runs for text in rater.rows}) - len(rows),
         families=len(set(groups)),
-        primary=overall,
-        labels={name: found for name, found in zip(ids, each, strict=True) if name not in undetectable},
+        primary=found.pop(PRIMARY),
+        labels=found,
+        not_assessed={name: unseen[name] for name in (PRIMARY, *taxonomy.ids) if unseen[name]},
         confusions=tuple(
             Confusion(names[a], names[b], pairs[a, b]) for a, b in sorted(pairs, key=lambda p: (-pairs[p], p))
         ),

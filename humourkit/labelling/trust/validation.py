@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from humourkit.corpora import Storage
+from humourkit.corpora.public.manifest import yardsticks
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
-from humourkit.labelling.answers import Answer
-from humourkit.labelling.consensus import PRIMARY, unsettled
+from humourkit.labelling.answers import PRIMARY, Answer, never_assessed
 from humourkit.labelling.runs.calibration import Calibration, conditions_of
 from humourkit.labelling.runs.raters import (
     Coverage,
@@ -22,12 +22,14 @@ from humourkit.labelling.runs.raters import (
 )
 from humourkit.labelling.runs.records import Run, as_run
 from humourkit.labelling.trust.references import (
-    CONTROLS,
+    PEOPLE,
     Reference,
+    mapping_for,
     peoples_answers,
     peoples_references,
     public_references,
 )
+from humourkit.labelling.trust.stability import agreements_on
 from humourkit.prompts import Taxonomy, load_taxonomy
 from humourkit.results import result
 from humourkit.signature import digest, sign
@@ -35,13 +37,11 @@ from humourkit.stats import (
     Agreement,
     Detection,
     Interval,
-    agreement_among,
     area_under_curve,
     best_threshold,
     detection,
     operating_points,
 )
-from humourkit.stats.agreement import UNSETTLED
 from humourkit.stats.intervals import UNDEFINED
 from humourkit.text import normaliser_name
 
@@ -50,16 +50,18 @@ LEAST_EXAMPLES = 10
 
 @dataclass(frozen=True)
 class Threshold:
+    """The probability from which a category counts as present, or why none could be fitted."""
+
     category: str
     threshold: float | None
     positives: int
     negatives: int
-    """The texts that it was fitted on."""
+    """With `positives`, the texts that it was fitted on."""
     why_not: str | None
 
 
 def fitting_half(family: Mapping[str, int], seed: int) -> frozenset[str]:
-    """Whole families, drawn by their content, so that two runs on the same rows are split alike."""
+    """Return the texts of half the families, drawn by content, so that runs on the same rows split alike."""
     lots: dict[int, str] = {}
     for text, number in family.items():
         lot = digest(f"calibration {seed} {text}")
@@ -67,7 +69,7 @@ def fitting_half(family: Mapping[str, int], seed: int) -> frozenset[str]:
     return frozenset(text for text, number in family.items() if int(lots[number][-1], 16) % 2)
 
 
-def fit_thresholds(
+def _fit_thresholds(
     references: Sequence[Reference],
     answers: Mapping[str, Answer],
     family: Mapping[str, int],
@@ -81,7 +83,9 @@ def fit_thresholds(
     for reference in (each for each in references if len(each.categories) == 1):
         known = examples.setdefault(reference.categories[0], {})
         for text in sorted(fitting.intersection(reference.truth)):
-            known[text] = reference.truth[text] or (reference.source != "people" and known.get(text, False))
+            if reference.categories[0] in answers[text].not_assessed:
+                continue
+            known[text] = reference.truth[text] or (reference.source != PEOPLE and known.get(text, False))
     return tuple(_fit(category, known, answers, family, recall) for category, known in examples.items())
 
 
@@ -97,7 +101,7 @@ def _fit(
     truth, groups = np.array(list(known.values()), bool), np.array([family[text] for text in known])
     if min(len(set(groups[side])) for side in (truth, ~truth)) < LEAST_EXAMPLES:
         return Threshold(category, None, *counts, f"it needs {LEAST_EXAMPLES} joke families on each side")
-    if not all(category in (answer.probabilities or {}) for answer in answers.values()):
+    if not all(category in (*(a.probabilities or ()), *a.not_assessed) for a in answers.values()):
         return Threshold(category, None, *counts, "some answers have no probability for it")
     scores = np.array([(answers[text].probabilities or {})[category] for text in known])
     threshold = best_threshold(truth, scores, recall, groups)
@@ -107,7 +111,7 @@ def _fit(
 
 @dataclass(frozen=True)
 class HeldOut:
-    """On the families that no threshold was fitted on."""
+    """The labels before and after calibration, on the families that no threshold was fitted on."""
 
     answered: Detection
     calibrated: Detection
@@ -115,18 +119,24 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Accuracy:
+    """How well a run finds one label that people gave."""
+
+    name: str
+    """Our categories and what they are scored against, in words."""
     source: str
     label: str
     categories: tuple[str, ...]
     control: str | None
     unsettled: int
     """The texts left out, because people's votes on the label tie, or the run's samples do."""
+    not_assessed: int
+    """The texts left out, because the run assessed none of the categories in them."""
     answered: Detection
-    """Of the labels as they were given."""
+    """The precision, recall and lift of the labels as they were given."""
     auc: Interval | None
-    """Of the probabilities. None if the run has none."""
+    """The AUC of the probabilities. None if the run has none."""
     length_auc: Interval
-    """Of the texts' length alone. Far from 0.5, the two sides differ in more than the label."""
+    """The AUC of the texts' length alone. Far from 0.5, the two sides differ in more than the label."""
     held_out: HeldOut | None
     curve: tuple[tuple[float, float], ...] = field(repr=False)
     """False-positive rate and recall at each threshold."""
@@ -134,16 +144,22 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class PrimaryAccuracy:
+    """How far a run's primary mechanism agrees with people's."""
+
     rows: int
     unsure: int
     """Left out, because everyone who labelled them was unsure."""
     unsettled: int
     """Left out, because the votes on the primary mechanism tie."""
+    not_assessed: int
+    """Left out, because people chose a mechanism that the run does not assess."""
     agreement: Agreement
 
 
 @result
 class Validation:
+    """A run's accuracy on every label of people's that bears on it, and the thresholds fitted to them."""
+
     run: Coverage
     taxonomy: str
     rows: int
@@ -153,7 +169,8 @@ class Validation:
     mechanisms: tuple[Accuracy, ...]
     people: tuple[Accuracy, ...]
     primary: PrimaryAccuracy | None
-    undetectable: tuple[str, ...]
+    not_assessed: tuple[str, ...]
+    """The categories that the run judged on none of those texts, which are not scored."""
     target_recall: float | None
     thresholds: tuple[Threshold, ...]
     calibration: Calibration = field(repr=False)
@@ -161,6 +178,7 @@ class Validation:
 
     @property
     def checks(self) -> tuple[Accuracy, ...]:
+        """Every accuracy: against corpora of puns, other public corpora, and people's runs."""
         return self.puns + self.mechanisms + self.people
 
 
@@ -172,17 +190,27 @@ def validate_run(
     run: Run | Path | str,
     *,
     against: Runs = (),
-    controls: Sequence[str] = tuple(CONTROLS),
+    controls: Sequence[str] | None = None,
     recall: float | None = None,
     taxonomy: Taxonomy | Path | str | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     storage: Storage | None = None,
 ) -> Validation:
-    """Score a run on its rows from ChinesePun, CCL2018 and CMHL, and on any that people's runs labelled.
+    """Score a run on its rows from public corpora that people labelled, and on any in people's own runs.
 
-    Each threshold is the highest that reaches `recall`, or else has most recall less false positives.
-    `taxonomy` supplies another mapping from people's labels to the same categories.
+    Args:
+        run: The run to score, or its folder.
+        against: People's blind runs on some of the same texts.
+        controls: The corpora that supply negatives where a corpus holds only puns. The default is all.
+        recall: The recall that each threshold must reach. By default it has most recall less false positives.
+        taxonomy: The run's taxonomy with another `[human_labels]` table, to try that mapping.
+        resamples: How many bootstrap resamples the intervals rest on.
+        seed: Seeds the resamples, and the half of the joke families that thresholds are fitted on.
+        storage: Where public corpora are kept.
+
+    Returns:
+        Precision, recall, lift and AUC for each label, and a calibration.
     """
     run = as_run(run)
     people = raters_of([run, *([against] if isinstance(against, Run | Path | str) else against)])
@@ -195,7 +223,7 @@ def validate_run(
 def validation_of(
     model: Rater,
     people: Sequence[Rater],
-    controls: Sequence[str] = tuple(CONTROLS),
+    controls: Sequence[str] | None = None,
     taxonomy: Taxonomy | Path | str | None = None,
     *,
     recall: float | None,
@@ -203,6 +231,7 @@ def validation_of(
     seed: int,
     storage: Storage | None,
 ) -> Validation:
+    """Return `validate_run` for raters that are already read, or raise NothingToValidateError."""
     if recall is not None and not 0 < recall < 1:
         raise InputError(f"--recall must be above 0 and below 1, such as 0.5. Got {recall:g}.")
     run = model.run
@@ -210,23 +239,29 @@ def validation_of(
         raise NothingToValidateError(
             f"{run.folder} was labelled with other runs' answers in view, so it has no accuracy."
         )
-    mapping = _mapping(run, taxonomy)
+    mapped = _with_mapping(run, taxonomy)
     theirs, unsure = peoples_answers(people, model)
     if people and not theirs:
         raise NothingToValidateError(
             f"{run.folder} has no labelled text that those people gave a sure answer to."
         )
-    references = [*public_references(run, mapping, controls, storage), *peoples_references(theirs, run)]
+    references = [*public_references(run, mapped, controls, storage), *peoples_references(theirs, mapped)]
     if not references:
+        tasks = [each.task for name, each in yardsticks().items() if mapping_for(name, mapped)]
+        advice = f"Add some: label {' or '.join(tasks)} with the same model and --out."
         raise NothingToValidateError(
-            f"{run.folder} has no labelled rows that people have labelled too. Add some: label chinesepun, "
-            "ccl2018/type or cmhl with the same model and --out. Or pass people's own run as --against."
-            + ("" if mapping else " Its taxonomy also needs a [human_labels] table.")
+            f"{run.folder} has no labelled rows that people have labelled too. "
+            + (advice if tasks else "For public corpora, its taxonomy needs a [human_labels] table.")
+            + " Or pass people's own run as --against."
         )
     family = families_by_text([*theirs, *(text for reference in references for text in reference.truth)])
     answers = {text: model.answer(text) for text in family}
+    unseen = never_assessed(answers.values(), run.taxonomy)
+    seen = [replace(r, categories=tuple(n for n in r.categories if n not in unseen)) for r in references]
     fitting = fitting_half(family, seed)
-    thresholds = fit_thresholds(references, answers, family, fitting, recall)
+    thresholds = _fit_thresholds(
+        [r for r in references if r.categories[0] not in unseen], answers, family, fitting, recall
+    )
     signature = sign(
         run=joint_signature([model]),
         against=joint_signature(people) if people else None,
@@ -244,18 +279,19 @@ def validation_of(
     inputs = tuple(file for rater in (model, *people) for file in rater.run.files)
     calibration = Calibration(made.model, made.question, fitted, signature, conditions_of(made), inputs)
     scorer = _Scorer(model, answers, family, fitting, calibration, resamples, seed)
-    undetectable = run.configuration.undetectable
-    scored = [scorer.accuracy(each) for each in references if not set(each.categories) <= set(undetectable)]
+    scored = [(each, scorer.accuracy(each)) for each in seen if each.categories]
     return Validation(
         run=model.coverage,
         taxonomy=run.taxonomy.title,
         rows=len(family),
         against=tuple(rater.coverage for rater in people),
-        puns=tuple(each for each in scored if each.source == "chinesepun"),
-        mechanisms=tuple(each for each in scored if each.source not in ("chinesepun", "people")),
-        people=tuple(each for each in scored if each.source == "people"),
+        puns=tuple(found for each, found in scored if each.positives_only),
+        mechanisms=tuple(
+            found for each, found in scored if not each.positives_only and each.source != PEOPLE
+        ),
+        people=tuple(found for each, found in scored if each.source == PEOPLE),
         primary=scorer.primary(theirs, unsure) if theirs else None,
-        undetectable=undetectable,
+        not_assessed=unseen,
         target_recall=recall,
         thresholds=thresholds,
         calibration=calibration,
@@ -263,14 +299,11 @@ def validation_of(
     )
 
 
-def _mapping(run: Run, taxonomy: Taxonomy | Path | str | None) -> Mapping[str, Mapping[str, Sequence[str]]]:
-    other = load_taxonomy(taxonomy)
-    difference = run.taxonomy.difference(other)
-    if taxonomy is None:
-        return run.taxonomy.human_labels or ({} if difference else other.human_labels)
-    if difference:
+def _with_mapping(run: Run, taxonomy: Taxonomy | Path | str | None) -> Taxonomy:
+    other = run.taxonomy if taxonomy is None else load_taxonomy(taxonomy)
+    if difference := run.taxonomy.difference(other):
         raise InputError(f"{other.path} is not the taxonomy of {run.folder} ({difference}).")
-    return other.human_labels
+    return other
 
 
 @dataclass(frozen=True)
@@ -285,12 +318,13 @@ class _Scorer:
 
     def accuracy(self, reference: Reference) -> Accuracy:
         names = reference.categories
-        texts = [text for text in reference.truth if _is_settled(self.answers[text], names)]
+        judged = [text for text in reference.truth if not set(names) <= set(self.answers[text].not_assessed)]
+        texts = [text for text in judged if _is_settled(self.answers[text], names)]
         truth = np.array([reference.truth[text] for text in texts], bool)
         groups = np.array([self.family[text] for text in texts], np.int64)
         answers, draws = [self.answers[text] for text in texts], (self.resamples, self.seed)
         flagged = np.array([any(name in answer.labels for name in names) for answer in answers], bool)
-        scores = np.array([np.max([(a.probabilities or {}).get(n, np.nan) for n in names]) for a in answers])
+        scores = np.array([_highest_probability(answer, names) for answer in answers])
         scored, two_sided = bool(texts) and not np.isnan(scores).any(), truth.any() and not truth.all()
         held_out, kept = None, np.array([text not in self.fitting for text in texts])
         if self.calibration.thresholds.keys() & names and kept.any():
@@ -302,14 +336,16 @@ class _Scorer:
             )
         _, hits, false = operating_points(truth, scores, groups) if scored and two_sided else np.empty((3, 0))
         answered = detection(truth, flagged, groups, *draws)
-        if not two_sided and reference.source == "chinesepun":
+        if not two_sided and reference.positives_only:
             answered = replace(answered, precision=UNDEFINED)
         return Accuracy(
+            name=", ".join(filter(None, [" or ".join(names), reference.against])),
             source=reference.source,
             label=reference.label,
             categories=names,
             control=reference.control,
-            unsettled=reference.unsettled + len(reference.truth) - len(texts),
+            unsettled=reference.unsettled + len(judged) - len(texts),
+            not_assessed=len(reference.truth) - len(judged),
             answered=answered,
             auc=area_under_curve(truth, scores, groups, *draws) if scored else None,
             length_auc=area_under_curve(truth, np.array(list(map(len, texts)), float), groups, *draws),
@@ -319,16 +355,20 @@ class _Scorer:
 
     def primary(self, theirs: Mapping[str, Answer], unsure: int) -> PrimaryAccuracy:
         pairs = [(self.answers[text], answer) for text, answer in theirs.items()]
-        coding = np.unique([[a.primary for a in pair] for pair in pairs], return_inverse=True)[1].reshape(
-            -1, 2
+        groups = [self.family[text] for text in theirs]
+        agreements, unseen = agreements_on((), pairs, groups, self.resamples, self.seed)
+        found, left_out = agreements[PRIMARY], unseen[PRIMARY]
+        return PrimaryAccuracy(
+            len(theirs) - found.unsettled - left_out, unsure, found.unsettled, left_out, found
         )
-        coding[np.array([[PRIMARY in unsettled(answer) for answer in pair] for pair in pairs])] = UNSETTLED
-        (found,) = agreement_among(
-            [coding], [self.family[text] for text in theirs], self.resamples, self.seed
-        )
-        return PrimaryAccuracy(len(theirs) - found.unsettled, unsure, found.unsettled, found)
+
+
+def _highest_probability(answer: Answer, names: Sequence[str]) -> float:
+    """NaN if the answer lacks one for a category that it assesses."""
+    given = answer.probabilities or {}
+    return float(np.max([given.get(name, np.nan) for name in names if name not in answer.not_assessed]))
 
 
 def _is_settled(answer: Answer, names: Sequence[str]) -> bool:
     """Whether it is known if the answer has any of these categories."""
-    return not set(names).isdisjoint(answer.labels) or set(names).isdisjoint(unsettled(answer))
+    return not set(names).isdisjoint(answer.labels) or set(names).isdisjoint(answer.unsettled)

@@ -10,8 +10,7 @@ from humourkit.corpora.files.reader import RoleTable
 from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run
-from humourkit.labelling.consensus import unsettled_labels
-from humourkit.prompts import Category, Taxonomy
+from humourkit.prompts import Taxonomy, TaxonomyEntry
 from humourkit.text import normalise
 
 _ROLES = {
@@ -22,9 +21,10 @@ _ROLES = {
     "bonus": "bonus bonuses language_bonus 加分 语言加分",
     "G": "g g(s) g(秒)",
     "y": "y",
-    # These two come from `label export`.
+    # These three come from `label export`.
     "status": "status",
     "sample": "sample",
+    "not_assessed": "not_assessed",
 }
 _SEPARATOR = re.compile(r"[,;/|+&，；、／＋\n]")
 _NOTHING = {NO_MECHANISM, "无", "没有", "na", "null", "-", "—", "–"}
@@ -48,17 +48,22 @@ class Gag:
 
 def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
     """The rows that have an answer, and a note on any others."""
-    gags, unanswered, tied = [], 0, 0
+    gags, unanswered, tied, unseen = [], 0, 0, set[str]()
     for labelled in run.rows():
         row, answer = labelled.row, labelled.answer
-        if answer and unsettled_labels(answer):
+        if answer and answer.has_tied_label:
             tied += 1
         elif answer:
+            unseen.update(answer.not_assessed)
             gags.append(Gag(row.part, row.number, row.id, row.text, answer.mechanisms, answer.bonuses))
         else:
             unanswered += 1
     ties = [f"Left out {tied:,} of the rows, whose samples tie on a label."] if tied else []
-    return gags, [*_left_out(unanswered), *ties]
+    return gags, [
+        *_left_out(unanswered),
+        *ties,
+        *unassessed_notes([n for n in run.taxonomy.ids if n in unseen]),
+    ]
 
 
 def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTable:
@@ -91,13 +96,22 @@ def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list
             unanswered += 1
         elif texts[at] or held or extra or (g, y) != (None, None) or not named:
             gags.append(Gag(unit, at + 1, ids[at] or str(at + 1), texts[at], held, extra, g, y))
+    unseen = set(" ".join(set(sheet.cells("not_assessed") or ())).split())
     notes = [*sheet.table.notes, *_left_out(unanswered)]
+    notes += unassessed_notes([name for name in taxonomy.ids if name in unseen])
     if empty := count - len(gags) - unanswered:
         notes.append(f"Skipped {counted(empty, 'row')} with no gag, label or figure.")
     used = {name for role in _ROLES for name in sheet.columns(role)}
     if unused := [name for name in sheet.table.columns if name not in used]:
         notes.append(f"Did not read the columns {listed(unused)}.")
     return gags, notes
+
+
+def unassessed_notes(ids: Sequence[str]) -> list[str]:
+    """Return a note on the categories with these ids, which a labeller did not assess, if there are any."""
+    return [f"{', '.join(ids)}: not assessed, so the formula rests on the other categories alone."] * bool(
+        ids
+    )
 
 
 def _left_out(count: int) -> list[str]:
@@ -117,7 +131,9 @@ def _figures(sheet: RoleTable, role: str) -> Sequence[float | None]:
     return figures
 
 
-def _labels(sheet: RoleTable, role: str, categories: Sequence[Category], title: str) -> list[tuple[str, ...]]:
+def _labels(
+    sheet: RoleTable, role: str, categories: Sequence[TaxonomyEntry], title: str
+) -> list[tuple[str, ...]]:
     known: dict[str, str | None] = dict.fromkeys(map(normalise, ["", *_NOTHING]))
     known |= {normalise(name): c.id for c in categories for name in (c.english, c.name, c.id) if name}
     columns = [sheet.texts(column) for column in sheet.columns(role)]

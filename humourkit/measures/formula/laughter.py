@@ -23,7 +23,7 @@ from humourkit.measures.formula.values import (
     scenarios,
     scorer_for,
 )
-from humourkit.prompts import Category
+from humourkit.prompts import TaxonomyEntry
 from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.stats import spearman
@@ -183,7 +183,7 @@ def _worked(gags: Sequence[Gag], scorer: FormulaScorer, *times: Floats) -> tuple
     )
 
 
-def _largest(held: Sequence[Category], scorer: FormulaScorer) -> tuple[float, str]:
+def _largest(held: Sequence[TaxonomyEntry], scorer: FormulaScorer) -> tuple[float, str]:
     chosen = max(held, key=lambda category: scorer.values[category.id])
     warrant = "placeholder" if scorer.is_placeholder(chosen) else "attested"
     among = f", largest of {len(held)}" if len(held) > 1 else ""

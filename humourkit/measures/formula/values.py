@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from humourkit.arrays import Floats
 from humourkit.errors import InputError
-from humourkit.prompts import BookValuesError, Category, Taxonomy, load_taxonomy
+from humourkit.prompts import BookValuesError, Taxonomy, TaxonomyEntry, load_taxonomy
 from humourkit.signature import digest
 
 TaxonomySource = Taxonomy | Path | str | None
@@ -52,7 +52,7 @@ class FormulaScorer:
         return digest(repr((sorted(self.values.items()), self.takes_largest)))[:12]
 
     @staticmethod
-    def is_placeholder(category: Category) -> bool:
+    def is_placeholder(category: TaxonomyEntry) -> bool:
         return category.provenance.get("g" if category.group else "y") != "attested"
 
     def factors(self, flags: Flags) -> tuple[Floats, Floats]:

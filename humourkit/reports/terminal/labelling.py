@@ -2,10 +2,8 @@
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import Plan, RunResult
-from humourkit.labelling.runs.configuration import Labeller
 from humourkit.labelling.runs.export import Export
 from humourkit.prompts import Taxonomy
-from humourkit.reports.label_wording import made_by
 from humourkit.reports.plain import one_line, percent
 from humourkit.reports.terminal.pieces import Unbroken, View, line, missing_parts, noted, signed
 from humourkit.reports.terminal.tables import table
@@ -18,7 +16,7 @@ def plan_view(plan: Plan) -> View:
     yield from missing_parts(plan.selection.missing)
     yield from noted(plan.selection.notes)
     rows = counted(sum(map(len, plan.rows)), "row")
-    checked = "The prompt leaks no row. " if plan.configuration.labeller == Labeller.MODEL else ""
+    checked = "The prompt leaks no row. " if plan.labeller.prompts() else ""
     yield line(f"{checked}Taxonomy: {plan.taxonomy.title}. Model: {plan.configuration.model}.")
     yield line(
         f"{rows} with {counted(len(plan.texts), 'distinct text')}, {counted(plan.samples, 'sample')} each: "
@@ -27,7 +25,9 @@ def plan_view(plan: Plan) -> View:
 
 
 def dry_run_view(plan: Plan) -> View:
-    for message in plan.preview().messages:
+    if not (messages := plan.preview().messages):
+        yield Unbroken(plan.configuration.prompt)
+    for message in messages:
         yield line(f"--- {message['role']} ---", "dim")
         yield Unbroken(message["content"])
     yield ""
@@ -38,7 +38,7 @@ def dry_run_view(plan: Plan) -> View:
 
 def run_view(result: RunResult) -> View:
     yield line(
-        f"{made_by(result.labelled_by).capitalize()} {result.labelled:,} of {counted(result.rows, 'row')} "
+        f"{result.made_by.capitalize()} {result.labelled:,} of {counted(result.rows, 'row')} "
         f"with {result.model}, under the taxonomy {result.taxonomy}.",
         "bold",
     )
@@ -46,7 +46,7 @@ def run_view(result: RunResult) -> View:
         yield line(f"Left out {counted(result.empty_rows, 'row')} with no text.")
     if result.unread_rows:
         yield line(
-            f"Left out {counted(result.unread_rows, 'row')} with no Chinese, which the rules cannot read."
+            f"Left out {counted(result.unread_rows, 'row')} with no {result.language}, which it cannot read."
         )
     speed = (
         f" in {result.seconds:,.1f} s ({result.asked / result.seconds:,.2f} a second)"
@@ -60,7 +60,7 @@ def run_view(result: RunResult) -> View:
             f"Tokens: {result.prompt_tokens:,} in, {result.completion_tokens:,} out. "
             f"Prefix cache hits: {cache}."
         )
-    if result.without_probabilities and result.labelled_by != Labeller.RULES:
+    if result.without_probabilities:
         yield line(
             f"{result.without_probabilities:,} new answers came with no probabilities, which are left empty.",
             "yellow",
@@ -82,7 +82,7 @@ def run_view(result: RunResult) -> View:
 
 def export_view(export: Export) -> View:
     yield from noted(export.notes)
-    records = counted(export.labelled, f"{made_by(export.labelled_by)} record")
+    records = counted(export.labelled, f"{export.made_by} record")
     yield Unbroken(f"Wrote {records} ({export.taxonomy}) to {export.out}")
     if export.calibrated:
         yield line(f"Set by calibrated thresholds: {', '.join(export.calibrated)}.")

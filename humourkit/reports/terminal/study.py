@@ -65,7 +65,14 @@ def _details(task: TaskStudy) -> View:
     yield line(words.weights_caption(task), "dim")
     yield table(
         ["Category", "Group", "Rows", "Weight"],
-        [(f"{w.name} {w.id}", w.group, w.rows, interval(w.weight)) for w in task.weights],
+        [
+            (
+                f"{w.name} {w.id}",
+                w.group,
+                *(("", "not assessed") if w.rows is None else (w.rows, interval(w.weight))),
+            )
+            for w in task.weights
+        ],
         left=2,
     )
     yield from (line(one_line(reason), "yellow") for reason in words.weights_withheld(task))

@@ -17,8 +17,8 @@ _AGREEMENT = ["Agree", "Chance", "All agree", "Chance", "Cohen's Îº", "Fleiss' Î
 
 
 def health_view(health: Health) -> View:
-    if health.undetectable:
-        yield line(words.undetectable(health.undetectable), "yellow")
+    if health.not_assessed:
+        yield line(words.not_assessed(health.not_assessed), "yellow")
     if health.rows:
         yield line(f"Label health. {words.health_summary(health)}")
         yield from (line(warning, "yellow", 2) for warning in words.health_warnings(health))

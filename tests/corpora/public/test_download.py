@@ -1,4 +1,5 @@
 import hashlib
+import tomllib
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
@@ -6,7 +7,7 @@ import pytest
 
 from humourkit.corpora import Storage, load
 from humourkit.corpora import loader as loading
-from humourkit.corpora.public.manifest import parse_manifest
+from humourkit.corpora.public.manifest import parts_of
 from humourkit.corpora.storage import content_hash
 from humourkit.errors import CorpusUnavailableError, InputError
 from tests.support.stub_server import Loopback
@@ -42,8 +43,7 @@ class Host(BaseHTTPRequestHandler):
 @pytest.fixture
 def host(monkeypatch):
     """A corpus that costs only a manifest, and a server that holds its files."""
-    Path("toy.toml").write_text(MANIFEST)
-    specs = parse_manifest(Path("toy.toml"))
+    specs = parts_of("toy", tomllib.loads(MANIFEST))
     monkeypatch.setattr(loading, "part_specs", lambda: specs)
     with Loopback(Host) as server:
         server.paths, server.status, server.content = [], 200, CONTENT

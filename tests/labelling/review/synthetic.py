@@ -4,10 +4,9 @@ from pathlib import Path
 
 from humourkit.corpora import as_selection
 from humourkit.labelling import Answer, open_run
+from humourkit.labelling.labellers import Configuration
 from humourkit.labelling.review import ledger, prepare_review
 from humourkit.labelling.runs import store
-from humourkit.labelling.runs.configuration import Configuration
-from humourkit.models import Reply
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import write_csv
 
@@ -30,7 +29,7 @@ def model_run(name, corpus, answer_for, samples=1, taxonomy=TAXONOMY):
             for index, text in enumerate(texts):
                 for sample in range(1, samples + 1):
                     if given := answer_for(index, sample):
-                        run.stage_answer((store.text_hash(text), sample), given, Reply("", None, None))
+                        run.stage_answer((store.text_hash(text), sample), given)
     return Path(name)
 
 

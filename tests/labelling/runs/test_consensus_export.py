@@ -18,9 +18,9 @@ from humourkit.labelling import (
     report_on_labels,
     validate_run,
 )
-from humourkit.labelling.consensus import PRIMARY, consensus_of, disagreement, majority_of, unsettled
+from humourkit.labelling.answers import PRIMARY, disagreement, majority_of
+from humourkit.labelling.labellers import Configuration
 from humourkit.labelling.runs.calibration import Calibration, conditions_of
-from humourkit.labelling.runs.configuration import Configuration
 from humourkit.labelling.runs.export import export_consensus
 from tests.support.made_up import unrelated, write_csv
 from tests.support.runs import TAXONOMY, said, synthetic_run
@@ -63,14 +63,14 @@ def random_run(name, labeller="human", seed=0, **options):
 def test_the_majority_and_its_ties(votes, primary, labels, tied):
     answers = [said(first, further=rest) for first, *rest in (vote.split("+") for vote in votes.split())]
     found = majority_of(answers, TAXONOMY)
-    assert (None if PRIMARY in unsettled(found) else found.primary) == primary
-    assert (set(found.labels), set(unsettled(found)) - {PRIMARY}) == (set(labels.split()), set(tied.split()))
+    assert (None if PRIMARY in found.unsettled else found.primary) == primary
+    assert (set(found.labels), set(found.unsettled) - {PRIMARY}) == (set(labels.split()), set(tied.split()))
 
 
 def test_only_one_labellers_samples_are_settled_by_its_probabilities():
     answers = [said("none", "rhyme", rhyme=0.9), said("none", rhyme=0.4)]
-    assert consensus_of(answers, TAXONOMY).labels == ("rhyme",)
-    assert unsettled(majority_of(answers, TAXONOMY)) == ("rhyme",)
+    assert majority_of(answers, TAXONOMY, by_probability=True).labels == ("rhyme",)
+    assert majority_of(answers, TAXONOMY).unsettled == ("rhyme",)
 
 
 def test_no_order_of_answers_changes_their_consensus():
@@ -78,13 +78,14 @@ def test_no_order_of_answers_changes_their_consensus():
     for trial in range(150):
         answers = [drawn(draw, probabilities=trial % 2) for _ in range(draw.randrange(2, 5))]
         first, *others = (
-            (consensus_of(order, TAXONOMY), disagreement(order)) for order in permutations(answers)
+            (majority_of(order, TAXONOMY, by_probability=True), disagreement(order))
+            for order in permutations(answers)
         )
         assert all(other == first for other in others)
         for name in ("irony", "fallacy", "rhyme"):
             lead = 2 * sum(name in answer.labels for answer in answers) - len(answers)
             assert lead <= 0 or name in first[0].labels
-            assert lead or trial % 2 or name in (*first[0].labels, *unsettled(first[0]))
+            assert lead or trial % 2 or name in (*first[0].labels, *first[0].unsettled)
 
 
 def test_no_order_of_runs_changes_a_result():

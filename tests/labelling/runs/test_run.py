@@ -13,7 +13,7 @@ import pytest
 
 from humourkit.corpora import load
 from humourkit.labelling import open_run, plan_run, run_labelling
-from humourkit.labelling.answers import AnswerReader
+from humourkit.labelling.labellers.chat import AnswerReader
 from humourkit.models.server.client import read_completion
 from humourkit.prompts import answer_schema, load_taxonomy
 from tests.support.made_up import HOSTILE, unrelated, write_csv

@@ -165,6 +165,9 @@ def test_controls_hold_no_copy_of_any_chinesepun_text(real):
     ] * 2
 
 
+MAPPED = TAXONOMY.toml + '[human_labels.cmhl]\nIllogical = ["fallacy"]\n'
+
+
 def test_cmhl_skills_go_through_the_mapping(real):
     skills = load("cmhl/skills/test")
     illogical = {
@@ -178,9 +181,7 @@ def test_cmhl_skills_go_through_the_mapping(real):
     )
     found = {each.label: each.answered for each in validate_run("run", resamples=20).mechanisms}
     assert (len(found), found["Illogical"].precision.value, found["Illogical"].recall.value) == (7, 1, 1)
-    Path("mine.toml").write_text(
-        TAXONOMY.toml.replace('Illogical = ["fallacy"]', 'Illogical = ["irony"]'), "utf-8"
-    )
+    Path("mine.toml").write_text(MAPPED.replace('Illogical = ["fallacy"]', 'Illogical = ["irony"]'), "utf-8")
     assert validate_run("run", taxonomy="mine.toml", resamples=20).mechanisms[0].answered.recall.value == 0
     assert open_run("run").taxonomy.human_labels != load_taxonomy("mine.toml").human_labels
 
@@ -193,5 +194,5 @@ def test_cmhl_skills_go_through_the_mapping(real):
     ],
 )
 def test_a_slip_in_the_mapping_is_named(cli, old, new, message):
-    Path("mine.toml").write_text(TAXONOMY.toml.replace(old, new), "utf-8")
+    Path("mine.toml").write_text(MAPPED.replace(old, new), "utf-8")
     assert message in cli("label taxonomy --taxonomy mine.toml").err

@@ -10,7 +10,7 @@ from humourkit.corpora.files.cells import unguarded
 from humourkit.corpora.files.names import Headings
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM
-from humourkit.prompts import Category, Taxonomy
+from humourkit.prompts import Taxonomy, TaxonomyEntry
 from humourkit.text import normalise
 
 HEADINGS = {
@@ -58,7 +58,7 @@ class Vocabulary:
                 raise InputError(f"{cell[:40]!r} is not yes or no")
             return [role] if unsure else []
         bonuses = role == "bonuses"
-        allowed: Sequence[Category] = self._taxonomy.bonuses if bonuses else self._taxonomy.mechanisms
+        allowed: Sequence[TaxonomyEntry] = self._taxonomy.bonuses if bonuses else self._taxonomy.mechanisms
         found = []
         for word in self._words(cell):
             name = self._meaning(word)

@@ -15,7 +15,7 @@ from humourkit.labelling.answers import Answer
 from humourkit.labelling.review.form import LONGEST_NOTE, PAGE, answer_from, fields_of
 from humourkit.labelling.review.ledger import Ledger, Showing, positions_of
 from humourkit.labelling.review.summary import labels_command
-from humourkit.prompts import Category
+from humourkit.prompts import TaxonomyEntry
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -155,7 +155,7 @@ def _joke(showing: Showing, book: Ledger) -> _Json:
 
 
 def _about(book: Ledger) -> _Json:
-    def shown(category: Category) -> _Json:
+    def shown(category: TaxonomyEntry) -> _Json:
         return {name: getattr(category, name) for name in ("id", "name", "english", "definition", "example")}
 
     taxonomy = book.taxonomy
