@@ -22,7 +22,8 @@ def result(cls: _Class) -> _Class:
     Found(rows=3, pairs=<1,000 items>)
     """
     cls.__repr__ = _summary  # type: ignore[assignment]
-    return dataclass(frozen=True)(cls)
+    dataclass(frozen=True)(cls)
+    return cls
 
 
 def _summary(self: Any) -> str:
