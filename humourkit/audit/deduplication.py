@@ -9,10 +9,10 @@ import numpy as np
 from humourkit.arrays import offsets
 from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, MatchKind, match_kinds
-from humourkit.corpora import Missing, Row, Table, as_selection
+from humourkit.corpora import Missing, Row, Table, as_selection, pool
 from humourkit.corpora.files import format_of
 from humourkit.corpora.loader import Corpora
-from humourkit.corpora.writer import check_output, merged, write_tables
+from humourkit.corpora.writer import check_output, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.results import result
@@ -96,7 +96,7 @@ def dedupe(
     if conflicts not in _POLICIES:
         raise InputError(f"--conflicts must be one of {', '.join(_POLICIES)}. Got {conflicts!r}.")
     selection = as_selection(corpora)
-    corpus = merged(selection.parts)
+    corpus = pool(selection.parts, merge=True)
     copies = Copies(selection.parts, threshold, match_kinds(kinds))
     fates = _Sieve(copies, corpus).fates(conflicts)
     entries = {

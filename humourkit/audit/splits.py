@@ -12,9 +12,9 @@ from humourkit.arrays import Ints, numbered
 from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.labels import coarse_classes
 from humourkit.audit.matches import ALL_KINDS, Kinds, match_kinds
-from humourkit.corpora import Missing, as_selection
+from humourkit.corpora import Missing, as_selection, pool
 from humourkit.corpora.loader import Corpora
-from humourkit.corpora.writer import check_output, merged, write_tables
+from humourkit.corpora.writer import check_output, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.results import result
@@ -104,7 +104,7 @@ def split_corpus(
             "--test and --dev are shares, such as 0.2. Together they must be above 0 and below 1."
         )
     selection = as_selection(corpora)
-    corpus = merged(selection.parts)
+    corpus = pool(selection.parts, merge=True)
     copies, classes = Copies(selection.parts, threshold, match_kinds(kinds)), coarse_classes(corpus)
     family = numbered(copies.family_of)
     asked = {"train": 1 - test - dev, "dev": dev, "test": test}

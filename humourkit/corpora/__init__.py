@@ -1,5 +1,6 @@
 """Corpora with typed labels: public ones by name, and users' own files, frames and datasets."""
 
+from humourkit.corpora.builder import parts_of_table
 from humourkit.corpora.corpus import Corpus, Row, Source, fingerprint_of, pool, tasks_of
 from humourkit.corpora.files import FileOptions
 from humourkit.corpora.kinds import (
@@ -17,7 +18,7 @@ from humourkit.corpora.kinds import (
     PunType,
     Unspecified,
 )
-from humourkit.corpora.loader import Missing, Selection, as_selection, from_frame, load, load_parts
+from humourkit.corpora.loader import Corpora, Missing, Selection, as_selection, from_frame, load, load_parts
 from humourkit.corpora.public.catalogue import CatalogueEntry, catalogue
 from humourkit.corpora.storage import Storage
 from humourkit.corpora.table import Table
@@ -28,6 +29,7 @@ __all__ = [
     "CatalogueEntry",
     "Category",
     "Controversy",
+    "Corpora",
     "Corpus",
     "FileOptions",
     "Funniness",
@@ -52,6 +54,7 @@ __all__ = [
     "from_frame",
     "load",
     "load_parts",
+    "parts_of_table",
     "pool",
     "tasks_of",
     "write_table",

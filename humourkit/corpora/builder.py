@@ -1,155 +1,100 @@
-"""From a table to a corpus."""
+"""From a table to a corpus, or to one corpus for each of its splits."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import replace
 from typing import Any
 
+from humourkit.corpora.columns import Roles
 from humourkit.corpora.corpus import Corpus
-from humourkit.corpora.files import FileOptions, as_number
-from humourkit.corpora.files.cells import is_prose, read_labels, strings_in
-from humourkit.corpora.files.columns import Roles, find_roles
-from humourkit.corpora.files.names import ENDINGS, OPENINGS, TEXT, has_name
-from humourkit.corpora.kinds import LabelKind
-from humourkit.corpora.table import Skipped, Table, as_text, counted, listed
+from humourkit.corpora.files.account import FileOptions
+from humourkit.corpora.files.cells import as_number, texts_of
+from humourkit.corpora.files.names import NONE
+from humourkit.corpora.kinds import LabelKind, Unspecified, kind_named
+from humourkit.corpora.labels import read_labels
+from humourkit.corpora.public.fingerprints import with_true_kind
+from humourkit.corpora.table import Table
 from humourkit.errors import InputError
 
-LONGEST_ROW = 100_000
+_SPLITS = {
+    "train": "train|training|训练集?|訓練集?",
+    "dev": "dev|development|val|valid|validation|验证集?|驗證集?|开发集|開發集",
+    "test": "test|testing|eval|测试集?|測試集?",
+}
 
 
-def build_corpus(
-    table: Table, name: str, kind: LabelKind, options: FileOptions, *, public: bool = False
-) -> tuple[Corpus[LabelKind], Roles]:
-    """A `public` corpus's files are pinned, so its blank rows and its labels are taken as they are."""
-    if not len(table):
-        raise InputError(f"{name} has no rows.")
-    roles = find_roles(table, options, name)
-    texts, text_columns = _texts_by_row(table, roles.text, name)
-    if not public:
-        table = _checked_for_blanks(table, texts, roles, options, name)
-    _check_lengths(texts, name)
-    notes = list(table.notes)
-    judges = _judges(table, roles.judges, name) if roles.judges else None
+def split_in(name: str) -> tuple[str | None, str]:
+    """Return the split that a name mentions, or None, and the name with a star in place of that word."""
+    for split, words in _SPLITS.items():
+        rest, found = re.subn(rf"(?<![a-z])(?:{words})(?![a-z])", "*", name, flags=re.IGNORECASE)
+        if found:
+            return split, rest
+    return None, name
+
+
+def parts_of_table(table: Table, name: str, options: FileOptions, **fields: Any) -> list[Corpus[LabelKind]]:
+    """Return a user's table as one corpus called `name`, or as one for each value of its split column.
+
+    `fields` of the corpus are set here, since a later copy would have to normalise its texts again.
+    """
+    kind = kind_named(options.label_kind or Unspecified.name)()
+    roles = Roles(table, options, name)
+    corpus = with_true_kind(build_corpus(roles, kind, **fields))
+    if options.label_kind and not any(corpus.labels) and options.label_column != NONE:
+        raise InputError(f"{name} has no labels to be {kind.name}. Name their column with --label-column.")
+    if roles.split is None:
+        return [corpus]
+    splits: dict[str, tuple[str, list[int]]] = {}
+    for index, value in enumerate(cell or "unassigned" for cell in texts_of(table.columns[roles.split])):
+        splits.setdefault(value.casefold(), (value, []))[1].append(index)
+    first, *others = (
+        corpus.take(rows, f"{name}/{value}", split_in(value)[0] or value) for value, rows in splits.values()
+    )
+    return [first, *(replace(part, skipped=()) for part in others)]
+
+
+def build_corpus(roles: Roles, kind: LabelKind, *, public: bool = False, **fields: Any) -> Corpus[LabelKind]:
+    """Return the corpus in a table whose columns have these `roles`, with any further `fields` set.
+
+    A `public` corpus's files are pinned, so its blank rows and its labels are taken as they are.
+    """
+    table, (texts, text_columns) = roles.table, roles.read_texts()
+    unread, unread_notes = ([], []) if public else roles.unread(texts)
+    judges = _judges(roles) if roles.judges else None
     if roles.label is not None:
         labels, label_notes = read_labels(table.columns[roles.label], sets=not public)
-        notes += label_notes
     elif judges:
-        labels, _ = read_labels(
-            [round(sum(grades) / len(grades), 6) if grades else None for grades in judges]
-        )
-        notes.append("Each label is the mean of the judges' grades.")
+        labels, _ = read_labels([round(sum(row) / len(row), 6) if row else None for row in judges])
+        label_notes = ["Each label is the mean of the judges' grades."]
     else:
-        labels = (None,) * len(texts)
-    ids = map(str, range(1, len(texts) + 1)) if roles.id is None else map(as_text, table.columns[roles.id])
-    corpus = Corpus(
-        name,
-        kind,
-        tuple(texts),
-        labels,
-        tuple(map(str.strip, ids)),
-        table,
-        name,
+        labels, label_notes = (None,) * len(texts), []
+    ids = map(str, range(1, len(texts) + 1)) if roles.id is None else texts_of(table.columns[roles.id])
+    return Corpus(
+        name=roles.where,
+        kind=kind,
+        texts=tuple(texts),
+        labels=labels,
+        ids=tuple(ids),
+        table=table,
+        task=fields.pop("task", roles.where),
         judges=judges,
-        notes=tuple(notes),
+        notes=(*table.notes, *unread_notes, *label_notes, *(() if public else roles.notes())),
         text_columns=text_columns,
         label_column=roles.label,
         id_column=roles.id,
-        skipped=table.skipped,
+        skipped=(*table.skipped, *unread),
+        **fields,
     )
-    return corpus, roles
 
 
-def _texts_by_row(
-    table: Table, choices: Sequence[Sequence[str]], name: str
-) -> tuple[list[str], tuple[str, ...]]:
-    """Each row's text, from the first choice of columns that has any, and the columns that were used."""
-    texts: list[str] = []
-    used: list[str] = []
-    for choice in choices:
-        blank = [at for at, text in enumerate(texts) if not text.strip()]
-        if texts and not blank:
-            break
-        pieces = [_texts(table.columns[column], column, name) for column in choice]
-        joined = (
-            pieces[0]
-            if len(pieces) == 1
-            else ["\n".join(filter(None, row)) for row in zip(*pieces, strict=True)]
-        )
-        filled = [at for at in blank if joined[at].strip()]
-        used += choice if filled or not texts else ()
-        texts = texts or joined
-        for at in filled:
-            texts[at] = joined[at]
-    return texts, tuple(dict.fromkeys(used))
-
-
-def _checked_for_blanks(
-    table: Table, texts: Sequence[str], roles: Roles, options: FileOptions, name: str
-) -> Table:
-    """Stop if rows with no text may have it in another column. Past --text-column, a few count as skipped."""
-    blank = [at for at, text in enumerate(texts) if not text.strip()]
-    elsewhere: dict[str, list[int]] = {}
-    for column in (
-        (*roles.unused, *(column for column in table.columns if not column.strip())) if blank else ()
-    ):
-        is_text = str.strip if has_name(column, " ".join([*TEXT, OPENINGS, ENDINGS])) else is_prose
-        if rows := [at for at in blank if any(map(is_text, strings_in(table.columns[column][at])))]:
-            elsewhere[column] = rows
-    chosen, mostly = list(map("+".join, roles.text)), 2 * len(blank) > len(texts)
-    problem = f"{name}: {','.join(chosen)!r} is blank in {len(blank):,} of {counted(len(texts), 'row')}"
-    if not elsewhere:
-        # In a file this is a sign of damage. A DataFrame with no other column is plain to its owner.
-        if mostly and not options.text_column and (table.index is None or roles.unused):
-            raise InputError(f"{problem}. If it holds the text all the same, name it with --text-column.")
-        return table
-    stranded = sorted({at for rows in elsewhere.values() for at in rows})
-    if mostly or not options.text_column:
-        raise InputError(
-            f"{problem}, and row {stranded[0] + 1} has text elsewhere: see {listed(elsewhere)}. "
-            f"To take whichever each row has, pass --text-column {_suggestion([*chosen, *elsewhere])}."
-            + ("" if mostly else f" To leave them blank, pass --text-column {chosen[0]}.")
-        )
-    cells = ([text for c in elsewhere for text in strings_in(table.columns[c][at])] for at in stranded)
-    note = f"Did not read {listed(elsewhere)} in {counted(len(stranded), 'row')} whose text is blank."
-    unread = Skipped.of(f"{listed(elsewhere)} in rows with no text", cells)
-    return replace(table, notes=(*table.notes, note), skipped=(*table.skipped, unread))
-
-
-def _suggestion(names: Sequence[str]) -> str:
-    """A value for --text-column that reads all of these columns, with a set-up joined to its punchline."""
-    opening = next((name for name in names if has_name(name, OPENINGS)), None)
-    ending = next((name for name in names if has_name(name, ENDINGS)), None)
-    pair = [opening, ending] if opening and ending else []
-    return ",".join([*(name for name in names if name not in pair), *filter(None, ["+".join(pair)])])
-
-
-def _texts(cells: Sequence[Any], column: str, name: str) -> list[str]:
-    if not all(type(cell) is str for cell in cells):
-        for number, cell in enumerate(cells, 1):
-            if isinstance(cell, list | dict | bytes):
-                raise InputError(
-                    f"{name}, row {number}: column {column!r} holds {type(cell).__name__}, not text. "
-                    "For a field inside an object, write --text-column outer.inner."
-                )
-        cells = list(map(as_text, cells))
-    return [cell.replace("\r\n", "\n").replace("\r", "\n") if "\r" in cell else cell for cell in cells]
-
-
-def _check_lengths(texts: Sequence[str], name: str) -> None:
-    if max(map(len, texts)) > LONGEST_ROW:
-        long = [number for number, text in enumerate(texts, 1) if len(text) > LONGEST_ROW]
-        raise InputError(
-            f"{name} has {counted(len(long), 'row')} over the limit of {LONGEST_ROW:,} characters. "
-            f"The first is row {long[0]}, with {len(texts[long[0] - 1]):,}. Split or remove it."
-        )
-
-
-def _judges(table: Table, columns: Sequence[str], name: str) -> tuple[tuple[float, ...], ...]:
+def _judges(roles: Roles) -> tuple[tuple[float, ...], ...]:
     graded = []
-    for column in columns:
-        labels, _ = read_labels(table.columns[column])
-        grades = {label: as_number(label) for label in set(labels) if label is not None}
+    for column in roles.judges:
+        labels, _ = read_labels(roles.table.columns[column])
+        grades = {label: as_number(label or "") for label in set(labels)}
         for number, label in enumerate(labels, 1):
             if label is not None and grades[label] is None:
-                raise InputError(f"{name}, row {number}: the grade {label!r} in {column!r} is not a number.")
-        graded.append([None if label is None else grades[label] for label in labels])
+                raise InputError(
+                    f"{roles.where}, row {number}: the grade {label!r} in {column!r} is not a number."
+                )
+        graded.append([grades[label] for label in labels])
     return tuple(tuple(grade for grade in row if grade is not None) for row in zip(*graded, strict=True))

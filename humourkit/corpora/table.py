@@ -23,11 +23,14 @@ class Skipped:
 
     @staticmethod
     def of(place: str, rows: Iterable[Iterable[Any]]) -> "Skipped":
+        """Return the record of these `rows`, whose cells may be of any type."""
         return Skipped(place, tuple(tuple(map(as_text, row)) for row in rows))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Table:
+    """Equally long `columns` by name. A column may mix types, so every cell stays as it was read."""
+
     columns: Mapping[str, Sequence[Any]]
     notes: tuple[str, ...] = ()
     """What the reader skipped or assumed."""
@@ -40,13 +43,18 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
+    def __repr__(self) -> str:
+        return f"<Table: {counted(len(self), 'row')}, {counted(len(self.columns), 'column')}>"
+
     @staticmethod
-    def from_records(records: Sequence[Mapping[str, Any]], notes: Iterable[str] = ()) -> "Table":
+    def from_records(records: Sequence[Mapping[str, Any]]) -> "Table":
+        """Return a table with a row for each record, and None where a record lacks a key."""
         names = dict.fromkeys(name for record in records for name in record)
-        return Table({name: [record.get(name) for record in records] for name in names}, tuple(notes))
+        return Table({name: [record.get(name) for record in records] for name in names})
 
     @staticmethod
     def stacked(tables: Sequence["Table"]) -> "Table":
+        """Return the rows of all the tables, with None for a column that one lacks."""
         columns: dict[str, list[Any]] = {name: [] for table in tables for name in table.columns}
         for table in tables:
             for name, values in columns.items():
@@ -56,21 +64,23 @@ class Table:
         return Table(columns, index=first.append(others) if indexed else None)
 
     def take(self, rows: Sequence[int]) -> "Table":
+        """Return the rows at these places, counted from 0."""
         columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
-        index = None if self.index is None else self.index.take(list(rows))
-        return Table(columns, index=index, skipped=self.skipped)
+        return Table(columns, index=None if self.index is None else self.index.take(list(rows)))
 
     def with_columns(self, added: Mapping[str, Sequence[Any]]) -> "Table":
-        """Add columns, renaming any that would replace one already here."""
+        """Return the table with more columns. One whose name is taken gets a number, as in `text_2`."""
         names = unique_names([*self.columns, *added])
         return replace(self, columns=dict(zip(names, [*self.columns.values(), *added.values()], strict=True)))
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """Return the columns as a DataFrame, with the index that they came with."""
         import pandas
 
         return pandas.DataFrame(dict(self.columns), index=self.index)
 
     def to_arrow(self) -> Any:
+        """Return the columns as a `pyarrow.Table`, in which a column of mixed types becomes text."""
         import pyarrow
 
         def column(values: Sequence[Any]) -> Any:
@@ -82,8 +92,13 @@ class Table:
         return pyarrow.table({name: column(values) for name, values in self.columns.items()})
 
 
+def is_frame(value: object) -> bool:
+    """Return whether a value looks like a DataFrame or a `datasets.Dataset`, without importing either."""
+    return hasattr(value, "iloc") or hasattr(value, "features")
+
+
 def table_of_frame(frame: Any) -> Table:
-    """The columns of a pandas DataFrame or a `datasets.Dataset`."""
+    """Return the columns of a pandas DataFrame or a `datasets.Dataset`."""
     if hasattr(frame, "features") and hasattr(frame, "to_dict") and not hasattr(frame, "iloc"):
         columns = frame.with_format(None)[:]
         for name, feature in frame.features.items():
@@ -99,6 +114,7 @@ def table_of_frame(frame: Any) -> Table:
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
+    """Return the names, with `_2`, `_3` and so on after each that repeats an earlier one."""
     seen: dict[str, None] = {}
     for name in names:
         candidate, copy = name, 1
@@ -110,7 +126,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 def as_text(value: Any) -> str:
-    """A cell as a person would type it. A spreadsheet's 3.0 is 3, and a missing value is empty."""
+    """Return a cell as a person would type it. A spreadsheet's 3.0 is 3, and a missing value is empty."""
     if isinstance(value, str):
         return value
     if value is None:
@@ -125,8 +141,10 @@ def as_text(value: Any) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Return a count with its noun, as in `1 row` or `1,200 rows`. `plural` is for an irregular noun."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Iterable[str]) -> str:
+    """Return the first 30 names for a message, each quoted and cut to 40 characters."""
     return ", ".join(repr(name if len(name) <= 40 else name[:40] + "…") for name in list(names)[:30])

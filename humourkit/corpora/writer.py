@@ -6,17 +6,14 @@ import io
 import json
 import math
 import os
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO, Any
 
-from humourkit.corpora.corpus import Corpus, Kind, pool
 from humourkit.corpora.files import FileOptions, format_of, guarded, read_table
-from humourkit.corpora.table import Table, as_text, counted, unique_names
+from humourkit.corpora.table import Table, as_text, counted
 from humourkit.errors import InputError
 from humourkit.outputs import check_destination, pieces_folder, whole_file
 
@@ -180,43 +177,3 @@ _WRITERS: dict[str, Callable[[Sequence[str], Rows, Path], list[str]]] = {
     ".xlsx": _xlsx,
     ".txt": _lines,
 }
-
-
-def merged(parts: Sequence[Corpus[Kind]]) -> Corpus[Kind]:
-    """Like `pool`, but where the parts name a column differently it becomes `text`, `label` or `id`.
-
-    Ids that two parts share gain their part's name, and `source_id` keeps each as it was.
-    """
-    corpus = pool(parts)
-    if len(parts) == 1:
-        return corpus
-    sources: dict[str, list[tuple[str, ...]]] = {
-        "id": [(part.id_column,) if part.id_column else () for part in parts],
-        "text": [part.text_columns for part in parts],
-        "label": [(part.label_column,) if part.label_column else () for part in parts],
-    }
-    ids, columns = corpus.ids, dict[str, Sequence[Any]]()
-    uses = Counter(name for part in parts for name in set(part.ids))
-    if any(sources["id"]) and max(uses.values()) > 1:
-        prefixes = unique_names(PurePath(part.name).stem for part in parts)
-        ids = tuple(
-            f"{prefix}-{name}" for prefix, part in zip(prefixes, parts, strict=True) for name in part.ids
-        )
-    for role, values in (("id", ids), ("text", corpus.texts), ("label", corpus.labels)):
-        if len(set(sources[role])) > 1 or (role == "id" and ids != corpus.ids):
-            columns[role] = values
-    if not columns:
-        return corpus
-    others: dict[str, list[Any]] = defaultdict(lambda: [None] * len(corpus))
-    start = 0
-    for at, part in enumerate(parts):
-        # Columns that were joined into the text stay, since joining them cannot be undone.
-        moved = {sources[role][at] for role in columns}
-        for name, cells in part.table.columns.items():
-            if (name,) not in moved:
-                others[name][start : start + len(part)] = cells
-        start += len(part)
-    added = {"source_id": corpus.ids} if ids != corpus.ids else {}
-    added["source_part"] = tuple(part.name for part in parts for _ in part.texts)
-    table = Table(columns, index=corpus.table.index).with_columns(others).with_columns(added)
-    return replace(corpus, ids=ids, table=table)

@@ -20,9 +20,9 @@ from humourkit.corpora import (
     load_parts,
 )
 from humourkit.corpora.files import as_number, format_of, read_bytes
-from humourkit.corpora.files.binary import WORKBOOKS
 from humourkit.corpora.files.cells import could_be_name, is_code, is_prose, strings_in
 from humourkit.corpora.files.names import ID, LABEL, TEXT, has_name
+from humourkit.corpora.files.reader import WORKBOOKS
 from humourkit.corpora.loader import Corpora, is_public
 from humourkit.corpora.public.manifest import part_specs
 from humourkit.errors import CorpusUnavailableError, InputError

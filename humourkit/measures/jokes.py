@@ -12,17 +12,14 @@ from humourkit.corpora import (
     Corpus,
     FileOptions,
     LabelKind,
-    Missing,
     Row,
     Selection,
     Storage,
     Table,
     as_selection,
-    load_parts,
+    parts_of_table,
 )
-from humourkit.corpora.loader import Corpora, identity_of, is_public
-from humourkit.corpora.table import table_of_frame
-from humourkit.corpora.user_data import parts_of_table
+from humourkit.corpora.loader import Corpora, load_own
 from humourkit.errors import InputError
 from humourkit.languages import find_language
 from humourkit.measures.rows import RowSample, as_read
@@ -211,37 +208,14 @@ def _selection(
     storage: Storage | None,
 ) -> Selection:
     """A table of set-ups and punchlines has no text column, so the two together serve as one."""
-    if isinstance(corpora, Selection):
-        return corpora
-    alone = (
-        isinstance(corpora, Corpus | str | Path) or hasattr(corpora, "iloc") or hasattr(corpora, "features")
-    )
-    given: list[Any] = [corpora] if alone else list(corpora)  # type: ignore[arg-type]
-    public = [isinstance(item, str) and is_public(item) for item in given]
 
-    def read(item: Any, options: FileOptions) -> Selection:
-        if isinstance(item, str | Path):
-            return load_parts(item, options=options, storage=storage)
-        return Selection(tuple(parts_of_table(table_of_frame(item), "data", options)))
+    def read(source: Any, options: FileOptions, storage: Storage) -> list[Corpus[LabelKind]]:
+        if required or not options.text_column:
+            try:
+                return load_own(source, replace(options, text_column=",".join(map("+".join, pairs))), storage)
+            except InputError as error:
+                if required:
+                    raise InputError(f"Cannot join --setup-column and --punchline-column. {error}") from None
+        return load_own(source, options, storage)
 
-    def read_own(item: Any) -> Selection:
-        if options.text_column and not required:
-            return read(item, options)
-        try:
-            return read(item, replace(options, text_column=",".join(map("+".join, pairs))))
-        except InputError as error:
-            if required:
-                raise InputError(f"Cannot join --setup-column and --punchline-column. {error}") from None
-            return read(item, options)
-
-    parts: dict[object, Corpus[LabelKind]] = {}
-    missing: list[Missing] = []
-    for item, is_known in zip(given, public, strict=True):
-        if isinstance(item, Corpus):
-            parts[item] = item
-            continue
-        loaded = read(item, options if all(public) else FileOptions()) if is_known else read_own(item)
-        # A name given twice is read once. Two DataFrames share a name, and neither may replace the other.
-        parts |= {identity_of(part) if isinstance(item, str | Path) else part: part for part in loaded.parts}
-        missing += loaded.missing
-    return as_selection(Selection(tuple(parts.values()), tuple(missing)))
+    return as_selection(corpora, options=options, storage=storage, read=read)

@@ -9,8 +9,8 @@ import pytest
 
 from humourkit.audit import correlate_with_funniness, find_duplicates
 from humourkit.corpora import KINDS, Funniness, from_frame, load, pool
+from humourkit.corpora.public.fingerprints import fingerprints
 from humourkit.corpora.public.manifest import DATA
-from humourkit.corpora.user_data import fingerprints
 from humourkit.errors import LabelKindError
 from humourkit.guards import funniness_grades
 from tests.support.made_up import corpus_of, write_csv

@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import compress, islice, takewhile, zip_longest
 from statistics import mode
 from typing import Any
 
+from humourkit.corpora.files.account import Account, Columns, Rows
 from humourkit.corpora.files.cells import (
     as_number,
     could_be_name,
@@ -18,52 +18,13 @@ from humourkit.corpora.files.cells import (
     sample_of,
     texts_of,
 )
-from humourkit.corpora.files.names import Headings, has_name
-from humourkit.corpora.files.options import NONE, FileOptions
+from humourkit.corpora.files.names import NONE, Headings, has_name
 from humourkit.corpora.table import Skipped, as_text, counted, listed, unique_names
 from humourkit.errors import InputError
 
-Rows = dict[int, Sequence[Any]]  # By their line in a text file, or their row in a sheet.
-Columns = dict[str, Sequence[Any]]
 OPENING = 100
 _TOTALS = "total totals grandtotal sum average mean 合计 总计 平均"
 _UNIT = re.compile(r"[(（\[【].*[)）\]】]|-*")
-
-
-@dataclass
-class Account:
-    """How one file is to be read, and what has been left out of it."""
-
-    where: str
-    options: FileOptions
-    headings: Headings
-    notes: list[str] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-    header_assumed: bool = False
-
-    def leave_out(self, place: str, rows: Iterable[Iterable[Any]], what: str) -> None:
-        self.skipped.append(Skipped.of(place, rows))
-        self.notes.append(f"Skipped {place}, {what}.")
-
-    def skip(self, rows: Rows, line: int, what: str, *, certain: bool) -> None:
-        """Remove a row that is certainly no data. One in doubt is an error, until `--skip-rows` is given."""
-        shown = repr(" ".join(filter(None, texts_of(rows[line])))[:60])
-        if certain:
-            self.leave_out(f"line {line}", [rows.pop(line)], f"{what}: {shown}")
-        elif not self.options.skip_rows:
-            raise InputError(
-                f"{self.where}, line {line}: {shown} may be {what}, or data. Remove it or, for a corpus, "
-                f"pass --skip-rows {line} to skip it or --skip-rows none to keep it."
-            )
-
-    def skip_as_asked(self, rows: Rows) -> None:
-        if rows and (asked := self.options.skip_rows) and asked != NONE:
-            numbers = asked.replace("last", str(max(rows))).replace(" ", "")
-            if not re.fullmatch(r"(\d{1,9}(-\d{1,9})?(,|$))+", numbers):
-                raise InputError(f"--skip-rows takes numbers, as in 2 or 1-3,last, or none. It is {asked!r}.")
-            spans = [range(int(a), int(b or a) + 1) for a, b in re.findall(r"(\d+)-?(\d*)", numbers)]
-            named = [rows.pop(line) for line in list(rows) if any(line in span for span in spans)]
-            self.leave_out(counted(len(named), "row"), named, "named by --skip-rows")
 
 
 class Header:

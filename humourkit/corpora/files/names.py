@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
-from humourkit.corpora.files.options import NONE
+from humourkit.corpora.table import Table, as_text
 from humourkit.text import simplified
 
+NONE = "none"  # As an option's value, this asks for no column or row.
 # Each role's usual names. A later set counts only when no column has a name from an earlier one.
 TEXT = (
     "text joke texts jokes joketext content sentence body tweet headline "
@@ -41,6 +43,20 @@ def column_named(columns: Iterable[str], *names: str) -> str | None:
 def has_name(column: str, names: str) -> bool:
     """Whether a column has one of these names, which spaces part. The second of two alike ends in `_2`."""
     return plain(column.removesuffix("_2")) in names.split()
+
+
+def without_repeats(
+    table: Table, names: list[str], read: Callable[[Sequence[Any]], Iterable[Any]] = iter
+) -> list[str]:
+    """Return `names`, or `text` or `label` alone if the others only repeat it, as in `Corpus.to_pandas`.
+
+    Columns are compared as `read` gives them, apart from their spacing.
+    """
+    for plainest in {"text", "label"}.intersection(names) if len(names) > 1 else ():
+        words = {name: [as_text(cell).split() for cell in read(table.columns[name])] for name in names}
+        if all(a in ([], b) for name in names for a, b in zip(words[name], words[plainest], strict=True)):
+            return [plainest]
+    return names
 
 
 class Headings:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from humourkit.corpora.files.account import Account, Columns
 from humourkit.corpora.files.cells import is_prose, sample_of, strings_in
-from humourkit.corpora.files.grid import Account, Columns, columns_in
+from humourkit.corpora.files.grid import columns_in
 from humourkit.corpora.table import Table
 from humourkit.errors import InputError
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import Any
 
+from humourkit.corpora.files.account import Account, Columns, Rows
 from humourkit.corpora.files.cells import is_prose
 from humourkit.corpora.files.content import LARGEST_FILE
-from humourkit.corpora.files.grid import OPENING, Account, Columns, Header, Rows
+from humourkit.corpora.files.grid import OPENING, Header
 from humourkit.corpora.files.names import Headings
 from humourkit.corpora.table import counted
 from humourkit.errors import InputError

@@ -1,19 +1,22 @@
-"""What public corpora there are."""
+"""Listing the public corpora, and loading one part of one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from humourkit.corpora.builder import build_corpus
+from humourkit.corpora.columns import Roles
 from humourkit.corpora.corpus import Corpus, Source
 from humourkit.corpora.files import FileOptions
 from humourkit.corpora.kinds import LabelKind
+from humourkit.corpora.public import readers
 from humourkit.corpora.public.manifest import PartSpec, part_specs
-from humourkit.corpora.public.readers import READERS
 from humourkit.corpora.storage import Storage
 from humourkit.errors import InputError
 
 
 @dataclass(frozen=True)
 class CatalogueEntry:
+    """One part of a public corpus, and whether its files are on disk. `rows` is None if unconfirmed."""
+
     name: str
     task: str
     rows: int | None
@@ -25,7 +28,7 @@ class CatalogueEntry:
 
 
 def catalogue(storage: Storage | None = None) -> list[CatalogueEntry]:
-    """Every part of every public corpus. Nothing is downloaded."""
+    """Return an entry for each part of each public corpus, sought in `storage`. Nothing is downloaded."""
     return [_entry(spec, storage or Storage()) for spec in part_specs()]
 
 
@@ -38,10 +41,12 @@ def _entry(spec: PartSpec, storage: Storage) -> CatalogueEntry:
 
 
 def load_public(spec: PartSpec, storage: Storage) -> Corpus[LabelKind]:
+    """Return the part that `spec` describes, with its files fetched through `storage`."""
     paths = tuple(storage.fetch(file) for file in spec.files)
-    corpus, _ = build_corpus(
-        READERS[spec.reader](*paths), spec.name, spec.kind, FileOptions(**spec.columns), public=True
+    table = getattr(readers, spec.reader)(*paths)
+    if spec.rows is not None and len(table) != spec.rows:
+        raise InputError(f"{spec.name} should have {spec.rows:,} rows, but {paths[0]} gives {len(table):,}.")
+    roles = Roles(table, FileOptions(**spec.columns), spec.name)
+    return build_corpus(
+        roles, spec.kind, public=True, task=spec.task, split=spec.split, source=spec.source, files=paths
     )
-    if spec.rows is not None and len(corpus) != spec.rows:
-        raise InputError(f"{spec.name} should have {spec.rows:,} rows, but {paths[0]} gives {len(corpus):,}.")
-    return replace(corpus, task=spec.task, split=spec.split, source=spec.source, files=paths)

@@ -1,9 +1,9 @@
-"""Readers for the public corpora whose files are not plain tables. A manifest names one."""
+"""Readers for the public corpora. Each takes a part's files and returns its table. A manifest names one."""
 
 import csv
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -21,22 +21,25 @@ def _lines(path: Path) -> list[str]:
 
 
 def table(path: Path) -> Table:
+    """Read a plain table, in which a column with no name holds the ids."""
     columns = read_table(path, _UTF8).columns
     return Table({name or "id": cells for name, cells in columns.items()})
 
 
 def text_then_label(path: Path) -> Table:
+    """Read lines that each hold a text, a tab and a label."""
     texts, labels = zip(*(line.rsplit("\t", 1) for line in _lines(path)), strict=True)
     return Table({"text": texts, "label": labels})
 
 
 def label_then_text(path: Path) -> Table:
+    """Read lines that each hold a label, a tab and a text."""
     labels, texts = zip(*(line.split("\t", 1) for line in _lines(path)), strict=True)
     return Table({"label": labels, "text": texts})
 
 
 def chinesepun(path: Path) -> Table:
-    """Ids restart in each type of pun, so the type becomes part of the id."""
+    """Read ChinesePun's JSON. Ids restart in each type of pun, so the type becomes part of the id."""
     return Table.from_records(
         [
             {"id": f"{kind}-{pun['id']}", "text": pun["content"], "label": kind, **pun["key_words"]}
@@ -47,7 +50,7 @@ def chinesepun(path: Path) -> Table:
 
 
 def cmhl(levels: Path, skills: Path) -> Table:
-    """The two files list the same jokes in the same order, and never quote."""
+    """Read CMHL's two files, which list the same jokes in the same order, and never quote."""
     columns: dict[str, Sequence[str]] = {}
     for path in (levels, skills):
         columns |= {name: cells for name, *cells in zip(*(r.split("\t") for r in _lines(path)), strict=True)}
@@ -58,6 +61,7 @@ def cmhl(levels: Path, skills: Path) -> Table:
 
 
 def semeval2017(sentences: Path, puns: Path, places: Path) -> Table:
+    """Read SemEval-2017's sentences, with the files that say which hold a pun and at which word."""
     is_pun, place = (dict(line.split("\t") for line in _lines(path)) for path in (puns, places))
     records = []
     for sentence in ElementTree.fromstring("\n".join(_lines(sentences))):
@@ -76,7 +80,7 @@ def semeval2017(sentences: Path, puns: Path, places: Path) -> Table:
 
 
 def humicroedit(path: Path) -> Table:
-    """The text that was judged is the edited headline. Five grades of 0 were saved as one 0."""
+    """Read Humicroedit, whose text is the edited headline. Five grades of 0 were saved as one 0."""
     read = table(path)
     edits = zip(read.columns["original"], read.columns["edit"], strict=True)
     texts = [edit.join(re.split(r"<[^<>]*/>", headline, maxsplit=1)) for headline, edit in edits]
@@ -86,7 +90,7 @@ def humicroedit(path: Path) -> Table:
 
 
 def kao2016(*paths: Path) -> Table:
-    """Three files for identical homophones, and three for near ones. Ids restart in each set."""
+    """Read three files for identical homophones, and three for near ones. Ids restart in each set."""
     return Table.from_records([*_kao_set("identical", paths[:3]), *_kao_set("near", paths[3:])])
 
 
@@ -124,18 +128,3 @@ def _kao_set(homophone: str, paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
             "priors": priors[rated_words[0]["word"].lower()],
             "rated_words": rated_words,
         }
-
-
-READERS: dict[str, Callable[..., Table]] = {
-    reader.__name__: reader
-    for reader in (
-        table,
-        text_then_label,
-        label_then_text,
-        chinesepun,
-        cmhl,
-        semeval2017,
-        humicroedit,
-        kao2016,
-    )
-}

@@ -15,9 +15,9 @@ from humourkit.corpora import (
     Table,
     Unspecified,
     as_selection,
+    parts_of_table,
 )
 from humourkit.corpora.loader import Corpora
-from humourkit.corpora.user_data import parts_of_table
 from humourkit.errors import InputError
 from humourkit.guards import funniness_grades
 from humourkit.languages import detect_language
