@@ -1,16 +1,17 @@
-"""A user's own scores, joined to a run's rows."""
+"""A user's own scores, joined to a run's rows by id, row number or text."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from humourkit.corpora import Row
+from humourkit.corpora.corpus import Row
 from humourkit.corpora.files.cells import plain_numbers, unguarded
+from humourkit.corpora.files.names import column_named
 from humourkit.corpora.files.reader import RoleTable
 from humourkit.corpora.table import counted, listed, unique_names
 from humourkit.errors import InputError
+from humourkit.results import result
 from humourkit.text import normalise
 
 _ROLES = {
@@ -20,20 +21,22 @@ _ROLES = {
     "row": "row",
     "part": "part",
     # The grade itself, and other numbers that are nobody's score.
-    "other": "label corpus_label grade 标签 sample index unnamed0",
+    "other": "label corpus_label source_label grade 标签 sample index unnamed0",
 }
 _MOST_UNASKED = 4
-# A row of the run, by its part and number.
-Place = tuple[str, int]
+_Place = tuple[str, int]  # A row of the run, by its part and number.
 
 
-@dataclass(frozen=True)
+@result
 class Scores:
-    columns: Mapping[str, Mapping[Place, float]]
+    """Each score's value by a row's part and number, with `notes` on how the `files` were matched."""
+
+    columns: Mapping[str, Mapping[_Place, float]]
     notes: tuple[str, ...]
     files: tuple[Path, ...]
 
     def cover(self, row: Row) -> bool:
+        """Return whether a row has a value for every score."""
         return all((row.part, row.number) in column for column in self.columns.values())
 
 
@@ -44,15 +47,19 @@ def read_scores(
     encoding: str | None,
     sheet: str | None,
 ) -> Scores:
-    """`sources` are files or DataFrames. `wanted` names their score columns, or is empty for the default."""
+    """Return the scores that `sources`, which are files or DataFrames, give to these `rows`.
+
+    `wanted` names the score columns, or is empty for the default. The rest are as in `FileOptions`.
+    """
     tables = [RoleTable(source, _ROLES, encoding, sheet, wanted) for source in sources]
     offered = [name for table in tables for name in table.table.columns]
-    if absent := [name for name in wanted if name not in offered]:
+    if absent := [name for name in wanted if not any(column_named(t.table.columns, name) for t in tables)]:
         there = f"The columns are {listed(offered)}." if tables else "Name their file with --scores."
         raise InputError(f"There are no scores in a column {absent[0]!r}. {there}")
     names, columns, notes = [], [], []
     for table in tables:
-        chosen = [name for name in table.table.columns if name in wanted] or _score_columns(table)
+        asked = {column_named(table.table.columns, name) for name in wanted}
+        chosen = [name for name in table.table.columns if name in asked] or _score_columns(table)
         values = {name: table.numbers(name) for name in chosen}
         key, places = _join(table, list(zip(*values.values(), strict=True)), rows)
         for name, numbers in values.items():
@@ -86,13 +93,15 @@ def _score_columns(table: RoleTable) -> list[str]:
     return numeric
 
 
-def _join(table: RoleTable, values: Sequence[object], rows: Sequence[Row]) -> tuple[str, dict[Place, int]]:
+def _join(table: RoleTable, values: Sequence[object], rows: Sequence[Row]) -> tuple[str, dict[_Place, int]]:
     """Each row's place in the table, by the key that matches most rows and gives none a wrong score."""
-    texts = _keys_in(table, "text", [row.text.strip() for row in rows])
-    theirs = texts and list(map(normalise, texts))
-    ours = theirs and [normalise(row.text) for row in rows]
+    own_texts = [row.text.strip() for row in rows]
+    keys, theirs, ours = list(_id_keys(table, rows)), [], []
+    if texts := _keys_in(table, "text", own_texts):
+        theirs, ours = list(map(normalise, texts)), [normalise(row.text) for row in rows]
+        keys += [("text", texts, own_texts), ("normalised text", theirs, ours)]
     joins, faults = [], []
-    for key, table_keys, row_keys in _keys(table, rows, texts, theirs, ours):
+    for key, table_keys, row_keys in keys:
         first: dict[object, int] = {}
         # A key may repeat only for one text with one score.
         clashes = {k for at, k in enumerate(table_keys) if values[first.setdefault(k, at)] != values[at]}
@@ -102,7 +111,7 @@ def _join(table: RoleTable, values: Sequence[object], rows: Sequence[Row]) -> tu
             faults.append(f"By {key}, {clash.name} has several different scores.")
         elif "text" not in key and (shared := [at for at in found if holders[row_keys[at]] > 1]):
             faults.append(f"By {key}, {rows[shared[0]].name} cannot be told from another joke.")
-        elif ours and theirs and (wrong := [at for at, place in found.items() if ours[at] != theirs[place]]):
+        elif texts and (wrong := [at for at, place in found.items() if ours[at] != theirs[place]]):
             faults.append(f"By {key}, {rows[wrong[0]].name} meets another text.")
         elif found:
             joins.append((key, {(rows[at].part, rows[at].number): place for at, place in found.items()}))
@@ -115,14 +124,8 @@ def _join(table: RoleTable, values: Sequence[object], rows: Sequence[Row]) -> tu
     return max(joins, key=lambda join: len(join[1]))
 
 
-def _keys(
-    table: RoleTable,
-    rows: Sequence[Row],
-    texts: Sequence[str] | None,
-    theirs: Sequence[str] | None,
-    ours: Sequence[str] | None,
-) -> Iterator[tuple[str, Sequence[object], Sequence[object]]]:
-    """Each key that the table offers, with its value for the table's rows and for the run's."""
+def _id_keys(table: RoleTable, rows: Sequence[Row]) -> Iterator[tuple[str, Sequence[Any], Sequence[Any]]]:
+    """Each key by id or row that the table offers, with its values for the table's rows and the run's."""
     parts = _keys_in(table, "part", [row.part for row in rows])
     for role, own in (("id", [row.id for row in rows]), ("row", [str(row.number) for row in rows])):
         cells = _keys_in(table, role, own)
@@ -136,9 +139,6 @@ def _keys(
                 yield f"part and {role}", named, [(name(r.part), k) for r, k in zip(rows, own, strict=True)]
         else:
             yield role, cells, own
-    if texts and theirs and ours:
-        yield "text", texts, [row.text.strip() for row in rows]
-        yield "normalised text", theirs, ours
 
 
 def _keys_in(table: RoleTable, role: str, own: Sequence[str]) -> list[str] | None:

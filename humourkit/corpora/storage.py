@@ -4,7 +4,9 @@ import gzip
 import hashlib
 import os
 import zlib
+from codecs import BOM_UTF8
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import platformdirs
@@ -18,7 +20,13 @@ _GITHUB = "https://raw.githubusercontent.com"
 
 @dataclass(frozen=True)
 class Storage:
-    """Where corpora are kept. Whatever is left unset comes from the HUMOURKIT_ variables."""
+    """Where public corpora are kept.
+
+    Attributes:
+        data_dir: A folder of the user's own copies, looked in first. By default, `$HUMOURKIT_DATA`.
+        offline: Forbids downloads, as `HUMOURKIT_OFFLINE=1` does.
+        progress: Shows a bar while a file downloads.
+    """
 
     data_dir: Path | str | None = None
     offline: bool = False
@@ -26,31 +34,25 @@ class Storage:
 
     @property
     def is_offline(self) -> bool:
+        """Whether downloads are forbidden, here or by the environment."""
         return self.offline or os.environ.get("HUMOURKIT_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
-    def own_copy(self, file: PinnedFile) -> Path | None:
-        folder = self.data_dir or os.environ.get("HUMOURKIT_DATA")
-        return Path(folder).expanduser() / file.corpus / file.path if folder else None
-
-    def cached_copy(self, file: PinnedFile) -> Path:
-        folder = os.environ.get("HUMOURKIT_CACHE") or platformdirs.user_cache_dir("humourkit")
-        return Path(folder).expanduser() / file.corpus / file.path
-
     def on_disk(self, file: PinnedFile) -> Path | None:
-        """The file's path, if it is here and is the pinned file. Its hash is checked every time."""
+        """Return the path of a copy that matches the pinned hash, or None. An edited own copy is an error."""
         if file.source.repository is None:
             return DATA / file.path
-        if (own := self.own_copy(file)) and own.is_file():
-            if not is_pinned(own, file):
+        if (own := self._own_copy(file)) and own.is_file():
+            if not _is_pinned(own, file):
                 raise InputError(
-                    f"{own} is not the file at {page_of(file)}: it differs by more than its line ends. "
+                    f"{own} is not the file at {_page_of(file)}: it differs by more than its line ends. "
                     "Restore it, or name it by its path to read it as a corpus of your own."
                 )
             return own
-        cached = self.cached_copy(file)
-        return cached if cached.is_file() and is_pinned(cached, file) else None
+        cached = self._cached_copy(file)
+        return cached if cached.is_file() and _is_pinned(cached, file) else None
 
     def fetch(self, file: PinnedFile) -> Path:
+        """Return the path of a true copy of the file, after downloading it if there is none."""
         if path := self.on_disk(file):
             return path
         try:
@@ -58,12 +60,20 @@ class Storage:
                 raise CorpusUnavailableError("downloads are switched off")
             return self._download(file)
         except CorpusUnavailableError as cause:
-            cached = self.cached_copy(file)
+            cached = self._cached_copy(file)
             state = "is damaged in the cache" if cached.exists() else "is not on disk"
             raise CorpusUnavailableError(
-                f"{file.path} {state}, and {cause}. Get {page_of(file)} "
-                f"and save it as {self.own_copy(file) or cached}"
+                f"{file.path} {state}, and {cause}. Get {_page_of(file)} "
+                f"and save it as {self._own_copy(file) or cached}"
             ) from None
+
+    def _own_copy(self, file: PinnedFile) -> Path | None:
+        folder = self.data_dir or os.environ.get("HUMOURKIT_DATA")
+        return Path(folder).expanduser() / file.corpus / file.path if folder else None
+
+    def _cached_copy(self, file: PinnedFile) -> Path:
+        folder = os.environ.get("HUMOURKIT_CACHE") or platformdirs.user_cache_dir("humourkit")
+        return Path(folder).expanduser() / file.corpus / file.path
 
     def _download(self, file: PinnedFile) -> Path:
         import pooch
@@ -72,14 +82,14 @@ class Storage:
 
         host = os.environ.get("HUMOURKIT_MIRROR", _GITHUB).rstrip("/")
         url = f"{host}/{file.source.repository}/{file.source.commit}/{file.path}"
-        target = self.cached_copy(file)
+        target = self._cached_copy(file)
         try:
             with (
                 whole_file(target) as scratch,
                 progress_bar("Downloading", None, "B", shown=self.progress) as bar,
             ):
                 pooch.HTTPDownloader(progressbar=bar, timeout=30)(url, str(scratch), None)
-                if not is_pinned(scratch, file):
+                if not _is_pinned(scratch, file):
                     raise CorpusUnavailableError(f"the download from {url} does not match its pinned hash")
         except OSError as error:  # What requests raises is an OSError too.
             status = getattr(getattr(error, "response", None), "status_code", None)
@@ -88,38 +98,33 @@ class Storage:
         return target
 
 
-def page_of(file: PinnedFile) -> str:
+def _page_of(file: PinnedFile) -> str:
     return f"https://github.com/{file.source.repository}/blob/{file.source.commit}/{file.path}"
 
 
-def plain_content(content: bytes) -> bytes:
-    """Content as it is whichever system checked it out or saved it again."""
-    if content.startswith(b"\x1f\x8b"):
-        content = gzip.decompress(content)
-    return content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").rstrip(b"\n")
-
-
 def content_hash(content: bytes) -> str:
-    return hashlib.sha256(plain_content(content)).hexdigest()
+    """Return the `sha256` for a manifest of a file's bytes, whatever its line ends, mark and compression.
+
+    >>> content_hash(b"one\\r\\ntwo\\r\\n") == content_hash(b"one\\ntwo")
+    True
+    """
+    return hashlib.sha256(_plain(content)).hexdigest()
 
 
-def is_pinned(path: Path, file: PinnedFile) -> bool:
+def _plain(content: bytes) -> bytes:
+    content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+    return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n").rstrip(b"\n")
+
+
+def _is_pinned(path: Path, file: PinnedFile) -> bool:
     try:
-        content = path.read_bytes()
-        if file.sha256:
-            return content_hash(content) == file.sha256
+        plain = _plain(content := path.read_bytes())
     except (gzip.BadGzipFile, EOFError, zlib.error):
         return False
+    if file.sha256:
+        return hashlib.sha256(plain).hexdigest() == file.sha256
     # A git blob id covers the original line ends, so try each way that they may have been.
-    plain = plain_content(content)
-    forms = (
-        mark + (plain + last).replace(b"\n", end)
-        for mark in (b"", b"\xef\xbb\xbf")
-        for end in (b"\n", b"\r\n")
-        for last in (b"\n", b"")
-    )
-    return any(_git_blob(form) == file.git_blob for form in (content, *forms))
-
-
-def _git_blob(content: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
+    ways = product((b"", BOM_UTF8), (b"\n", b""), (b"\n", b"\r\n"))
+    forms = [content, *(mark + (plain + last).replace(b"\n", end) for mark, last, end in ways)]
+    blobs = (hashlib.sha1(b"blob %d\0%b" % (len(form), form), usedforsecurity=False) for form in forms)
+    return any(blob.hexdigest() == file.git_blob for blob in blobs)

@@ -17,20 +17,26 @@ from humourkit.corpora.table import Table, as_text, counted
 from humourkit.errors import InputError
 from humourkit.outputs import check_destination, pieces_folder, whole_file
 
-Rows = Iterable[Sequence[Any]]
+_Rows = Iterable[Sequence[Any]]
 _EXCEL_ROWS, _EXCEL_CELL = 1_048_575, 32_767
 
 
 def write_table(
     table: Table, path: Path | str, *, inputs: Iterable[Path] = (), overwrite: bool = False
 ) -> list[str]:
-    """Write in the format that the name ends with. Returns notes for the user."""
+    """Write a table in the format that the `path` ends with, and return notes for the user.
+
+    None of the `inputs` is ever replaced, and any other file only with `overwrite`.
+
+    >>> write_table(Table({"text": ["One.", "Two."]}), "jokes.jsonl")
+    []
+    """
     check_output(Path(path), inputs=inputs, overwrite=overwrite)
     return write_tables({Path(path): table})
 
 
 def write_tables(tables: Mapping[Path, Table]) -> list[str]:
-    """Write files that belong together: all of them, or none. The destinations are not checked."""
+    """Write all of the tables or none, each to its unchecked path, and return notes for the user."""
     if len(set(map(os.path.realpath, tables))) < len(tables):
         raise InputError(f"Links make one file of two among {', '.join(map(str, tables))}. Remove the link.")
     notes = []
@@ -42,20 +48,20 @@ def write_tables(tables: Mapping[Path, Table]) -> list[str]:
 
 
 def check_output(path: Path, *, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
-    """Fail before the work is done, if its result could not be written."""
+    """Raise InputError if `write_table` would refuse this path, so that no work is done in vain."""
     suffix = format_of(path)
     if suffix not in _WRITERS or (suffix in (".parquet", ".xlsx") and path.suffix.lower() == ".gz"):
         raise InputError(f"Cannot tell the format to write from the name {path}. Use {', '.join(_WRITERS)}.")
     check_destination(path, inputs=inputs, overwrite=overwrite)
 
 
-def write_rows(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
-    """Like `write_table`, for rows that need not fit in memory. The destination is not checked."""
+def write_rows(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
+    """Write rows that need not fit in memory under these `names` to an unchecked path, and return notes."""
     with whole_file(path) as scratch:
         return _write(names, rows, path, scratch)
 
 
-def _write(names: Sequence[str], rows: Rows, path: Path, scratch: Path) -> list[str]:
+def _write(names: Sequence[str], rows: _Rows, path: Path, scratch: Path) -> list[str]:
     return [f"{path}: {note}" for note in _WRITERS[format_of(path)](names, rows, scratch)]
 
 
@@ -65,7 +71,7 @@ def _opened(path: Path, encoding: str = "utf-8") -> IO[str]:
     return path.open("w", encoding=encoding, newline="")
 
 
-def _delimited(separator: str, names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+def _delimited(separator: str, names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
     marked = 0
 
     def cells(row: Sequence[Any]) -> Iterator[str]:
@@ -87,19 +93,19 @@ def _delimited(separator: str, names: Sequence[str], rows: Rows, path: Path) -> 
     return [note] if marked else []
 
 
-def _objects(names: Sequence[str], rows: Rows) -> Iterator[str]:
+def _objects(names: Sequence[str], rows: _Rows) -> Iterator[str]:
     for row in rows:
         cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
         yield json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False, default=str)
 
 
-def _jsonl(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+def _jsonl(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
     with _opened(path) as file:
         file.writelines(line + "\n" for line in _objects(names, rows))
     return []
 
 
-def _json(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+def _json(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
     with _opened(path) as file:
         file.write("[")
         file.writelines((",\n" if index else "\n") + line for index, line in enumerate(_objects(names, rows)))
@@ -107,7 +113,7 @@ def _json(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
     return []
 
 
-def _lines(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+def _lines(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
     if len(names) > 1:
         raise InputError("A .txt file holds one column, so it would lose data. Use .jsonl or .csv.")
     texts = [as_text(cell) for (cell,) in rows]
@@ -132,7 +138,7 @@ def _read_back(path: Path, layout: str | None) -> list[list[str]] | None:
         return None
 
 
-def _parquet(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+def _parquet(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
     import pyarrow.parquet
 
     columns = list(zip(*rows, strict=True)) or [()] * len(names)
@@ -141,7 +147,7 @@ def _parquet(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
     return []
 
 
-def _xlsx(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
+def _xlsx(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
     import xlsxwriter
 
     packed = io.BytesIO()  # A zip file that fails half way fails again when it is collected.
@@ -168,7 +174,7 @@ def _xlsx(names: Sequence[str], rows: Rows, path: Path) -> list[str]:
     return []
 
 
-_WRITERS: dict[str, Callable[[Sequence[str], Rows, Path], list[str]]] = {
+_WRITERS: dict[str, Callable[[Sequence[str], _Rows, Path], list[str]]] = {
     ".csv": partial(_delimited, ","),
     ".tsv": partial(_delimited, "\t"),
     ".jsonl": _jsonl,

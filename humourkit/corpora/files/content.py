@@ -21,15 +21,18 @@ MISDECODED = re.compile(
 
 
 def format_of(path: Path) -> str:
+    """Return the ending that tells a file's format, such as `.csv` for `JOKES.CSV.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def check_size(size: int, where: str) -> None:
+    """Raise InputError if `size` bytes are more than the file `where` may hold."""
     if size > LARGEST_FILE:
         raise InputError(f"{where} is over the limit of {LARGEST_FILE >> 20:,} MiB, unpacked. Split it.")
 
 
 def read_bytes(path: Path) -> bytes:
+    """Return a file's content, unpacked if its name ends in `.gz`."""
     try:
         check_size(path.stat().st_size, str(path))
         if path.suffix.lower() != ".gz":
@@ -47,7 +50,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(content: bytes, encoding: str | None, where: str) -> tuple[str, str]:
-    """The text, with no byte-order mark and with plain line ends, and its encoding."""
+    """Return the text, with no byte-order mark and with plain line ends, and the encoding that gave it."""
     detected = encoding or _detect(content, max_bytes=len(content) + 1)["encoding"] or "utf-8"
     try:
         text = content.decode(detected)
@@ -64,7 +67,7 @@ def decode(content: bytes, encoding: str | None, where: str) -> tuple[str, str]:
 
 
 def read_text(path: Path, encoding: str | None) -> tuple[str, list[str]]:
-    """A file's text, less any code fence round it, and a note if its encoding was a guess."""
+    """Return a file's text, less any code fence round it, and a note if its encoding was a guess."""
     text, used = decode(read_bytes(path), encoding, str(path))
     if text[-20:].rstrip().endswith("\n```") and text.count("```") == 1 + text.startswith("```"):
         text = re.sub(r"\A```.*", "", text.rstrip()[:-3])

@@ -22,29 +22,41 @@ from humourkit.corpora.files.names import NONE, Headings, has_name
 from humourkit.corpora.table import Skipped, as_text, counted, listed, unique_names
 from humourkit.errors import InputError
 
-OPENING = 100
+OPENING = 100  # This many rows are enough to tell the header and the separator.
 _TOTALS = "total totals grandtotal sum average mean 合计 总计 平均"
 _UNIT = re.compile(r"[(（\[【].*[)）\]】]|-*")
 
 
 class Header:
-    """The first row with several cells or, if it has no usual name, a later row of names that has."""
+    """The likeliest header among the first `rows` of a table, given the `headings` that are usual.
+
+    It is the first row with several cells or, if that has no usual name, a later row of names that has.
+
+    Attributes:
+        line: Its number among the rows.
+        names, roles: Its cells, and the role that each names, or None.
+        named: The roles that it names.
+        below: The first rows under it.
+    """
 
     def __init__(self, rows: Rows, headings: Headings) -> None:
         texts = ((line, texts_of(cells)) for line, cells in rows.items())
         top = dict(islice((row for row in texts if any(row[1])), OPENING)) or {1: []}
-        lines = [line for line, cells in top.items() if len(cells) - cells.count("") > 1] or list(top)
-        roles = ((line, list(map(headings.role, top[line]))) for line in lines[:12])
-        later = (n for n, r in roles if ("text" in r or (all(r) and len(r) > 1)) and could_be_name(*top[n]))
+        lines = [line for line, cells in top.items() if sum(map(bool, cells)) > 1] or list(top)
+
+        def is_names(line: int) -> bool:
+            roles = list(map(headings.role, top[line]))
+            return ("text" in roles or (all(roles) and len(roles) > 1)) and could_be_name(*top[line])
+
         usual = set(map(headings.role, top[lines[0]])) - {None, "opening"}  # `Title` may start a title.
-        self.line = lines[0] if usual else next(later, lines[0])
+        self.line = lines[0] if usual else next(filter(is_names, lines[:12]), lines[0])
         self.names = top[self.line]
         self.roles = list(map(headings.role, self.names))
         self.named = {role for role in self.roles if role}
         self.below = [cells for line, cells in top.items() if line > self.line and cells != self.names]
 
     def is_data(self) -> bool:
-        """Whether it holds a number, or a class that recurs below. If it has usual names, each must recur."""
+        """Return whether it has a number, or a class that recurs below. Any usual names must all recur."""
         if len(self.names) < 2 or not self.below or "".join(self.names).isdigit():  # pandas writes 0,1,2.
             return False
         values = (
@@ -55,7 +67,7 @@ class Header:
 
 
 def columns_in(everything: Rows, account: Account, separator: str = "") -> Columns:
-    """The columns of a sheet, or of a file whose cells `separator` parts."""
+    """Return the columns in the rows of a sheet, or of a file whose cells `separator` parts."""
     options, rows = account.options, {line: cells for line, cells in everything.items() if _has_text(cells)}
     if blank := len(everything) - len(rows):
         account.notes.append(f"Skipped {counted(blank, 'blank row')}.")

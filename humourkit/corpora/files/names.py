@@ -27,22 +27,23 @@ ENDINGS = "punchline punch delivery answer body content selftext 包袱 笑点 �
 
 
 @lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """The form in which names are compared."""
+def _plain(name: str) -> str:
     folded = unicodedata.normalize("NFKC", name).casefold()
     return simplified("".join(filter(str.isalnum, folded))) or folded.strip()
 
 
 def column_named(columns: Iterable[str], *names: str) -> str | None:
-    """The column for the first of these names that exactly one column has."""
+    """Return the column for the first of these `names` that exactly one column has, or None."""
     columns = list(columns)
-    found = ([name] if name in columns else [c for c in columns if plain(c) == plain(name)] for name in names)
+    found = (
+        [name] if name in columns else [c for c in columns if _plain(c) == _plain(name)] for name in names
+    )
     return next((matches[0] for matches in found if len(matches) == 1), None)
 
 
 def has_name(column: str, names: str) -> bool:
-    """Whether a column has one of these names, which spaces part. The second of two alike ends in `_2`."""
-    return plain(column.removesuffix("_2")) in names.split()
+    """Return whether a column has one of the space-separated `names`, or is a repeat such as `text_2`."""
+    return _plain(column.removesuffix("_2")) in names.split()
 
 
 def without_repeats(
@@ -60,21 +61,25 @@ def without_repeats(
 
 
 class Headings:
-    """Which role each heading names. With `numbered`, `Bonus 2` names what `bonus` does."""
+    """Which role a heading names, given the names of each of the `roles`.
+
+    With `numbered`, `Bonus 2` names what `bonus` does.
+    """
 
     def __init__(self, roles: Mapping[str, Iterable[str]], *, numbered: bool = False) -> None:
-        self._roles = {plain(name): role for role, names in roles.items() for name in names if name}
+        self._roles = {_plain(name): role for role, names in roles.items() for name in names if name}
         self._longest = 2 * max(map(len, self._roles), default=0) + 10
         self._digits = "0123456789" if numbered else ""
 
     def role(self, heading: str) -> str | None:
-        name = plain(heading) if len(heading) <= self._longest else ""
+        """Return the role that a heading names, or None."""
+        name = _plain(heading) if len(heading) <= self._longest else ""
         return self._roles.get(name) or self._roles.get(name.rstrip(self._digits))
 
 
 @lru_cache(maxsize=8)
 def corpus_headings(text: str | None, label: str | None, row_id: str | None, split: str | None) -> Headings:
-    """The usual names of a corpus's columns, and those that were asked for."""
+    """Return the usual names of a corpus's columns, with those that the user gave for four roles."""
     usual = {"ending": [ENDINGS], "opening": [OPENINGS], "split": [], "id": ID, "label": LABEL, "text": TEXT}
     roles = {role: " ".join(tiers).split() for role, tiers in usual.items()}
     for role, given in {"split": split, "id": row_id, "label": label, "text": text}.items():

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines."""
+"""Records in JSON and JSON Lines, in each of the shapes that people and pandas write."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _PAIRS = json.JSONDecoder(strict=False, object_pairs_hook=list)  # This keeps bo
 
 
 def json_values(text: str, where: str) -> list[Any]:
-    """Every JSON value in the text, whether there is one or one a line."""
+    """Return every JSON value in the text, whether there is one or one a line. Errors start with `where`."""
     decoder, values, at = json.JSONDecoder(strict=False), [], 0
     try:
         while (at := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
@@ -30,7 +30,7 @@ def json_values(text: str, where: str) -> list[Any]:
 
 
 def read_json(text: str, account: Account) -> Columns:
-    """The records in any of the usual layouts: objects, strings, or the rows of a table."""
+    """Return the columns of the records in a JSON text: objects, strings, or the rows of a table."""
     records = json_values(text, account.where)
     if re.search(r"\\u[dD][89a-fA-F]", text):
         mended, halves = re.subn("[\ud800-\udfff]", "\ufffd", json.dumps(records, ensure_ascii=False))

@@ -23,7 +23,7 @@ _BREAK = re.compile(r"%|[-*=_]{3,}|")
 
 
 def rows_in(text: str, headings: Headings, where: str) -> tuple[Rows, str]:
-    """Every row of a delimited file, and its separator."""
+    """Return every row of a delimited `text`, and its separator. Errors start with `where`."""
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
     separator, header = _separator(text, headings, hint[1] if hint else _ONE_COLUMN + _SEPARATORS)
@@ -43,7 +43,7 @@ def rows_in(text: str, headings: Headings, where: str) -> tuple[Rows, str]:
 
 
 def is_table(text: str, headings: Headings) -> bool:
-    """Whether a .txt file has a header, or a tab on nearly every line without being a script."""
+    """Return whether a .txt file has a header, or a tab on nearly every line without being a script."""
     separator, header = _separator(text, headings, _SEPARATORS)
     rows = [header.names, *header.below]
     parted = sum(sum(map(bool, cells)) > 1 and not cells[0].endswith((":", "：")) for cells in rows)
@@ -54,7 +54,7 @@ def is_table(text: str, headings: Headings) -> bool:
 
 
 def jokes_in(text: str, account: Account) -> Columns:
-    """One joke a line or, where blank lines part them, one a paragraph."""
+    """Return a column with one joke for each line or, where blank lines part them, for each paragraph."""
     rows: Rows = dict(enumerate(zip(text.removesuffix("\n").split("\n")), 1))
     account.skip_as_asked(rows)
     options, name = account.options, "text"
