@@ -219,6 +219,11 @@ def test_other_json_shapes(document, options):
     assert load(saved("a.json", json.dumps(document)), **options).texts == ("a", "b")
 
 
+def test_numbers_may_have_decimal_commas_or_be_typed_in_full_width():
+    rows = [("a", "2,5"), ("b", "2.50"), ("c", "２．５"), ("d", "−1"), ("e", "1,250")]
+    assert load(write_csv("a.csv", rows)).labels == ("2.5", "2.5", "2.5", "-1", "1.25")
+
+
 def test_words_are_labels_but_an_empty_cell_is_not():
     assert load(write_csv("a.csv", [("a", "None"), ("b", "pun"), ("c", " ")])).labels == ("None", "pun", None)
 
