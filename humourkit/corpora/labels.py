@@ -22,8 +22,8 @@ def read_labels(cells: Sequence[Any], *, sets: bool = True) -> tuple[tuple[str |
 
     With `sets`, the order of several labels in one cell does not matter.
 
-    >>> read_labels(["pun#irony", "irony#pun", ""])
-    (('irony#pun', 'irony#pun', None), [])
+    >>> read_labels(["pun#irony", "satire", ""])
+    (('irony#pun', 'satire', None), [])
     """
     typed = texts_of(cells)
     uses, notes = Counter(filter(None, typed)), []

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from humourkit.corpora.files import FileOptions, format_of, read_bytes
-from humourkit.corpora.files.binary import WORKBOOKS, sheet_in
+from humourkit.corpora.files import FileOptions
 from humourkit.corpora.files.cells import texts_of, unguarded
-from humourkit.corpora.files.content import read_text
-from humourkit.corpora.files.grid import Account, Header
-from humourkit.corpora.files.text import rows_in
+from humourkit.corpora.files.grid import Header
+from humourkit.corpora.files.reader import read_rows
 from humourkit.corpora.table import counted
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM, Answer
@@ -161,10 +159,7 @@ def _read_sheet(path: Path, encoding: str | None, sheet: str | None) -> tuple[li
     """A sheet's lines, and the headings, or else the letters, of any other columns that hold something."""
     from xlsxwriter.utility import xl_col_to_name
 
-    if format_of(path) in WORKBOOKS:
-        rows = sheet_in(read_bytes(path), Account(str(path), FileOptions(sheet=sheet), KNOWN_HEADINGS))
-    else:
-        rows, _ = rows_in(read_text(path, encoding)[0], KNOWN_HEADINGS, str(path))
+    rows = read_rows(path, FileOptions(encoding=encoding, sheet=sheet), KNOWN_HEADINGS)
     header = Header(rows, KNOWN_HEADINGS)
     names, roles = header.names, header.roles
     _check_columns(path, names, roles)
