@@ -1,15 +1,16 @@
 """What is wrong with a corpus, and how to leave with a sound one."""
 
-from humourkit.audit.checks.context import PartDuplicates
-from humourkit.audit.checks.findings import CHECKS, Finding, Severity, failing
+from humourkit.audit.checks import CHECKS
+from humourkit.audit.checks.findings import Finding, Severity, Words
 from humourkit.audit.checks.overlap import Overlap
+from humourkit.audit.checks.tasks import PartDuplicates, Task
 from humourkit.audit.copies import Match, families_of
 from humourkit.audit.deduplication import Deduped, Dropped, dedupe
 from humourkit.audit.duplicates import DuplicatesResult, OverlapResult, find_duplicates, find_overlap
 from humourkit.audit.families import Family, Member
 from humourkit.audit.labels import correlate_with_funniness
 from humourkit.audit.matches import ALL_KINDS, MatchKind
-from humourkit.audit.report import AuditReport, run_audit
+from humourkit.audit.report import AuditReport, failing, run_audit
 from humourkit.audit.self_agreement import SelfAgreement, Verdict
 from humourkit.audit.splits import Split, split_corpus
 
@@ -31,7 +32,9 @@ __all__ = [
     "SelfAgreement",
     "Severity",
     "Split",
+    "Task",
     "Verdict",
+    "Words",
     "correlate_with_funniness",
     "dedupe",
     "failing",

@@ -1,27 +1,25 @@
 """Duplicates within corpora, and the overlap between two."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import field
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
 from humourkit.arrays import lengths_of
-from humourkit.audit.checks import conflicts, duplication, judges, label_meaning, overlap, split_leakage
-from humourkit.audit.checks.context import Context, PartDuplicates, duplicates_within, gathered
-from humourkit.audit.checks.findings import Finding, worst_first
+from humourkit.audit.checks import CHECKS
+from humourkit.audit.checks.findings import Finding
 from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of, overlaps_with
-from humourkit.audit.copies import Copies, Match
+from humourkit.audit.checks.tasks import PartDuplicates, Task, duplicates_within, gathered
+from humourkit.audit.copies import AnyCorpus, Copies, Match
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, reported_kinds
-from humourkit.corpora import Missing, as_selection
+from humourkit.corpora import Missing, as_selection, tasks_of
 from humourkit.corpora.loader import Corpora
 from humourkit.corpora.writer import check_output, write_rows
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.results import result
 
-COPY_CHECKS = (label_meaning, conflicts, split_leakage, overlap, duplication, judges)
 _PAIR_COLUMNS = [
     *("kind", "score", "labels_agree"),
     *(f"{name}_{side}" for side in "ab" for name in ("part", "row", "id", "label", "text")),
@@ -67,15 +65,19 @@ class _Searched:
         return write_rows(_PAIR_COLUMNS, map(cells, self.matches()), Path(out))
 
 
-@dataclass(frozen=True)
+@result
 class DuplicatesResult(_Searched):
+    """The copies in some corpora, and what the checks found. `missing` parts could not be had."""
+
     parts: tuple[PartDuplicates, ...]
     pooled: tuple[PartDuplicates, ...]
     """One for each task that has several splits here."""
     overlaps: tuple[Overlap, ...]
     """Every part against every other."""
     findings: tuple[Finding, ...]
+    """Worst first."""
     checks_run: frozenset[str]
+    """The names of the checks that had what they need."""
 
     def matches(self) -> Iterator[Match]:
         """Every pair of rows that are copies, within parts and between them."""
@@ -98,8 +100,10 @@ class DuplicatesResult(_Searched):
             )
 
 
-@dataclass(frozen=True)
+@result
 class OverlapResult(_Searched):
+    """How many rows of one corpus have a copy in another. `matches()` lists them."""
+
     overlap: Overlap
     closest: tuple[Match, ...] = field(repr=False)
     notes: tuple[str, ...]
@@ -112,19 +116,37 @@ class OverlapResult(_Searched):
 def find_duplicates(
     corpora: Corpora, threshold: float = NEAR_THRESHOLD, kinds: Kinds = CLOSE_KINDS
 ) -> DuplicatesResult:
-    """Copies and label self-agreement in each part, and pooled over the splits of each task."""
+    """Find the copies in each part, and in each task's splits pooled, and test their labels against chance.
+
+    Args:
+        corpora: A name, a path, a `Corpus`, a DataFrame, or a list of those.
+        threshold: The least similarity of a near copy, above 0 and at most 1.
+        kinds: Which of identical, near, retold and fragment to seek, with commas, or "all".
+
+    >>> str(find_duplicates("demo").pooled[0].near.verdict)
+    'below-chance'
+    """
     selection = as_selection(corpora)
-    copies = Copies(gathered(selection.parts), threshold, reported_kinds(kinds))
-    return audit_copies(Context(copies), selection.missing, COPY_CHECKS)
+    tasks = searched_tasks(selection.parts, threshold, kinds)
+    return run_checks(tasks, selection.missing, [check for check in CHECKS.values() if check.in_duplicates])
 
 
-def audit_copies(
-    context: Context, missing: tuple[Missing, ...], checks: Sequence[ModuleType]
+def searched_tasks(parts: Sequence[AnyCorpus], threshold: float, kinds: Kinds) -> list[Task]:
+    """Search the parts for copies, and return them grouped into tasks."""
+    copies = Copies(gathered(parts), threshold, reported_kinds(kinds))
+    return [Task(copies, splits) for splits in tasks_of(copies.parts)]
+
+
+def run_checks(
+    tasks: Sequence[Task], missing: tuple[Missing, ...], checks: Iterable[type[Finding]]
 ) -> DuplicatesResult:
-    copies = context.copies
+    """Run each check on the tasks that have what it needs, and return its findings beside the copies."""
+    copies = tasks[0].copies
+    runnable = {check: suited for check in checks if (suited := list(filter(check.can_run, tasks)))}
+    findings = [finding for check, suited in runnable.items() for finding in check.find_all(suited)]
     each = [[part] for part in copies.parts]
     columns = [overlaps_with(copies, each, b) for b in each] if len(each) > 1 else []
-    alone = {task.corpus: task for task in context.tasks if len(task.splits) == 1}
+    alone = {task.corpus: task for task in tasks if len(task.splits) == 1}
     return DuplicatesResult(
         missing=missing,
         threshold=copies.threshold,
@@ -133,19 +155,23 @@ def audit_copies(
         parts=tuple(
             alone[p].duplicates if p in alone else duplicates_within(copies, p) for p in copies.parts
         ),
-        pooled=tuple(task.duplicates for task in context.tasks if len(task.splits) > 1),
+        pooled=tuple(task.duplicates for task in tasks if len(task.splits) > 1),
         overlaps=tuple(
             found for a, row in enumerate(zip(*columns, strict=True)) for b, found in enumerate(row) if a != b
         ),
-        findings=worst_first(finding for check in checks for finding in check.check(context)),
-        checks_run=frozenset(name for check in checks for name in check.ran(context)),
+        findings=tuple(sorted(findings, key=lambda finding: (finding.severity, -finding.share))),
+        checks_run=frozenset(check.check for check in runnable),
     )
 
 
 def find_overlap(
     a: Corpora, b: Corpora, threshold: float = NEAR_THRESHOLD, kinds: Kinds = CLOSE_KINDS
 ) -> OverlapResult:
-    """The rows of `a` that have a copy in `b`."""
+    """Find the rows of `a` that have a copy in `b`. The arguments are as for `find_duplicates`.
+
+    >>> find_overlap("demo/test", "demo/train").overlap.copied > 0
+    True
+    """
     first, second = as_selection(a), as_selection(b)
     parts = list(dict.fromkeys(first.parts + second.parts))
     sought = reported_kinds(kinds)

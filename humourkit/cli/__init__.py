@@ -1,4 +1,4 @@
-"""The commands. Each parses its options, calls one public function and renders the result.
+"""The commands. Each parses its options, calls one public function and shows the result.
 
 They import what they need when they run, so that `--help` stays quick.
 """
@@ -18,10 +18,12 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def audit() -> None:
+    """Run the program `audit`, which is short for `humourkit audit`."""
     run_as_program(partial(_run, "audit", sys.argv[1:]))
 
 
 def label() -> None:
+    """Run the program `label`, which is short for `humourkit label`."""
     run_as_program(partial(_run, "label", sys.argv[1:]))
 
 

@@ -6,12 +6,15 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import typer
 
-from humourkit.cli.failures import FOUND as FOUND
+from humourkit.wording import printable
+
+if TYPE_CHECKING:
+    from humourkit.reports.blocks import Block
 
 APP_SETTINGS: dict[str, Any] = {
     "no_args_is_help": True,
@@ -22,6 +25,7 @@ APP_SETTINGS: dict[str, Any] = {
 
 
 def run_app(app: typer.Typer, name: str, arguments: list[str]) -> None:
+    """Prepare the standard streams and the log, and run the program `name` on its arguments."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # On Windows a pipe gets the local code page, and most of those would turn Chinese into escapes.
@@ -39,35 +43,34 @@ def run_app(app: typer.Typer, name: str, arguments: list[str]) -> None:
 
 
 def tell(*messages: str) -> None:
-    from humourkit.reports.plain import printable
-
+    """Print messages to standard error."""
     for message in messages:
         print(printable(message), file=sys.stderr)
 
 
-def show(view: Iterable[Any], *, aside: bool = False) -> None:
-    """Print a view to standard output, or as an aside to standard error."""
+def show(result: Any, as_json: bool, keys: Mapping[str, Any] | None = None, **options: Any) -> None:
+    """Print any result: as JSON, with these further `keys`, or in words, with these `options`."""
+    if as_json:
+        from humourkit.reports.machines import to_json
+
+        print(to_json(result, ascii_only=(sys.stdout.encoding or "").lower() != "utf-8", **keys or {}))
+    else:
+        from humourkit.reports.registry import say
+
+        _print(say(result, **options), stderr=False)
+
+
+def aside(blocks: Iterable["Block"]) -> None:
+    """Print the blocks of a report to standard error."""
+    _print(blocks, stderr=True)
+
+
+def _print(blocks: Iterable["Block"], stderr: bool) -> None:
     from rich.console import Console
-    from rich.text import Text
 
-    from humourkit.reports.terminal.pieces import Unbroken, wrapped
+    from humourkit.reports.terminal import draw
 
-    console = Console(stderr=aside, highlight=False, markup=False, emoji=False)
+    console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
     if not console.is_terminal and "COLUMNS" not in os.environ:
         console.width = 200
-    for piece in view:
-        if not isinstance(piece, Text):
-            console.print(piece)
-        elif console.is_terminal and not isinstance(piece, Unbroken):
-            console.print(wrapped(piece))
-        else:  # In a pipe or a log, a sentence stays on one line, where a search will find it.
-            console.print(piece, soft_wrap=True)
-
-
-def show_result(result: Any, view: Iterable[Any], as_json: bool, **more: Any) -> None:
-    if not as_json:
-        show(view)
-        return
-    from humourkit.reports.as_json import to_json
-
-    print(to_json(result, ascii_only=(sys.stdout.encoding or "").lower() != "utf-8", **more))
+    draw(blocks, console)

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 from humourkit.cli.memory_cap import in_watched_child, memory_cap
 from humourkit.errors import DISK_FULL, HumourkitError, causes_of, is_out_of_memory
-from humourkit.reports.plain import printable
+from humourkit.wording import printable
 
 FOUND, COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
 def exit_code_of(command: Callable[[], None]) -> int:
-    """Run a command, and explain on standard error if it fails."""
+    """Run a command and return its exit code, explaining on standard error if it fails."""
     try:
         code = _chosen_code(command)
         if sys.stdout:

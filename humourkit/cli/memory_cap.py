@@ -19,7 +19,7 @@ _NEARLY_FULL = 64 << 20
 
 
 def memory_cap() -> int | None:
-    """In bytes."""
+    """Return the cap on this process's memory in bytes, or None if there is none."""
     if sys.platform != "linux":
         return None
     import resource
@@ -29,7 +29,7 @@ def memory_cap() -> int | None:
 
 
 def in_watched_child(work: Callable[[], int]) -> int | None:
-    """The exit code that `work` returns, or None if it crashed. The child returns from here too."""
+    """Run `work` in a child and return its exit code, or None if it crashed. The child returns too."""
     # Each thread reserves tens of megabytes, which the cap counts though they are never used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     watched = {signal.SIGCHLD, signal.SIGINT, signal.SIGTERM}

@@ -1,13 +1,10 @@
-"""The options that several commands share."""
+"""The options that several commands share. Each field of a dataclass here is one option."""
 
-import functools
 import glob
-import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, is_dataclass, replace
-from itertools import chain
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -16,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def corpus_names(incomplete: str) -> list[str]:
-    """Public corpora and their parts. A shell offers no files of its own beside these, so those come too."""
+    """Complete a public corpus's name. A shell offers no files of its own beside these, so those come too."""
     from humourkit.corpora.public.manifest import public_names
 
     public = [name for name in public_names() if name.startswith(incomplete)]
@@ -39,14 +36,48 @@ Kinds = Annotated[
 DataDir = Annotated[Path | None, Option(help="Your copies of public corpora. Default: $HUMOURKIT_DATA.")]
 Encoding = Annotated[str | None, Option(help="A file's encoding. Default: detected.")]
 SheetName = Annotated[str | None, Option(help="A workbook's sheet.")]
-Offline = Annotated[bool, Option("--offline", help="Never download a corpus.")]
+TaxonomyFile = Annotated[
+    str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
+]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
-Resamples = Annotated[int, Option(help="How many times to resample joke families, for the intervals.")]
-Seed = Annotated[int, Option(help="Seeds the resampling, and any split.")]
 
 
 @dataclass(frozen=True)
-class Reader:
+class Formula:
+    """Whose values the formula takes, and how a table of gags or scores is read."""
+
+    taxonomy: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Whose G and y to use. Default: the run's, or our reconstruction."),
+    ] = None
+    book: Annotated[
+        bool, Option("--book", help="Use the book's own values, and fail if they are not supplied.")
+    ] = False
+    assume_largest: Annotated[
+        bool,
+        Option("--assume-largest", help="With the book's values, let the largest of several labels count."),
+    ] = False
+    encoding: Encoding = None
+    sheet: SheetName = None
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where the public corpora are."""
+
+    data_dir: DataDir = None
+    offline: Annotated[bool, Option("--offline", help="Never download a corpus.")] = False
+
+    @property
+    def storage(self) -> "Storage":
+        """The same, as the loaders take it."""
+        from humourkit.corpora import Storage
+
+        return Storage(self.data_dir, self.offline, progress=True)
+
+
+@dataclass(frozen=True)
+class Reader(Places):
     """The options of every command that reads corpora."""
 
     text_column: Annotated[
@@ -70,19 +101,11 @@ class Reader:
     skip_rows: Annotated[
         str | None, Option(help="Which of a file's rows are not data, as in 2 or 1-3,last, or none.")
     ] = None
-    data_dir: DataDir = None
-    offline: Offline = False
-
-    @property
-    def storage(self) -> "Storage":
-        from humourkit.corpora import Storage
-
-        return Storage(self.data_dir, self.offline, progress=True)
 
     def load(
         self, names: Sequence[str], *, labels: bool = True, whole: bool = False, beside: Sequence[str] = ()
     ) -> "Selection":
-        """With `labels` off, a doubt about which column holds them is no reason to stop.
+        """Load the named corpora. With `labels` off, a doubt about their column is no reason to stop.
 
         `beside` are the command's other corpora, which the file options may be meant for.
         """
@@ -94,27 +117,9 @@ class Reader:
         return load_parts(*names, options=options, storage=self.storage, whole=whole)
 
     def file_options(self) -> "FileOptions":
+        """Return the options that say how to read a file."""
         from humourkit.corpora import FileOptions
 
         fields = {name: value for name, value in vars(self).items() if name not in ("data_dir", "offline")}
         fields["judge_columns"] = tuple(filter(None, map(str.strip, (self.judge_columns or "").split(","))))
         return FileOptions(**fields)
-
-
-def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """An argument whose type is a dataclass becomes one option for each field, listed after the rest."""
-    own = dict(inspect.signature(command).parameters)
-    groups = {name: own.pop(name).annotation for name in list(own) if is_dataclass(own[name].annotation)}
-    shared = {name: inspect.signature(group).parameters for name, group in reversed(groups.items())}
-    everything = chain(own.values(), *(fields.values() for fields in shared.values()))
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in everything]
-
-    @functools.wraps(command)
-    def gathered(**options: Any) -> None:
-        for name, group in groups.items():
-            options[name] = group(**{field: options.pop(field) for field in shared[name]})
-        command(**options)
-
-    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return gathered

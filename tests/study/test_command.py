@@ -14,7 +14,7 @@ from humourkit.corpora.joins import read_scores
 from humourkit.errors import InputError, LabelKindError
 from humourkit.labelling import Answer
 from humourkit.prompts.taxonomy import parse_taxonomy
-from humourkit.reports.study_wording import cautions
+from humourkit.reports.areas.study import cautions
 from humourkit.stats import Interval
 from humourkit.study import run_study
 from humourkit.study.claims import load_claims

@@ -1,32 +1,20 @@
-"""What every check returns, and how chosen findings fail a build."""
+"""What a check is: a kind of finding that knows its name, how to find itself, and what to say."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import ClassVar, Protocol
+from typing import ClassVar, Self
 
-from humourkit.corpora import Missing
-from humourkit.errors import InputError
-
-# Each check's name for --fail-on, and what it needs in order to run.
-CHECKS = {
-    "duplicates": "",
-    "conflicts": "labels",
-    "split-leakage": "two splits, such as train.csv and test.csv, or --split-column",
-    "overlap": "two corpora or tasks",
-    "imbalance": "`audit report`, and labels",
-    "shift": "`audit report`, and labels in two splits",
-    "shortcuts": "`audit report`, and two or more distinct labels",
-    "empty": "`audit report`",
-    "unlabelled": "`audit report`, and labels",
-    "garbled": "`audit report`",
-    "repeated-ids": "`audit report`",
-    "label-meaning": "",
-    "judges": "each judge's grade",
-}
+from humourkit.audit.checks.tasks import Task
+from humourkit.audit.copies import AnyCorpus, Match
+from humourkit.corpora import Row
+from humourkit.corpora.table import counted
+from humourkit.results import result
 
 
 class Severity(IntEnum):
+    """How bad a finding is. The worst sorts first."""
+
     PROBLEM = 0
     WARNING = 1
     NOTE = 2
@@ -34,56 +22,84 @@ class Severity(IntEnum):
     def __str__(self) -> str:
         return self.name.lower()
 
+    @staticmethod
+    def warning_if(bad: bool) -> "Severity":
+        """Return a warning if `bad` holds, and otherwise a note."""
+        return Severity.WARNING if bad else Severity.NOTE
+
 
 @dataclass(frozen=True)
+class Words:
+    """A finding in plain words: what was found, the figures behind it, what to do, and rows to quote."""
+
+    headline: str
+    detail: str
+    advice: str = ""
+    evidence: Sequence[Match | Row] = ()
+
+
+@result
 class Finding:
+    """Something wrong with a corpus. A subclass is a check, and the fields that it adds go in the JSON."""
+
     check: ClassVar[str]
+    """The check's name, as `--fail-on` takes it."""
+    needs: ClassVar[str] = ""
+    """What `can_run` asks for, in words."""
+    in_duplicates: ClassVar[bool] = False
+    """Whether `audit duplicates` runs it, as well as `audit report`."""
 
     corpus: str
     severity: Severity
     share: float
     """How much of the corpus it touches, which orders findings of one severity."""
 
+    @classmethod
+    def can_run(cls, task: Task) -> bool:
+        """Say whether a task has what the check needs. A gate never passes a check that could not run."""
+        return True
 
-class Audited(Protocol):
-    @property
-    def findings(self) -> Sequence[Finding]: ...
-    @property
-    def checks_run(self) -> Collection[str]: ...
-    @property
-    def missing(self) -> Sequence[Missing]: ...
+    @classmethod
+    def find(cls, task: Task) -> Iterable[Self]:
+        """Return the findings in one task on which the check can run."""
+        raise NotImplementedError
 
+    @classmethod
+    def find_all(cls, tasks: Sequence[Task]) -> Iterable[Self]:
+        """Return the findings in all such tasks. Only a check that compares tasks overrides this."""
+        return (finding for task in tasks for finding in cls.find(task))
 
-def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda finding: (finding.severity, -finding.share)))
-
-
-def gate_names(fail_on: str | Iterable[str]) -> set[str]:
-    given = [fail_on] if isinstance(fail_on, str) else fail_on
-    names = {name.strip().lower() for listed in given for name in listed.split(",")}
-    if unknown := names - {*CHECKS, *map(str, Severity)}:
-        raise InputError(
-            f"--fail-on does not know {min(unknown)!r}. Name a check ({', '.join(CHECKS)}) "
-            f"or a least severity ({', '.join(map(str, Severity))})."
-        )
-    return names
+    def words(self) -> Words:
+        """Return the finding in plain words, for every kind of report."""
+        raise NotImplementedError
 
 
-def failing(result: Audited, fail_on: str | Iterable[str]) -> tuple[Finding, ...]:
-    """The findings of the named checks, or of the named severity and worse.
+@result
+class BadRows(Finding):
+    """A finding that lists single rows."""
 
-    If there are none but something could not be checked, this raises rather than passing.
-    """
-    names = gate_names(fail_on)
-    least = max((severity for severity in Severity if str(severity) in names), default=-1)
-    found = tuple(
-        finding for finding in result.findings if finding.check in names or finding.severity <= least
-    )
-    if names and not found:
-        if idle := sorted((names & CHECKS.keys()) - set(result.checks_run)):
-            raise InputError(
-                f"The check {idle[0]} did not run, so it cannot pass. It needs {CHECKS[idle[0]]}."
-            )
-        if result.missing:
-            raise InputError(f"The gate cannot pass, because {result.missing[0].name} is missing.")
-    return found
+    rows: tuple[Row, ...]
+
+    @classmethod
+    def among(cls, corpus: AnyCorpus, indices: Sequence[int], severity: Severity | None = None) -> list[Self]:
+        """Return one finding on these rows, or none for no rows. By default one row in 100 is a warning."""
+        if not indices:
+            return []
+        share = len(indices) / len(corpus)
+        if severity is None:
+            severity = Severity.warning_if(share >= 0.01)
+        return [cls(corpus.name, severity, share, tuple(map(corpus.row, indices)))]
+
+    def _have(self, what: str, detail: str) -> Words:
+        return Words(f"{rows_have(len(self.rows), self.corpus)} {what}", detail, evidence=self.rows)
+
+
+def rows_have(count: int, corpus: str) -> str:
+    """Return the start of a headline, such as "3 rows of demo have"."""
+    return f"{counted(count, 'row')} of {corpus} {'has' if count == 1 else 'have'}"
+
+
+def by_kind(identical: int, near: int, retold: int | None, fragment: int | None) -> str:
+    """List the counts of each kind of copy that are not zero. `near` includes the identical."""
+    counts = {"identical": identical, "near": near - identical, "retold": retold, "fragment": fragment}
+    return ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)

@@ -1,10 +1,10 @@
 """Rows that were damaged on their way into the corpus."""
 
 import re
-from collections.abc import Iterator
+from typing import Self
 
-from humourkit.audit.checks.bad_rows import BadRows
-from humourkit.audit.checks.context import Context
+from humourkit.audit.checks.findings import BadRows, Words
+from humourkit.audit.checks.tasks import Task
 from humourkit.corpora.files.content import MISDECODED
 
 DAMAGE = re.compile(
@@ -22,14 +22,17 @@ DAMAGE = re.compile(
 
 
 class GarbledRows(BadRows):
+    """Rows whose text shows signs of damage."""
+
     check = "garbled"
 
-
-def ran(context: Context) -> set[str]:
-    return {GarbledRows.check}
-
-
-def check(context: Context) -> Iterator[GarbledRows]:
-    for task in context.tasks:
+    @classmethod
+    def find(cls, task: Task) -> list[Self]:
+        """Return the task's damaged rows."""
         damaged = [at for at, text in enumerate(task.corpus.texts) if DAMAGE.search(text)]
-        yield from GarbledRows.among(task.corpus, damaged)
+        return cls.among(task.corpus, damaged)
+
+    def words(self) -> Words:
+        """Say how many rows are damaged."""
+        damage = "lost or control characters, leftover HTML, or text that was read in the wrong encoding"
+        return self._have("garbled text", f"They hold {damage}.")

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 
 from humourkit.arrays import Ints, Mask
-from humourkit.audit.checks.context import Context
-from humourkit.audit.checks.findings import Finding, Severity
+from humourkit.audit.checks.findings import Finding, Severity, Words, by_kind, rows_have
+from humourkit.audit.checks.tasks import Task
 from humourkit.audit.copies import NO_MATCH, AnyCorpus, Copies, Match
 from humourkit.audit.matches import MatchKind
+from humourkit.results import result
+from humourkit.wording import percent
 
 SHOWN_EXAMPLES = 5
 # More corpora than this are each compared with all the others at once, not two by two.
@@ -19,7 +22,7 @@ _MOST_PAIRED = 8
 
 @dataclass(frozen=True)
 class Overlap:
-    """Every figure counts rows of `a`, each under the kind of its closest copy in `b`."""
+    """The rows of corpus `a` that have a copy in corpus `b`, each counted under its closest copy's kind."""
 
     a: str
     b: str
@@ -37,23 +40,73 @@ class Overlap:
         """The rows whose joke is in `b`."""
         return self.near + (self.retold or 0) + (self.fragment or 0) - self.template
 
+    @property
+    def headline(self) -> str:
+        """How many rows have a copy or, failing that, share a template, in words."""
+        if not self.copied:
+            return f"{rows_have(self.template, self.a)} the template of another joke in {self.b}"
+        return f"{rows_have(self.copied, self.a)} a copy in {self.b} ({percent(self.copied / self.rows)})"
 
-@dataclass(frozen=True)
+    @property
+    def breakdown(self) -> str:
+        """Those rows by their kind of copy, in words."""
+        less = f", less {self.template:,} that share only a template" if self.template and self.copied else ""
+        return f"By closest match: {by_kind(self.identical, self.near, self.retold, self.fragment)}{less}."
+
+
+@result
 class SharedRows(Finding):
+    """Rows of one task that have a copy in another task, or in another of many gathered files."""
+
     check = "overlap"
+    needs = "two corpora or tasks"
+    in_duplicates = True
 
     overlap: Overlap
     examples: tuple[Match, ...]
 
+    @classmethod
+    def can_run(cls, task: Task) -> bool:
+        """Say whether there is another task or file to compare with."""
+        return bool(task.other_parts) or any(part.splits for part in task.splits)
+
+    @classmethod
+    def find_all(cls, tasks: Sequence[Task]) -> Iterator[Self]:
+        """Yield a finding for each task that has rows in a larger one."""
+        copies, corpora = tasks[0].copies, sorted((task.corpus for task in tasks), key=len)
+        sides = (
+            [([a], [b]) for a, b in combinations(corpora, 2)]
+            if len(corpora) <= _MOST_PAIRED
+            else [([a], [b for b in corpora if b is not a]) for a in corpora]
+        )
+        for a, b in sides:
+            if (overlap := overlap_of(copies, a, b)).copied:
+                yield cls._of(overlap, closest_matches(copies, a, b, SHOWN_EXAMPLES))
+        for part in copies.parts:
+            if part.splits and (overlap := _between_files(copies, part)).copied:
+                yield cls._of(overlap, ())
+
+    @classmethod
+    def _of(cls, overlap: Overlap, examples: tuple[Match, ...]) -> Self:
+        share = overlap.copied / overlap.rows
+        return cls(overlap.a, Severity.warning_if(share >= 0.05), share, overlap, examples)
+
+    def words(self) -> Words:
+        """Say how many rows are shared, and why that matters."""
+        why = "On these rows, neither is an independent test or control for the other."
+        detail = f"{self.overlap.breakdown} {why}"
+        return Words(self.overlap.headline, detail, "`audit overlap` lists them.", self.examples)
+
 
 def overlap_of(copies: Copies, a: Sequence[AnyCorpus], b: Sequence[AnyCorpus]) -> Overlap:
+    """Count the rows of the parts `a` that have a copy in the parts `b`."""
     return overlaps_with(copies, [a], b)[0]
 
 
 def overlaps_with(
     copies: Copies, each: Sequence[Sequence[AnyCorpus]], b: Sequence[AnyCorpus]
 ) -> list[Overlap]:
-    """Several corpora's overlaps with one, for the price of one."""
+    """Return the overlap of each of several corpora with `b`, for the price of one."""
     closest, overlaps = copies.closest(np.arange(len(copies.text_of)), copies.rows_of(b)), []
     for a in each:
         rows = copies.rows_of(a)
@@ -97,33 +150,6 @@ def closest_matches(
             bool(closest.on_template[at]),
         )
         for at, partner in zip(found, partners, strict=True)
-    )
-
-
-def ran(context: Context) -> set[str]:
-    gathered = any(part.splits for part in context.copies.parts)
-    return {SharedRows.check} if len(context.tasks) > 1 or gathered else set()
-
-
-def check(context: Context) -> Iterator[SharedRows]:
-    copies, corpora = context.copies, sorted((task.corpus for task in context.tasks), key=len)
-    sides = (
-        [([a], [b]) for a, b in combinations(corpora, 2)]
-        if len(corpora) <= _MOST_PAIRED
-        else [([a], [b for b in corpora if b is not a]) for a in corpora]
-    )
-    for a, b in sides:
-        if (overlap := overlap_of(copies, a, b)).copied:
-            yield _finding(overlap, closest_matches(copies, a, b, SHOWN_EXAMPLES))
-    for part in copies.parts:
-        if part.splits and (overlap := _between_files(copies, part)).copied:
-            yield _finding(overlap, ())
-
-
-def _finding(overlap: Overlap, examples: tuple[Match, ...]) -> SharedRows:
-    share = overlap.copied / overlap.rows
-    return SharedRows(
-        overlap.a, Severity.WARNING if share >= 0.05 else Severity.NOTE, share, overlap, examples
     )
 
 

@@ -2,22 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Self
 
-from humourkit.audit.checks.bad_rows import BadRows
-from humourkit.audit.checks.context import Context
-from humourkit.audit.checks.findings import Severity
+from humourkit.audit.checks.findings import BadRows, Severity, Words
+from humourkit.audit.checks.tasks import Task
+from humourkit.corpora.table import counted
 
 
 class RepeatedIds(BadRows):
+    """Rows whose id another row has too."""
+
     check = "repeated-ids"
 
-
-def ran(context: Context) -> set[str]:
-    return {RepeatedIds.check}
-
-
-def check(context: Context) -> Iterator[RepeatedIds]:
-    for task in context.tasks:
+    @classmethod
+    def find(cls, task: Task) -> Iterator[Self]:
+        """Yield the rows that share an id, within the task or within each of its splits."""
         files = [file for split in task.splits for file in split.splits or [split]]
         ids = sorted((set(file.ids) for file in files), key=len)
         # Splits that each number their own rows share most ids, and mean nothing by it.
@@ -27,4 +26,13 @@ def check(context: Context) -> Iterator[RepeatedIds]:
             names = [(scope, name) for scope, file in enumerate(scopes) for name in file.ids]
             uses = Counter(names)
             repeated = [at for at, name in enumerate(names) if name[1] and uses[name] > 1]
-            yield from RepeatedIds.among(corpus, sorted(repeated, key=names.__getitem__), Severity.WARNING)
+            yield from cls.among(corpus, sorted(repeated, key=names.__getitem__), Severity.WARNING)
+
+    def words(self) -> Words:
+        """Say how many rows share how many ids."""
+        repeated = counted(len({row.id for row in self.rows}), "id")
+        return Words(
+            f"{len(self.rows):,} rows of {self.corpus} share {repeated}",
+            "They stay apart here, but a join on the id would merge or multiply them.",
+            evidence=self.rows,
+        )

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from humourkit.audit.checks.context import Context, Task
-from humourkit.audit.checks.findings import Finding, Severity
+from humourkit.audit.checks.findings import Finding, Severity, Words
 from humourkit.audit.checks.overlap import SHOWN_EXAMPLES, Overlap, closest_matches, overlap_of
+from humourkit.audit.checks.tasks import Task
 from humourkit.audit.copies import NO_MATCH, AnyCorpus, Match
 from humourkit.audit.labels import exact_classes
+from humourkit.results import result
+from humourkit.wording import percent
 
 
 @dataclass(frozen=True)
@@ -22,31 +25,54 @@ class CopyBaseline:
     copying: float
 
 
-@dataclass(frozen=True)
+@result
 class SplitLeak(Finding):
+    """Held-out rows with a copy in an earlier split. `by_design` says why, if the corpus means it."""
+
     check = "split-leakage"
+    needs = "two splits, such as train.csv and test.csv, or --split-column"
+    in_duplicates = True
 
     overlap: Overlap
     baseline: CopyBaseline | None
     examples: tuple[Match, ...]
     by_design: str | None
 
+    @classmethod
+    def can_run(cls, task: Task) -> bool:
+        """Say whether the task has two splits."""
+        return len(task.splits) > 1
 
-def ran(context: Context) -> set[str]:
-    return {SplitLeak.check} if any(len(task.splits) > 1 for task in context.tasks) else set()
-
-
-def check(context: Context) -> Iterator[SplitLeak]:
-    for task in context.tasks:
+    @classmethod
+    def find(cls, task: Task) -> Iterator[Self]:
+        """Yield a finding for each split that shares a joke or a template with an earlier one."""
         by_design = task.corpus.copies_by_design
         for held_out, earlier in task.held_out():
-            overlap = overlap_of(context.copies, [held_out], [earlier])
+            overlap = overlap_of(task.copies, [held_out], [earlier])
             if overlap.copied or overlap.template:
                 share = overlap.copied / overlap.rows
                 severity = Severity.PROBLEM if share >= 0.01 else Severity.WARNING
-                examples = closest_matches(context.copies, [held_out], [earlier], SHOWN_EXAMPLES)
+                examples = closest_matches(task.copies, [held_out], [earlier], SHOWN_EXAMPLES)
                 baseline = _baseline(task, held_out, earlier) if overlap.copied else None
-                yield SplitLeak(held_out.name, severity, share, overlap, baseline, examples, by_design)
+                yield cls(held_out.name, severity, share, overlap, baseline, examples, by_design)
+
+    def words(self) -> Words:
+        """Say how many rows leak, and what copying their labels would gain."""
+        overlap, baseline = self.overlap, self.baseline
+        detail = [overlap.breakdown, self.by_design or ""]
+        if baseline and baseline.metric == "accuracy":
+            detail.append(
+                f"Copying the copy's label, and otherwise guessing the commonest, scores "
+                f"{percent(baseline.copying)} accuracy against {percent(baseline.constant)} for the guess "
+                f"alone: {100 * (baseline.copying - baseline.constant):+.1f} points."
+            )
+        elif baseline:
+            detail.append(
+                f"Copying the copy's label, and otherwise guessing the median, has a mean absolute error of "
+                f"{baseline.copying:.3f} against {baseline.constant:.3f} for the guess alone."
+            )
+        advice = "`audit split` makes a split that no copy or template crosses."
+        return Words(overlap.headline, " ".join(filter(None, detail)), advice, self.examples)
 
 
 def _baseline(task: Task, held_out: AnyCorpus, earlier: AnyCorpus) -> CopyBaseline | None:

@@ -10,7 +10,8 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from humourkit.cli.console import APP_SETTINGS, FOUND, show, show_result, tell
+from humourkit.cli.console import APP_SETTINGS, show, tell
+from humourkit.cli.failures import FOUND
 from humourkit.cli.options import (
     NAMING,
     AsJson,
@@ -21,17 +22,133 @@ from humourkit.cli.options import (
     Reader,
     Threshold,
     corpus_names,
-    with_shared_options,
 )
 from humourkit.defaults import LEAK_THRESHOLD, NEAR_THRESHOLD
 from humourkit.errors import InputError
+from humourkit.wording import one_line
 
 if TYPE_CHECKING:
     from humourkit.audit import DuplicatesResult
     from humourkit.guards import LeakageResult
 
 
-class LeakageCommand(TyperCommand):
+app = typer.Typer(help="Find what is wrong with a corpus or a prompt, and repair it.", **APP_SETTINGS)
+
+FailOn = Annotated[
+    list[str] | None,
+    Option(help="Exit 1 on these findings: checks such as conflicts,split-leakage, or problem or warning."),
+]
+PairsFile = Annotated[
+    Path | None, Option("--pairs", help="Write the pairs to this CSV, JSONL, Parquet or xlsx file.")
+]
+Show = Annotated[int, Option("--show", min=0, max=10, help="How many pairs to show.")]
+
+
+@app.command()
+def corpora(
+    as_json: AsJson = False,
+    data_dir: DataDir = None,
+    offline: Annotated[bool, Option("--offline", hidden=True)] = False,
+) -> None:
+    """List the public corpora. Says what their labels mean, their licences, and which are on disk."""
+    from humourkit.corpora import Storage, catalogue
+    from humourkit.signature import sign
+
+    entries = catalogue(Storage(data_dir, offline))
+    show({"corpora": entries, "signature": sign()} if as_json else entries, as_json)
+
+
+@app.command()
+def report(
+    reader: Reader,
+    names: Corpora,
+    out: Annotated[Path | None, Option(help="Write the report to this HTML file.")] = None,
+    fail_on: FailOn = None,
+    threshold: Threshold = NEAR_THRESHOLD,
+    kinds: Kinds = "all",
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run every check. With --out, the findings, plots and joke families go on one page."""
+    from humourkit.audit import run_audit
+    from humourkit.audit.report import gate_names
+    from humourkit.reports import write_html
+    from humourkit.reports.page import check_page_destination
+
+    gate_names(fail_on or ())
+    selection = reader.load(names)
+    if out:
+        check_page_destination(out, selection.files, overwrite)
+    result = run_audit(selection, threshold, kinds)
+    if out:
+        write_html(result, out, overwrite=overwrite)
+    show(result, as_json)
+    tell(f"Wrote {out}" if out else "Add --out report.html for the plots, the examples and every family.")
+    _gate(result, fail_on)
+
+
+@app.command()
+def duplicates(
+    reader: Reader,
+    names: Corpora,
+    threshold: Threshold = NEAR_THRESHOLD,
+    kinds: Kinds = "identical,near",
+    pairs: PairsFile = None,
+    shown: Show = 3,
+    fail_on: FailOn = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find copies, and test their labels against chance."""
+    from humourkit.audit import find_duplicates
+    from humourkit.audit.report import gate_names
+    from humourkit.corpora.writer import check_output
+
+    gate_names(fail_on or ())
+    selection = reader.load(names)
+    if pairs:
+        check_output(pairs, inputs=selection.files, overwrite=overwrite)
+    result = find_duplicates(selection, threshold, kinds)
+    if pairs:
+        tell(*result.write_pairs(pairs, overwrite=overwrite), f"Wrote {pairs}")
+    show(result, as_json, show=shown)
+    _gate(result, fail_on)
+
+
+def _gate(result: "DuplicatesResult", fail_on: list[str] | None) -> None:
+    from humourkit.audit import failing
+
+    if findings := failing(result, fail_on or ()):
+        tell(*(one_line(f"Failed on {each.check}: {each.words().headline}.") for each in findings))
+        raise typer.Exit(FOUND)
+
+
+@app.command()
+def overlap(
+    reader: Reader,
+    a: Annotated[str, Argument(metavar="A", help=NAMING, autocompletion=corpus_names)],
+    b: Annotated[str, Argument(metavar="B", help="Likewise.", autocompletion=corpus_names)],
+    threshold: Threshold = NEAR_THRESHOLD,
+    kinds: Kinds = "identical,near",
+    pairs: PairsFile = None,
+    shown: Show = 3,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Count the rows of A that have a copy in B."""
+    from humourkit.audit import find_overlap
+    from humourkit.corpora.writer import check_output
+
+    first, second = reader.load([a], labels=False, beside=[b]), reader.load([b], labels=False, beside=[a])
+    if pairs:
+        check_output(pairs, inputs=first.files + second.files, overwrite=overwrite)
+    result = find_overlap(first, second, threshold, kinds)
+    if pairs:
+        tell(*result.write_pairs(pairs, overwrite=overwrite), f"Wrote {pairs}")
+    show(result, as_json, vars(result.overlap), show=shown)
+
+
+class _LeakageCommand(TyperCommand):
     """`--against a.csv b.csv` would make the second corpus a prompt, and the gate would then pass."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -50,7 +167,7 @@ class LeakageCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-@with_shared_options
+@app.command(cls=_LeakageCommand)
 def leakage(
     reader: Reader,
     prompts: Annotated[
@@ -86,149 +203,21 @@ def leakage(
     if not prompts and settings.prompts is None:
         tell("No prompt file was named or configured, so this checked humourkit's own prompt.")
     report_leakage(result, as_json)
+
+
+def report_leakage(result: "LeakageResult", as_json: bool) -> None:
+    """Print a leak check, with annotations under GitHub Actions, and exit 1 if it found a leak."""
+    show(result, as_json)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from humourkit.reports.machines import github_annotations
+
+        for annotation in github_annotations(result):
+            print(annotation, file=sys.stderr if as_json else sys.stdout)
     if not result.passed:
         raise typer.Exit(FOUND)
 
 
-def report_leakage(result: "LeakageResult", as_json: bool) -> None:
-    from humourkit.reports.annotations import github_annotations
-    from humourkit.reports.terminal.leakage import leakage_view
-
-    show_result(result, leakage_view(result), as_json)
-    if os.environ.get("GITHUB_ACTIONS") == "true":
-        for annotation in github_annotations(result):
-            print(annotation, file=sys.stderr if as_json else sys.stdout)
-
-
-app = typer.Typer(help="Find what is wrong with a corpus or a prompt, and repair it.", **APP_SETTINGS)
-
-FailOn = Annotated[
-    list[str] | None,
-    Option(help="Exit 1 on these findings: checks such as conflicts,split-leakage, or problem or warning."),
-]
-PairsFile = Annotated[
-    Path | None, Option("--pairs", help="Write the pairs to this CSV, JSONL, Parquet or xlsx file.")
-]
-Show = Annotated[int, Option("--show", min=0, max=10, help="How many pairs to show.")]
-
-
 @app.command()
-def corpora(
-    as_json: AsJson = False,
-    data_dir: DataDir = None,
-    offline: Annotated[bool, Option("--offline", hidden=True)] = False,
-) -> None:
-    """List the public corpora. Says what their labels mean, their licences, and which are on disk."""
-    from humourkit.corpora import Storage, catalogue
-    from humourkit.reports.terminal.catalogue import catalogue_view
-    from humourkit.signature import sign
-
-    entries = catalogue(Storage(data_dir, offline))
-    show_result({"corpora": entries, "signature": sign()}, catalogue_view(entries), as_json)
-
-
-@app.command()
-@with_shared_options
-def report(
-    reader: Reader,
-    names: Corpora,
-    out: Annotated[Path | None, Option(help="Write the report to this HTML file.")] = None,
-    fail_on: FailOn = None,
-    threshold: Threshold = NEAR_THRESHOLD,
-    kinds: Kinds = "all",
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
-) -> None:
-    """Run every check. With --out, the findings, plots and joke families go on one page."""
-    from humourkit.audit import run_audit
-    from humourkit.audit.checks.findings import gate_names
-    from humourkit.reports import write_html
-    from humourkit.reports.page.document import check_page_destination
-    from humourkit.reports.terminal.audit import findings_view
-
-    gate_names(fail_on or ())
-    selection = reader.load(names)
-    if out:
-        check_page_destination(out, selection.files, overwrite)
-    result = run_audit(selection, threshold, kinds)
-    if out:
-        write_html(result, out, overwrite=overwrite)
-    show_result(result, findings_view(result), as_json)
-    tell(f"Wrote {out}" if out else "Add --out report.html for the plots, the examples and every family.")
-    _gate(result, fail_on)
-
-
-@app.command()
-@with_shared_options
-def duplicates(
-    reader: Reader,
-    names: Corpora,
-    threshold: Threshold = NEAR_THRESHOLD,
-    kinds: Kinds = "identical,near",
-    pairs: PairsFile = None,
-    shown: Show = 3,
-    fail_on: FailOn = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
-) -> None:
-    """Find copies, and test their labels against chance."""
-    from humourkit.audit import find_duplicates
-    from humourkit.audit.checks.findings import gate_names
-    from humourkit.corpora.writer import check_output
-    from humourkit.reports.terminal.audit import duplicates_view
-
-    gate_names(fail_on or ())
-    selection = reader.load(names)
-    if pairs:
-        check_output(pairs, inputs=selection.files, overwrite=overwrite)
-    result = find_duplicates(selection, threshold, kinds)
-    if pairs:
-        tell(*result.write_pairs(pairs, overwrite=overwrite), f"Wrote {pairs}")
-    show_result(result, duplicates_view(result, shown), as_json)
-    _gate(result, fail_on)
-
-
-def _gate(result: "DuplicatesResult", fail_on: list[str] | None) -> None:
-    from humourkit.audit import failing
-    from humourkit.reports.terminal.audit import failing_view
-
-    if findings := failing(result, fail_on or ()):
-        show(failing_view(findings), aside=True)
-        raise typer.Exit(FOUND)
-
-
-@app.command()
-@with_shared_options
-def overlap(
-    reader: Reader,
-    a: Annotated[str, Argument(metavar="A", help=NAMING, autocompletion=corpus_names)],
-    b: Annotated[str, Argument(metavar="B", help="Likewise.", autocompletion=corpus_names)],
-    threshold: Threshold = NEAR_THRESHOLD,
-    kinds: Kinds = "identical,near",
-    pairs: PairsFile = None,
-    shown: Show = 3,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
-) -> None:
-    """Count the rows of A that have a copy in B."""
-    from humourkit.audit import find_overlap
-    from humourkit.corpora.writer import check_output
-    from humourkit.reports.terminal.audit import overlap_view
-
-    first, second = reader.load([a], labels=False, beside=[b]), reader.load([b], labels=False, beside=[a])
-    if pairs:
-        check_output(pairs, inputs=first.files + second.files, overwrite=overwrite)
-    result = find_overlap(first, second, threshold, kinds)
-    if pairs:
-        tell(*result.write_pairs(pairs, overwrite=overwrite), f"Wrote {pairs}")
-    show_result(result, overlap_view(result, shown), as_json, **vars(result.overlap))
-
-
-app.command(cls=LeakageCommand)(leakage)
-
-
-@app.command()
-@with_shared_options
 def split(
     reader: Reader,
     names: Corpora,
@@ -245,17 +234,15 @@ def split(
     """Make a split with no joke family on two sides. It is seeded and stratified."""
     from humourkit.audit import split_corpus
     from humourkit.audit.splits import split_paths
-    from humourkit.reports.terminal.repairs import split_view
 
     selection = reader.load(names)
     split_paths(out, bool(dev), file_format, selection.files, overwrite)
     result = split_corpus(selection, test, dev=dev, seed=seed, threshold=threshold, kinds=kinds)
     tell(*result.write(out, file_format, overwrite=overwrite))
-    show_result(result, split_view(result, out), as_json)
+    show(result, as_json, out=out)
 
 
 @app.command()
-@with_shared_options
 def dedupe(
     reader: Reader,
     names: Corpora,
@@ -271,10 +258,9 @@ def dedupe(
     """Write a corpus without its copies. A record beside it says what was dropped and why."""
     from humourkit import audit
     from humourkit.audit.deduplication import check_outputs
-    from humourkit.reports.terminal.repairs import dedupe_view
 
     selection = reader.load(names)
     check_outputs(out, selection.files, overwrite)
     result = audit.dedupe(selection, conflicts=conflicts, threshold=threshold, kinds=kinds)
     tell(*result.write(out, overwrite=overwrite))
-    show_result(result, dedupe_view(result, out), as_json)
+    show(result, as_json, out=out)

@@ -10,16 +10,16 @@ import typer
 from typer import Argument, Option
 
 from humourkit.cli.commands.audit import report_leakage
-from humourkit.cli.console import APP_SETTINGS, FOUND, show, show_result, tell
-from humourkit.cli.failures import INTERRUPTED
+from humourkit.cli.console import APP_SETTINGS, aside, show, tell
+from humourkit.cli.failures import FOUND, INTERRUPTED
 from humourkit.cli.options import (
     NAMING,
     AsJson,
     Overwrite,
     Reader,
     RunFolder,
+    TaxonomyFile,
     corpus_names,
-    with_shared_options,
 )
 from humourkit.errors import InputError
 
@@ -28,13 +28,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Label how jokes work, and ask how far to trust the labels.", **APP_SETTINGS)
 
-TaxonomyFile = Annotated[
-    str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
-]
-
 
 @app.command()
-@with_shared_options
 def run(
     reader: Reader,
     model: Annotated[
@@ -79,7 +74,7 @@ def run(
     from humourkit.guards import LeakError, evaluated_corpora
     from humourkit.labelling import plan_run, run_labelling
     from humourkit.labelling.runs.plan import DEFAULT_CORPORA
-    from humourkit.reports.terminal.labelling import dry_run_view, plan_view, run_view
+    from humourkit.reports.areas.labelling import work_to_do
     from humourkit.settings import load_settings
 
     settings = load_settings()
@@ -102,11 +97,11 @@ def run(
     except LeakError as error:
         tell("The prompt leaks, so nothing was sent.")
         report_leakage(error.result, as_json)
-        raise typer.Exit(FOUND) from None
-    if dry_run:
-        show_result(plan.preview(), dry_run_view(plan), as_json)
         return
-    show(plan_view(plan), aside=True)
+    if dry_run:
+        show(plan.preview() if as_json else plan, as_json)
+        return
+    aside(work_to_do(plan))
     try:
         with _progress_bar() as advance:
             result = run_labelling(
@@ -115,7 +110,7 @@ def run(
     except KeyboardInterrupt:
         tell(f"Interrupted. The answers so far are in {plan.folder}, and the same command resumes.")
         raise typer.Exit(INTERRUPTED) from None
-    show_result(result, run_view(result), as_json)
+    show(result, as_json)
     if not result.complete:
         raise typer.Exit(FOUND)
 
@@ -123,7 +118,7 @@ def run(
 @contextmanager
 def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
     from humourkit.progress import progress_bar
-    from humourkit.reports.label_wording import early_warnings
+    from humourkit.reports.areas.labelling import early_warnings
 
     bar = None
     warned: set[str] = set()
@@ -179,10 +174,8 @@ def export(
 ) -> None:
     """Write a run's labels and probabilities. There is one record for each row and sample."""
     from humourkit.labelling import export_run
-    from humourkit.reports.terminal.labelling import export_view
 
-    result = export_run(folder, out, calibration=calibration, overwrite=overwrite)
-    show_result(result, export_view(result), as_json)
+    show(export_run(folder, out, calibration=calibration, overwrite=overwrite), as_json)
 
 
 @app.command("taxonomy")
@@ -198,7 +191,6 @@ def show_taxonomy(
     """Show the categories, or write a file to edit. Says which of their fields are attested."""
     from humourkit.outputs import check_destination, whole_file
     from humourkit.prompts import BOOK_TEMPLATE, load_taxonomy
-    from humourkit.reports.terminal.labelling import taxonomy_view
     from humourkit.signature import digest, sign
 
     loaded = load_taxonomy(taxonomy)
@@ -213,4 +205,4 @@ def show_taxonomy(
         tell(f"Wrote {out}")
     if as_json or not (template or copy):
         signature = sign(taxonomy=loaded.title, file=digest(loaded.toml)[:12])
-        show_result(loaded, taxonomy_view(loaded), as_json, signature=signature)
+        show(loaded, as_json, {"signature": signature})

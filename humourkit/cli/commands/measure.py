@@ -1,6 +1,6 @@
-"""`humourkit measure`: surprisal, frames and puns."""
+"""`humourkit measure`: surprisal, frames, puns and formula."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from humourkit.cli.console import APP_SETTINGS, FOUND, show_result, tell
+from humourkit.cli.console import APP_SETTINGS, show, tell
+from humourkit.cli.failures import FOUND
 from humourkit.cli.options import (
     AsJson,
-    Encoding,
+    Formula,
     OptionalCorpora,
     Overwrite,
     Reader,
-    SheetName,
-    with_shared_options,
 )
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
@@ -37,12 +36,10 @@ ModelName = Annotated[
 Bos = Annotated[bool, Option("--bos/--no-bos", help="Start each text with the model's BOS token.")]
 Limit = Annotated[int | None, Option(help="Score a seeded sample of this many rows.")]
 Seed = Annotated[int, Option(help="Seeds the sample of rows, and any bootstrap.")]
-Out = Annotated[Path | None, Option(help="Write each row's scores as CSV, JSONL, Parquet or xlsx.")]
-Plot = Annotated[Path | None, Option(metavar="FILE.html", help="Write the plots as one page.")]
 
 
 @dataclass(frozen=True)
-class ModelPlace:
+class _ModelPlace:
     """Where a model runs."""
 
     base_url: Annotated[str | None, Option(help="A vLLM server. Its key goes in HUMOURKIT_API_KEY.")] = None
@@ -65,7 +62,7 @@ class ModelPlace:
 
 
 @dataclass(frozen=True)
-class JokeOptions:
+class _JokeOptions:
     """Which rows to score, and where their punchlines are."""
 
     setup_column: Annotated[str | None, Option(help="Default: a column named setup, if there is one.")] = None
@@ -84,25 +81,27 @@ class JokeOptions:
         return load_jokes(corpora, **vars(self), options=reader.file_options(), storage=reader.storage)
 
 
-def one_source(names: Sequence[str] | None, text: str | None, example: str) -> None:
+def _one_source(names: Sequence[str] | None, text: str | None, example: str) -> None:
     if bool(names) == (text is not None):
         raise InputError(f"Give either a corpus or one text, as in: {example}")
 
 
 @dataclass(frozen=True)
-class Outputs:
-    scores: Path | None
-    plot: Path | None
-    overwrite: bool
-    tokens: Path | None = None
+class _Outputs:
+    """Where a measure's result goes."""
 
-    def check(self, inputs: Sequence[Path]) -> None:
+    out: Annotated[Path | None, Option(help="Write each row's scores as CSV, JSONL, Parquet or xlsx.")] = None
+    plot: Annotated[Path | None, Option(metavar="FILE.html", help="Write the plots as one page.")] = None
+    overwrite: Overwrite = False
+    as_json: AsJson = False
+
+    def check(self, inputs: Sequence[Path], tokens: Path | None = None) -> None:
         """Before a model spends its time."""
         from humourkit.corpora.files import format_of
         from humourkit.corpora.writer import check_output
-        from humourkit.reports.page.document import check_page_destination
+        from humourkit.reports.page import check_page_destination
 
-        tables = [path for path in (self.scores, self.tokens) if path]
+        tables = [path for path in (self.out, tokens) if path]
         if len({path.resolve() for path in tables}) < len(tables):
             raise InputError("--out and --tokens name one file. Give each its own.")
         for path in tables:
@@ -112,88 +111,62 @@ class Outputs:
         if self.plot:
             check_page_destination(self.plot, inputs, self.overwrite)
 
-    def deliver(
-        self,
-        result: "SurprisalResult | FramesResult | PunsResult",
-        view: Iterable[Any],
-        as_json: bool,
-        **more: Any,
-    ) -> None:
+    def deliver(self, result: "SurprisalResult | FramesResult | PunsResult", **keys: Any) -> None:
         from humourkit.corpora import write_table
-        from humourkit.corpora.writer import write_rows
-        from humourkit.measures.surprisal import TOKEN_COLUMNS, SurprisalResult
         from humourkit.reports.page.measures import write_plot
 
-        if self.scores:
-            notes = write_table(result.table, self.scores, inputs=result.files, overwrite=self.overwrite)
-            tell(*notes, f"Wrote {self.scores}")
-        if self.tokens and isinstance(result, SurprisalResult):
-            tell(*write_rows(TOKEN_COLUMNS, result.token_rows(), self.tokens), f"Wrote {self.tokens}")
+        if self.out:
+            notes = write_table(result.table, self.out, inputs=result.files, overwrite=self.overwrite)
+            tell(*notes, f"Wrote {self.out}")
         if self.plot:
             write_plot(result, self.plot, overwrite=self.overwrite)
             tell(f"Wrote {self.plot}")
-        show_result(result, view, as_json, **more)
+        show(result, self.as_json, keys)
         if result.failed:
             raise typer.Exit(FOUND)
-
-
-Values = Annotated[
-    str | None,
-    Option(
-        "--taxonomy", metavar="FILE", help="Whose G and y to use. Default: the run's, or our reconstruction."
-    ),
-]
-Book = Annotated[bool, Option("--book", help="Use the book's own values, and fail if they are not supplied.")]
-AssumeLargest = Annotated[
-    bool, Option("--assume-largest", help="With the book's values, let the largest of several labels count.")
-]
 
 
 app = typer.Typer(help="Measure surprisal, frames, puns and theoretical laughter time.", **APP_SETTINGS)
 
 
 @app.command()
-@with_shared_options
 def surprisal(
     reader: Reader,
-    place: ModelPlace,
-    rows: JokeOptions,
+    place: _ModelPlace,
+    rows: _JokeOptions,
+    outputs: _Outputs,
     names: OptionalCorpora = None,
     text: Annotated[str | None, Option(help="One text, in place of a corpus.")] = None,
     punchline: Annotated[str | None, Option(help="The punchline, if --text is only the set-up.")] = None,
     model: ModelName = None,
     bos: Bos = True,
-    out: Out = None,
     tokens: Annotated[Path | None, Option(help="Write a record for each token, in the same formats.")] = None,
-    plot: Plot = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
 ) -> None:
     """Bits for each token under a language model. Gives the punchline's mean and its spike too."""
+    from humourkit.corpora.writer import write_rows
     from humourkit.measures import measure_surprisal, one_joke
-    from humourkit.reports.terminal.measures import surprisal_view
+    from humourkit.measures.surprisal import TOKEN_COLUMNS
 
-    one_source(names, text, 'measure surprisal --text "A set-up. A punchline."')
+    _one_source(names, text, 'measure surprisal --text "A set-up. A punchline."')
     if text is not None:
         jokes = one_joke(text, punchline, split=rows.split)
     elif punchline is not None:
         raise InputError("--punchline goes with --text. For a corpus, use --punchline-column.")
     else:
         jokes = rows.load(names or (), reader)
-    outputs = Outputs(out, plot, overwrite, tokens)
-    outputs.check(jokes.files)
-    choice = place.choice(model)
-    result = measure_surprisal(jokes, choice, bos=bos, progress=True)
-    more = {"tokens": result.texts[0].tokens} if len(jokes.items) == 1 else {}
-    outputs.deliver(result, surprisal_view(result), as_json, **more)
+    outputs.check(jokes.files, tokens)
+    result = measure_surprisal(jokes, place.choice(model), bos=bos, progress=True)
+    if tokens:
+        tell(*write_rows(TOKEN_COLUMNS, result.token_rows(), tokens), f"Wrote {tokens}")
+    outputs.deliver(result, **{"tokens": result.texts[0].tokens} if len(jokes.items) == 1 else {})
 
 
 @app.command()
-@with_shared_options
 def frames(
     reader: Reader,
-    place: ModelPlace,
-    rows: JokeOptions,
+    place: _ModelPlace,
+    rows: _JokeOptions,
+    outputs: _Outputs,
     names: OptionalCorpora = None,
     model: ModelName = None,
     bos: Bos = True,
@@ -219,17 +192,11 @@ def frames(
     incongruous_column: Annotated[str | None, Option(help="Default: foil_incongruous.")] = None,
     literal_column: Annotated[str | None, Option(help="Default: foil_literal.")] = None,
     resamples: Annotated[int, Option(help="How many bootstrap resamples.")] = RESAMPLES,
-    out: Out = None,
-    plot: Plot = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
 ) -> None:
     """How much cheaper a punchline gets when announced as a joke. With no corpus, runs our examples."""
     from humourkit.measures import FrameDesign, example_jokes, measure_frames, read_frames
-    from humourkit.reports.terminal.measures import frames_view
 
     jokes = rows.load(names or example_jokes(language).sample.selection, reader)
-    outputs = Outputs(out, plot, overwrite)
     outputs.check([*jokes.files, *([frames_file] if frames_file else [])])
     result = measure_frames(
         jokes,
@@ -243,14 +210,14 @@ def frames(
         seed=rows.seed,
         progress=True,
     )
-    outputs.deliver(result, frames_view(result), as_json)
+    outputs.deliver(result)
 
 
 @app.command()
-@with_shared_options
 def puns(
     reader: Reader,
-    place: ModelPlace,
+    place: _ModelPlace,
+    outputs: _Outputs,
     names: OptionalCorpora = None,
     text: Annotated[str | None, Option(help="One sentence, in place of a corpus.")] = None,
     word: Annotated[str | None, Option(help="With --text, the pun word as it is written there.")] = None,
@@ -275,23 +242,17 @@ def puns(
     ] = None,
     limit: Limit = None,
     seed: Seed = 0,
-    out: Out = None,
-    plot: Plot = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
 ) -> None:
     """The ambiguity and distinctiveness of puns. Shows the words that support each meaning."""
     from humourkit.measures import measure_puns, one_pun
-    from humourkit.reports.terminal.measures import puns_view
 
-    one_source(names, text, 'measure puns --text "Sea you soon." --word sea --alternative see')
+    _one_source(names, text, 'measure puns --text "Sea you soon." --word sea --alternative see')
     if len({text is None, word is None, alternative is None}) > 1:
         raise InputError("--text, --word and --alternative go together. A corpus has --word-column.")
     graded = reader.label_kind is not None
     selection = (
         reader.load(names, labels=graded) if names else one_pun(text or "", word or "", alternative or "")
     )
-    outputs = Outputs(out, plot, overwrite)
     outputs.check(selection.files)
     if model is None and any(vars(place).values()):
         raise InputError("--base-url, --tokenizer, --device and --dtype go with --model.")
@@ -307,11 +268,12 @@ def puns(
         seed=seed,
         progress=True,
     )
-    outputs.deliver(result, puns_view(result), as_json)
+    outputs.deliver(result)
 
 
 @app.command()
 def formula(
+    values: Formula,
     source: Annotated[
         Path,
         Argument(
@@ -319,26 +281,18 @@ def formula(
             help="A run's folder, or a table with columns mechanism and bonus (or G and y), gag and unit.",
         ),
     ],
-    taxonomy: Values = None,
-    book: Book = False,
-    assume_largest: AssumeLargest = False,
     out: Annotated[
         Path | None, Option(help="Write every row's working to a CSV, JSONL, Parquet or xlsx file.")
     ] = None,
     every_row: Annotated[bool, Option("--all", help="Show every row's working, however many.")] = False,
     seed: Annotated[int, Option(help="Seeds the draws of G within its ranges.")] = 0,
-    encoding: Encoding = None,
-    sheet: SheetName = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Theoretical laughter time, the sum of y times G. By default the values are a reconstruction."""
     from humourkit.measures.formula import laughter_time
-    from humourkit.reports.terminal.formula import laughter_view
 
-    result = laughter_time(
-        source, taxonomy, book=book, assume_largest=assume_largest, seed=seed, encoding=encoding, sheet=sheet
-    )
+    result = laughter_time(source, seed=seed, **vars(values))
     if out:
         tell(*result.write(out, overwrite=overwrite), f"Wrote {out}")
-    show_result(result, laughter_view(result, every_row), as_json)
+    show(result, as_json, every_row=every_row)

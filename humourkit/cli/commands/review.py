@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from humourkit.cli.commands.label import TaxonomyFile
-from humourkit.cli.console import show, show_result
-from humourkit.cli.options import AsJson, OptionalCorpora, Overwrite, Reader, with_shared_options
+from humourkit.cli.console import aside, show
+from humourkit.cli.options import AsJson, OptionalCorpora, Overwrite, Reader, TaxonomyFile
 from humourkit.errors import InputError
 from humourkit.languages import LANGUAGES, find_language
 
@@ -23,7 +22,6 @@ app = typer.Typer()
 
 
 @app.command()
-@with_shared_options
 def review(
     reader: Reader,
     annotator: Annotated[str, Option(metavar="NAME", help="Who is labelling. Each name has its own run.")],
@@ -60,7 +58,6 @@ def review(
     from humourkit.labelling.review import export_workbook, prepare_adjudication, prepare_review
     from humourkit.labelling.review.exchange.workbook import check_workbook_destination
     from humourkit.labelling.runs.store import holds_run
-    from humourkit.reports.terminal.review import workbook_view
 
     language = language and find_language(language).code
     # An option takes one value, so the runs after the first arrive among the corpora.
@@ -85,24 +82,24 @@ def review(
         raise InputError("Name a corpus to label, such as demo, or runs to --adjudicate.")
     if workbook:
         written = export_workbook(prepared.folder, workbook, language=language, overwrite=overwrite)
-        show_result(prepared, workbook_view(prepared, written), as_json, workbook=written.out, url=None)
+        show(prepared, as_json, {"workbook": written.out, "url": None}, written=written)
     else:
         _serve(prepared, port, language, browser and sys.stdout.isatty(), as_json)
 
 
 def _serve(prepared: "Review", port: int | None, language: str | None, launch: bool, as_json: bool) -> None:
     from humourkit.labelling.review import open_review, serving
-    from humourkit.reports.terminal.review import closing_view, serving_view
+    from humourkit.reports.areas.review import closing
 
     with suppress(KeyboardInterrupt), serving(prepared.folder, port=port, language=language) as url:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as tidily as on Ctrl-C.
-        show_result(prepared, serving_view(prepared, url), as_json, workbook=None, url=url)
+        show(prepared, as_json, {"workbook": None, "url": url}, url=url)
         sys.stdout.flush()
         if launch:
             typer.launch(url)
         while True:
             time.sleep(1)
-    show(closing_view(open_review(prepared.folder)), aside=True)
+    aside(closing(open_review(prepared.folder)))
 
 
 @app.command("import")
@@ -123,9 +120,8 @@ def import_sheet(
 ) -> None:
     """Store the answers in a workbook from `label review`. If a cell is bad, none is stored."""
     from humourkit.labelling.review import import_answers
-    from humourkit.reports.terminal.review import imported_view
 
     result = import_answers(
         file, annotator=annotator, out=out, overwrite=overwrite, encoding=encoding, sheet=sheet
     )
-    show_result(result, imported_view(result), as_json)
+    show(result, as_json)

@@ -1,25 +1,14 @@
-"""`humourkit label`: stability, validate and report."""
+"""`humourkit label`: stability, validate, report and study."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from humourkit.cli.commands.measure import AssumeLargest, Book, Values
-from humourkit.cli.console import show_result, tell
-from humourkit.cli.options import (
-    AsJson,
-    DataDir,
-    Encoding,
-    Offline,
-    Overwrite,
-    Reader,
-    Resamples,
-    RunFolder,
-    Seed,
-    SheetName,
-)
+from humourkit.cli.console import aside, show, tell
+from humourkit.cli.options import AsJson, DataDir, Formula, Overwrite, Places, RunFolder
 from humourkit.defaults import RESAMPLES
 
 app = typer.Typer()
@@ -31,6 +20,14 @@ Recall = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class _Resampling:
+    resamples: Annotated[int, Option(help="How many times to resample joke families, for the intervals.")] = (
+        RESAMPLES
+    )
+    seed: Annotated[int, Option(help="Seeds the resampling, and any split or permutation.")] = 0
+
+
 def _files_of(folders: list[Path]) -> list[Path]:
     from humourkit.labelling import open_run
 
@@ -39,6 +36,7 @@ def _files_of(folders: list[Path]) -> list[Path]:
 
 @app.command()
 def stability(
+    resampling: _Resampling,
     folders: RunFolders,
     consensus: Annotated[
         Path | None, Option(help="Write each row's consensus to a CSV, JSONL, Parquet or xlsx file.")
@@ -47,33 +45,27 @@ def stability(
         bool,
         Option("--per-label/--primary-only", help="Show each category too, or only the primary mechanism."),
     ] = True,
-    resamples: Resamples = RESAMPLES,
-    seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """How far labels change between models, people and samples."""
     from humourkit.corpora.writer import check_output
     from humourkit.labelling import export_consensus, measure_stability
-    from humourkit.reports.terminal.trust import stability_view
+    from humourkit.reports.areas.labelling import consensus_export
 
     if consensus:
         check_output(consensus, overwrite=overwrite)
-    result = measure_stability(folders, resamples=resamples, seed=seed)
+    result = measure_stability(folders, **vars(resampling))
     written = export_consensus(folders, consensus, overwrite=overwrite) if consensus else None
-    show_result(result, stability_view(result, per_label=per_label), as_json, consensus=written)
+    show(result, as_json, {"consensus": written}, per_label=per_label)
     if written:
-        left_out = f" Left out {written.left_out:,} that not every run labelled." if written.left_out else ""
-        tied = (
-            f" The votes tie on {written.unsettled:,}: see the column unsettled." if written.unsettled else ""
-        )
-        tell(
-            *written.notes, f"Wrote the consensus on {written.rows:,} rows to {written.out}.{tied}{left_out}"
-        )
+        aside(consensus_export(written))
 
 
 @app.command()
 def validate(
+    places: Places,
+    resampling: _Resampling,
     folder: RunFolder,
     against: Annotated[
         list[Path] | None, Option(metavar="RUN", help="A person's run to score against. May be repeated.")
@@ -90,17 +82,12 @@ def validate(
         Path | None,
         Option(metavar="FILE", help="The run's taxonomy, with another mapping to people's labels."),
     ] = None,
-    resamples: Resamples = RESAMPLES,
-    seed: Seed = 0,
-    data_dir: DataDir = None,
-    offline: Offline = False,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """How accurate a run is against people's labels. Thresholds are fitted to them too."""
     from humourkit.labelling import validate_run
     from humourkit.outputs import check_destination
-    from humourkit.reports.terminal.trust import validation_view
 
     if save_calibration:
         inputs = [*_files_of([folder, *(against or ())]), *([taxonomy] if taxonomy else [])]
@@ -111,11 +98,10 @@ def validate(
         controls=control or None,
         recall=recall,
         taxonomy=taxonomy,
-        resamples=resamples,
-        seed=seed,
-        storage=Reader(data_dir=data_dir, offline=offline).storage,
+        **vars(resampling),
+        storage=places.storage,
     )
-    show_result(result, validation_view(result), as_json)
+    show(result, as_json)
     if save_calibration:
         result.calibration.save(save_calibration, overwrite=overwrite)
         tell(f"Wrote {save_calibration}. `humourkit label export --calibration` applies it.")
@@ -123,34 +109,32 @@ def validate(
 
 @app.command()
 def report(
+    places: Places,
+    resampling: _Resampling,
     folders: RunFolders,
     out: Annotated[Path, Option(help="The page to write. An earlier report is replaced.")] = Path(
         "labels.html"
     ),
     recall: Recall = None,
-    resamples: Resamples = RESAMPLES,
-    seed: Seed = 0,
-    data_dir: DataDir = None,
-    offline: Offline = False,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Label health, stability and accuracy on one HTML page."""
     from humourkit.labelling import report_on_labels
-    from humourkit.reports.page.document import check_page_destination
+    from humourkit.reports.page import check_page_destination
     from humourkit.reports.page.labels import write_label_page
-    from humourkit.reports.terminal.trust import label_report_view
 
     check_page_destination(out, _files_of(folders), overwrite)
-    storage = Reader(data_dir=data_dir, offline=offline).storage
-    result = report_on_labels(folders, recall=recall, resamples=resamples, seed=seed, storage=storage)
+    result = report_on_labels(folders, recall=recall, **vars(resampling), storage=places.storage)
     write_label_page(result, out, overwrite=overwrite)
-    show_result(result, label_report_view(result), as_json, out=out)
+    show(result, as_json, {"out": out})
     tell(f"Wrote {out}")
 
 
 @app.command()
 def study(
+    formula: Formula,
+    resampling: _Resampling,
     folder: Annotated[Path, Argument(metavar="RUN", help="A run on a corpus with funniness grades.")],
     scores: Annotated[
         list[Path] | None,
@@ -173,23 +157,15 @@ def study(
     test: Annotated[
         float | None, Option(help="Instead, hold out this share of rows once, by family.")
     ] = None,
-    resamples: Resamples = RESAMPLES,
-    seed: Annotated[int, Option(help="Seeds the split, the resamples and the permutations.")] = 0,
-    taxonomy: Values = None,
-    book: Book = False,
-    assume_largest: AssumeLargest = False,
     out: Annotated[Path | None, Option(help="Write an HTML page, with forest plots.")] = None,
-    encoding: Encoding = None,
-    sheet: SheetName = None,
     data_dir: DataDir = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Test if the labels predict funniness. Compares the formula and fitted weights with two baselines."""
     from humourkit.corpora import Storage
-    from humourkit.reports.page.document import check_page_destination
+    from humourkit.reports.page import check_page_destination
     from humourkit.reports.page.study import write_study_page
-    from humourkit.reports.terminal.study import study_view
     from humourkit.study import run_study
 
     if out:
@@ -202,16 +178,11 @@ def study(
         stability_with=stability_with or (),
         folds=folds,
         test=test,
-        resamples=resamples,
-        seed=seed,
-        taxonomy=taxonomy,
-        book=book,
-        assume_largest=assume_largest,
-        encoding=encoding,
-        sheet=sheet,
+        **vars(resampling),
+        **vars(formula),
         storage=Storage(data_dir),
     )
     if out:
         write_study_page(result, out, overwrite=overwrite)
-    show_result(result, study_view(result), as_json)
+    show(result, as_json)
     tell(f"Wrote {out}" if out else "Add --out study.html for the forest plots.")

@@ -1,19 +1,13 @@
-"""A measure's result as one self-contained page of plots."""
+"""The page of a measure."""
 
 from pathlib import Path
 
 from humourkit.measures import FramesResult, PunsResult, SurprisalResult
-from humourkit.reports import measure_wording as wording
-from humourkit.reports.page import measure_charts as charts
-from humourkit.reports.page.document import render, save_page
-
-_MOST_TEXTS = 50
+from humourkit.reports.page import write_page
 
 
 def write_plot(
     result: SurprisalResult | FramesResult | PunsResult, out: Path | str, *, overwrite: bool = False
 ) -> None:
-    """Write the result's plots and figures as a page that needs no other file and no network."""
-    template = {SurprisalResult: "surprisal", FramesResult: "frames", PunsResult: "puns"}[type(result)]
-    html = render(f"measure_{template}.html", result=result, wording=wording, charts=charts, most=_MOST_TEXTS)
-    save_page(html, Path(out), result.files, overwrite)
+    """Write a measure's plots and figures to `out` as one page. Only `overwrite` replaces another file."""
+    write_page(result, Path(out), result.files, overwrite)

@@ -16,7 +16,7 @@ from humourkit.measures import interpret, measure_puns, one_pun
 from humourkit.measures.puns.estimates import log_frequency
 from humourkit.measures.puns.pairs import Pair, homophone_groups, locate, pairs_of
 from humourkit.measures.rows import RowSample
-from humourkit.reports.page.measure_charts import error_ellipse
+from humourkit.reports.areas.measure_charts import error_ellipse
 from humourkit.stats.contrasts import welch
 from humourkit.stats.regression import linear_fit, pearson
 from tests.support.needs import unavailable

@@ -1,0 +1,209 @@
+"""What labelling says: a taxonomy, a plan, a run, its health and its exports."""
+
+from collections.abc import Mapping, Sequence
+
+from humourkit.corpora.table import counted
+from humourkit.labelling import NO_MECHANISM, Calibration, Health, Plan, RunResult
+from humourkit.labelling.runs.configuration import Labeller
+from humourkit.labelling.runs.export import ConsensusExport, Export
+from humourkit.labelling.runs.plan import Preview
+from humourkit.prompts import Taxonomy
+from humourkit.reports.blocks import (
+    NOT_ASSESSED,
+    Blocks,
+    Group,
+    Line,
+    Listing,
+    Plot,
+    interval,
+    lines,
+    opening,
+    row_columns,
+)
+from humourkit.stats import FEWEST_FAMILIES
+from humourkit.stats.intervals import UNDEFINED
+from humourkit.wording import Shown, percent
+
+_FAILURES_SHOWN = 10
+_MADE_BY = {
+    Labeller.MODEL: "model-labelled",
+    Labeller.RULES: "rule-labelled",
+    Labeller.HUMAN: "human-labelled",
+    Labeller.ADJUDICATOR: "adjudicated (not blind)",
+}
+
+
+def made_by(labelled_by: str) -> str:
+    return _MADE_BY[Labeller(labelled_by.partition(":")[0])]
+
+
+def taxonomy(result: Taxonomy) -> Blocks:
+    """Say each category, its value, and which of its fields are the book's."""
+    yield Line(result.title, "strong")
+    if result.origin == "reconstruction":
+        attested = "Only the fields listed as attested are the book's."
+        yield Line(f"A reconstruction, not the book's taxonomy. {attested}", "caution")
+    rows = (
+        {
+            "Id": each.id,
+            "Name": each.name,
+            "Group": each.group or "bonus",
+            "Value": Shown(
+                each.g or each.y, f"G = {each.g:g} s" if each.g else f"y = {each.y:g}" if each.y else ""
+            ),
+            "Attested": ", ".join(name for name, how in each.provenance.items() if how == "attested")
+            or "nothing",
+        }
+        for each in result.categories
+    )
+    yield Listing("categories", rows, left=5)
+
+
+def work_to_do(plan: Plan) -> Blocks:
+    """Say what a run is about to ask, and what it has stored already."""
+    yield from opening(plan.selection.missing, plan.selection.notes)
+    checked = "The prompt leaks no row. " if plan.configuration.labeller == Labeller.MODEL else ""
+    yield Line(f"{checked}Taxonomy: {plan.taxonomy.title}. Model: {plan.configuration.model}.")
+    rows, texts = counted(sum(map(len, plan.rows)), "row"), counted(len(plan.texts), "distinct text")
+    yield Line(
+        f"{rows} with {texts}, {counted(plan.samples, 'sample')} each: "
+        f"{plan.requests - plan.stored:,} to ask, {plan.stored:,} already stored."
+    )
+
+
+def dry_run(plan: Plan) -> Blocks:
+    """Say a plan's preview, and the work that it would do."""
+    return preview(plan.preview(), work_to_do(plan))
+
+
+def preview(result: Preview, work: Blocks | None = None) -> Blocks:
+    """Say the first request of a run as it would be sent, and then the `work` or a line on it."""
+    for message in result.messages:
+        yield Line(f"--- {message['role']} ---", "aside")
+        yield Line(message["content"], whole=True)
+    yield Listing("messages", result.messages, only="tables")
+    to_ask = f"{result.requests - result.stored:,} to ask, {result.stored:,} already stored."
+    yield Group("The work to do", work or [*opening(result.missing), Line(to_ask)])
+    yield Line(f"Nothing was sent. Answers would go to {result.folder}", whole=True)
+
+
+def run_result(result: RunResult) -> Blocks:
+    """Say what a run labelled, at what cost, how healthy the labels are, and what failed."""
+    yield Line(
+        f"{made_by(result.labelled_by).capitalize()} {result.labelled:,} of {counted(result.rows, 'row')} "
+        f"with {result.model}, under the taxonomy {result.taxonomy}.",
+        "strong",
+    )
+    if result.empty_rows:
+        yield Line(f"Left out {counted(result.empty_rows, 'row')} with no text.")
+    if unread := result.unread_rows:
+        yield Line(f"Left out {counted(unread, 'row')} with no Chinese, which the rules cannot read.")
+    seconds = result.seconds
+    speed = f" in {seconds:,.1f} s ({result.asked / seconds:,.2f} a second)" if seconds else ""
+    yield Line(f"Asked {result.asked:,}{speed}, and reused {counted(result.reused, 'stored answer')}.")
+    if result.prompt_tokens:
+        cache = "not reported" if result.cache_hit_rate is None else percent(result.cache_hit_rate)
+        tokens = f"{result.prompt_tokens:,} in, {result.completion_tokens:,} out"
+        yield Line(f"Tokens: {tokens}. Prefix cache hits: {cache}.")
+    if (without := result.without_probabilities) and result.labelled_by != Labeller.RULES:
+        yield Line(f"{without:,} new answers came with no probabilities, which are left empty.", "caution")
+    yield from health(result.health)
+    if result.stopped:
+        yield Line(f"Stopped early, because {result.stopped}", "bad")
+    for failure in result.failures[:_FAILURES_SHOWN]:
+        yield Line(f"Failed: {failure.row.name}, sample {failure.sample}: {failure.reason}", "bad")
+    if len(result.failures) > _FAILURES_SHOWN:
+        yield Line(
+            f"And {len(result.failures) - _FAILURES_SHOWN:,} more failures, which --json lists.", "bad"
+        )
+    yield Listing("failures", (vars(each) | row_columns(each.row) for each in result.failures), only="tables")
+    if not result.complete:
+        yield Line("Run the same command again to ask for the rest.")
+    yield Line(f"Stored in {result.folder}. `humourkit label export` writes it as a table.", whole=True)
+
+
+def health(result: Health, names: Mapping[str, str] | None = None, run: str | None = None) -> Blocks:
+    """Say whether a `run`'s labels tell rows apart. A page plots each category's share, under its `names`."""
+    yield from not_assessed(result.undetectable)
+    if not result.rows:
+        return
+    left_out = f" Left out: {counted(result.left_out, 'row')} with no answer." if result.left_out else ""
+    tied = (
+        f" The samples tie on some label of {counted(result.unsettled, 'row')}." if result.unsettled else ""
+    )
+    yield Line(
+        f"Label health. Of {counted(result.rows, 'labelled row')}, {result.no_mechanism:,} have no "
+        f"mechanism, {result.purely_logical:,} only logical ones and {result.purely_imagistic:,} only "
+        f"imagistic ones.{tied}{left_out}"
+    )
+    warnings, counts = early_warnings(result), {**result.counts, NO_MECHANISM: result.no_mechanism}
+    rows = [
+        {"Category": name, "Status": NOT_ASSESSED.text, "Rows": NOT_ASSESSED, "Share": interval(UNDEFINED)}
+        if name in result.undetectable
+        else {
+            "Category": name,
+            "Status": "assessed",
+            "Rows": counts[name],
+            "Share": interval(result.shares[name]),
+        }
+        for name in dict.fromkeys([*result.counts, *result.undetectable, NO_MECHANISM])
+    ]
+    shares = Listing("health", rows, about={"run": run} if run else {})
+    yield Plot("shares", [rows, names or {}, warnings], listing=shares, only="page")
+    yield from lines(warnings.values(), "caution")
+    if result.unused:
+        yield Line(f"Never used: {', '.join(result.unused)}.", "caution")
+    if not result.c1_testable:
+        yield Line(
+            f"Too few rows to test claim C1: {result.purely_imagistic:,} are purely imagistic and "
+            f"{result.purely_logical:,} purely logical, and it needs {FEWEST_FAMILIES} joke families "
+            "of each.",
+            "caution",
+        )
+
+
+def early_warnings(result: Health) -> dict[str, str]:
+    """Return the warnings on health that need no complete run, each under the category that it is about."""
+    unit = "rows" if result.families == result.rows else "joke families"
+    warnings = {
+        name: f"{name} is on {percent(result.shares[name].value)} of {unit}, so it says little."
+        for name in result.overused
+    }
+    if result.mostly_no_mechanism:
+        warnings[NO_MECHANISM] = f"{percent(result.shares[NO_MECHANISM].value)} of {unit} have no mechanism."
+    return warnings
+
+
+def not_assessed(categories: Sequence[str]) -> Blocks:
+    """Say which categories the labeller could not assess, if there are any."""
+    if categories:
+        yield Line(
+            f"The rules cannot detect {', '.join(categories)}, so the absence of these means nothing.",
+            "caution",
+        )
+
+
+def export(result: Export) -> Blocks:
+    """Say how many records were written, and where."""
+    yield from opening((), result.notes)
+    records = counted(result.labelled, f"{made_by(result.labelled_by)} record")
+    yield Line(f"Wrote {records} ({result.taxonomy}) to {result.out}", whole=True)
+    if result.calibrated:
+        yield Line(f"Set by calibrated thresholds: {', '.join(result.calibrated)}.")
+    if result.failed or result.pending:
+        unlabelled = f"{result.failed:,} failed and {result.pending:,} pending records"
+        yield Line(f"{unlabelled} are there without labels.", "caution")
+
+
+def consensus_export(result: ConsensusExport) -> Blocks:
+    """Say on how many rows a consensus was written, and where."""
+    yield from opening((), result.notes)
+    left_out = f" Left out {result.left_out:,} that not every run labelled." if result.left_out else ""
+    tied = f" The votes tie on {result.unsettled:,}: see the column unsettled." if result.unsettled else ""
+    yield Line(f"Wrote the consensus on {result.rows:,} rows to {result.out}.{tied}{left_out}", whole=True)
+
+
+def calibration(result: Calibration) -> Blocks:
+    """Say the probability from which each category counts as present."""
+    rows = ({"Category": name, "Threshold": Shown(at, f"{at:.4g}")} for name, at in result.thresholds.items())
+    yield Listing("thresholds", rows, f"Thresholds for {result.model}")

@@ -1,0 +1,290 @@
+"""What the stability and the accuracy of labels say, and the report that holds both."""
+
+from collections.abc import Mapping
+
+from humourkit.corpora.table import counted
+from humourkit.labelling import NO_MECHANISM, LabelReport, Stability, Validation
+from humourkit.labelling.runs.raters import Coverage
+from humourkit.labelling.trust.references import CONTROLS
+from humourkit.labelling.trust.report import RunReport
+from humourkit.labelling.trust.stability import Between, Comparison, UnstableRow
+from humourkit.labelling.trust.validation import Accuracy
+from humourkit.reports.areas.labelling import health, made_by, not_assessed
+from humourkit.reports.blocks import (
+    Blocks,
+    Group,
+    Line,
+    Listing,
+    Plot,
+    Quote,
+    Title,
+    interval,
+    lines,
+    row_columns,
+    withheld,
+)
+from humourkit.stats import Agreement, Detection
+from humourkit.stats.intervals import UNDEFINED
+from humourkit.wording import Shown, figure
+
+_STABILITY_LIMIT = (
+    "Agreement is not accuracy: raters can share a mistake. Each coefficient is 0 at chance, and undefined "
+    "when only one label is used. Intervals are 95%, with each joke family counted as one."
+)
+_ACCURACY_KEY = (
+    "Lift is recall over the false-positive rate, and is 1 at chance. AUC is 0.5 at chance. Length AUC is "
+    "what the texts' length alone scores. Intervals are 95%, with each joke family counted as one. "
+    "A run with several samples is scored by their consensus."
+)
+_SECTIONS = {
+    "puns": (
+        "Puns, against ChinesePun",
+        "Each control is less every copy of a ChinesePun text, but may hold other puns. CCL2018 反转 "
+        "is the cleaner one: people put its jokes in another class.",
+    ),
+    "mechanisms": (
+        "Categories, against public corpora",
+        "Those annotators used their own categories, which the taxonomy file maps to ours only roughly.",
+    ),
+    "people": (
+        "Categories, against people's runs",
+        "Where several people labelled a row, the majority counts, and a tie is left out.",
+    ),
+}
+_SOURCES = {"cmhl": "CMHL", "ccl2018": "CCL2018", "chinesepun": "ChinesePun"}
+_CCL2018 = {"1": "谐音", "2": "谐义", "3": "反转"}
+_CONFUSIONS_NAMED, _UNSTABLE_IN_TERMINAL = 3, 5
+_Names = Mapping[str, str]
+
+
+def label_report(report: LabelReport) -> Blocks:
+    """Say health, stability and accuracy in full on a page, and in a terminal only what was measured."""
+    names = {category.id: category.name for category in report.taxonomy.categories} | {NO_MECHANISM: "无"}
+    yield Title("label report", ", ".join(each.run.name for each in report.runs))
+    ours = " It is a reconstruction, not the book's own." * (report.taxonomy.origin == "reconstruction")
+    yield Line(f"Under the taxonomy {report.taxonomy.title}.{ours}")
+    runs = (
+        Group(each.run.name, [Line(_coverage(each.run), "aside"), *health(each.health, names, each.run.name)])
+        for each in report.runs
+    )
+    yield Group("Do the labels say anything?", runs, "health", "columns")
+    yield Group("How stable are they?", _stability_in_report(report, names), "stability")
+    accuracy = (Group(each.run.name, _accuracy_in_report(each)) for each in report.runs)
+    yield Group("How accurate are they?", accuracy, "accuracy")
+    sources = lines((source.citation for source in report.sources), "aside")
+    signatures = lines((each.run.signature for each in report.runs), "signature")
+    yield Group("Sources", [*sources, *signatures], "sources", only="page")
+
+
+def _stability_in_report(report: LabelReport, names: _Names) -> Blocks:
+    if not report.stability:
+        yield Line(f"Stability was not measured. {report.why_no_stability}", "caution")
+        return
+    yield Line(f"Stability: {counted(len(report.stability.comparisons), 'comparison')}.", only="terminal")
+    yield Group("", stability(report.stability, names=names), only="page")
+
+
+def _accuracy_in_report(each: RunReport) -> Blocks:
+    if not each.validation:
+        yield Line(f"Accuracy was not measured. {each.why_not_validated}", "caution", only="terminal")
+        yield Line(f"Not measured. {each.why_not_validated}", "caution", only="page")
+        return
+    checks = counted(len(each.validation.checks), "check")
+    yield Line(f"Accuracy: {checks} on people's labels.", only="terminal")
+    yield Group("", validation(each.validation), only="page")
+
+
+def _coverage(run: Coverage) -> str:
+    left_out = f" Left out: {run.left_out:,} failed or pending." if run.left_out else ""
+    return f"{counted(run.texts, f'distinct {made_by(run.labelled_by)} text')} in {run.folder}.{left_out}"
+
+
+def _ties(counts: Mapping[str, int]) -> Blocks:
+    if tied := [f"{name} ({count:,})" for name, count in counts.items() if count]:
+        yield Line(f"Texts left out as unsettled, because the votes tie: {'; '.join(tied)}.", "caution")
+
+
+def stability(result: Stability, per_label: bool = True, names: _Names | None = None) -> Blocks:
+    """Say how far raters agree on the primary mechanism and, `per_label`, on each category."""
+    names = names or {}
+    runs = lines(f"  {run.name}: {_coverage(run)}" for run in result.runs)
+    yield Group(f"Stability under the taxonomy {result.taxonomy}", runs, only="terminal")
+    sizes = [(comparison, _size(comparison)) for comparison in result.comparisons]
+    key = (
+        "The dot is the rate, the bar its 95% interval, and the upright line is chance. Blue is above chance."
+    )
+    yield Plot("primary", [sizes], "Agreement on the primary mechanism", key)
+    for at, comparison in enumerate(result.comparisons):
+        yield Group(
+            comparison.name, _comparison(comparison, per_label, names), layout="folded" if at else "unfolded"
+        )
+    yield from lines(
+        (f"Not compared, having no text in common: {name}." for name in result.not_compared), "caution"
+    )
+    if rows := result.least_stable:
+        shown = (
+            Group("", _unstable(each, names), only=None if at < _UNSTABLE_IN_TERMINAL else "page")
+            for at, each in enumerate(rows)
+        )
+        yield Group("Least stable rows", shown, layout="folded")
+    yield Listing(
+        "least_stable", (row_columns(r.row) | {"disagreement": r.disagreement} for r in rows), only="tables"
+    )
+    yield Line(_STABILITY_LIMIT, "aside")
+
+
+def _size(comparison: Comparison) -> str:
+    left_out = f", leaving out {comparison.left_out:,} that not all answered" if comparison.left_out else ""
+    caution = " One side saw the other runs' answers." if comparison.between is Between.NOT_BLIND else ""
+    families = counted(comparison.families, "family", "families")
+    return f"{counted(comparison.rows, 'common text')} in {families}{left_out}.{caution}"
+
+
+def _comparison(comparison: Comparison, per_label: bool, names: _Names) -> Blocks:
+    labels, about = (
+        {"primary mechanism": comparison.primary, **comparison.labels},
+        {"comparison": comparison.name},
+    )
+    yield Line(_size(comparison), only="terminal")
+    yield Plot("alphas", [labels, names], caption="Krippendorff's α for each label.")
+    rows = ({"Label": name} | _agreement(found, comparison.raters) for name, found in labels.items())
+    yield Listing("agreement", rows, about=about, most=None if per_label else 1)
+    yield from _ties({name: found.unsettled for name, found in labels.items()})
+    yield from withheld(("κ and α", found.cohen_kappa) for found in labels.values())
+    if confused := [f"{p.a} and {p.b} ({p.count:,})" for p in comparison.confusions if p.a != p.b]:
+        yield Line(f"Most confused: {'; '.join(confused[:_CONFUSIONS_NAMED])}.", only="terminal")
+    counts = {frozenset((pair.a, pair.b)): pair.count for pair in comparison.confusions}
+    used = [
+        name
+        for name in dict.fromkeys([*names, *comparison.labels, NO_MECHANISM])
+        if any(name in p for p in counts)
+    ]
+    triangle = [[counts.get(frozenset((a, b)), 0) for b in used] for a in used]
+    key = "Pairs of answers by their two primary mechanisms. Blue pairs agree, and red pairs differ."
+    yield Plot("triangle", [[names.get(name, name) for name in used], triangle, True], caption=key)
+    yield Listing("confusions", map(vars, comparison.confusions), about=about, only="tables")
+
+
+def _agreement(found: Agreement, raters: int) -> dict[str, object]:
+    unanimous = {"All agree": interval(found.unanimous), "All by chance": figure(found.unanimous_chance)}
+    return {
+        "Agree": interval(found.pairwise),
+        "Chance": figure(found.pairwise_chance),
+        **(unanimous if raters > 2 else {}),
+        "Cohen's κ": interval(found.cohen_kappa),
+        "Fleiss' κ": interval(found.fleiss_kappa),
+        "Krippendorff's α": interval(found.krippendorff_alpha),
+    }
+
+
+def _unstable(unstable: UnstableRow, names: _Names) -> Blocks:
+    yield Quote(unstable.row, f"disagreement {figure(unstable.disagreement)}")
+    for rater, answers in unstable.answers.items():
+        named = (" ".join(names.get(label, label) for label in answer.split()) for answer in answers)
+        yield Line(f"  {rater}: {' | '.join(named)}", "aside")
+
+
+def validation(result: Validation) -> Blocks:
+    """Say how accurate a run is against people's labels, and the thresholds that were fitted to them."""
+    yield Line(
+        f"Accuracy of {result.run.name}, under the taxonomy {result.taxonomy}", "strong", only="terminal"
+    )
+    yield Line(f"{_coverage(result.run)} People have labelled {result.rows:,} of them.")
+    yield from _validation_cautions(result)
+    if curved := [(_check_name(each), each) for each in result.checks if each.curve]:
+        yield Plot(
+            "aucs", [curved], caption="AUC of the probabilities, with its 95% interval. Blue is above chance."
+        )
+    for section, (title, limit) in _SECTIONS.items():
+        about = {"run": result.run.name, "against": section}
+        yield Listing("accuracy", map(_accuracy, getattr(result, section)), title, limit, about=about)
+    if found := result.primary:
+        unsure = f" Left out: {found.unsure:,} that people were unsure of." if found.unsure else ""
+        tied = f" Left out: {found.unsettled:,} unsettled, because the votes tie." if found.unsettled else ""
+        yield Line(
+            f"The primary mechanism matches people's on {interval(found.agreement.pairwise)} of "
+            f"{counted(found.rows, 'text')}, against {figure(found.agreement.pairwise_chance)} by chance. "
+            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}{tied}"
+        )
+        yield Listing(
+            "primary", [_agreement(found.agreement, 2)], about={"run": result.run.name}, only="tables"
+        )
+    if result.thresholds:
+        yield Group("Calibration", _calibration(result))
+    if curved:
+        key = "The red ring is the run's own answers, and the blue dot the threshold on held-out families."
+        yield Plot("curves", [curved], "What each threshold would give", key)
+    yield Line(_ACCURACY_KEY, "aside")
+
+
+def _validation_cautions(result: Validation) -> Blocks:
+    checks = result.checks
+    yield from not_assessed(result.undetectable)
+    if any(each.control is None for each in result.puns):
+        yield Line(
+            "The run has no control, so only recall is known. Label some of ccl2018/type into it.", "caution"
+        )
+    if all(each.auc is None for each in checks):
+        yield Line("The run has no probabilities, so it has no AUC and cannot be calibrated.", "caution")
+    yield from _ties({_check_name(each): each.unsettled for each in checks})
+    kappa = ("κ", result.primary.agreement.cohen_kappa if result.primary else None)
+    yield from withheld(
+        [*(("lift", c.answered.lift) for c in checks), *(("AUC", c.auc) for c in checks), kappa]
+    )
+
+
+def _check_name(accuracy: Accuracy) -> str:
+    ours = " or ".join(accuracy.categories)
+    if accuracy.source == "people":
+        return ours
+    if accuracy.source == "chinesepun":
+        return f"{ours}, " + (f"control {CONTROLS[accuracy.control]}" if accuracy.control else "no control")
+    theirs = _CCL2018[accuracy.label] if accuracy.source == "ccl2018" else accuracy.label
+    return f"{ours}, {_SOURCES[accuracy.source]} {theirs}"
+
+
+def _accuracy(check: Accuracy) -> dict[str, object]:
+    return {
+        "Label": _check_name(check),
+        **_detection(check.answered),
+        "AUC": interval(check.auc) if check.auc else Shown(UNDEFINED, "n/a"),
+        "Length AUC": figure(check.length_auc.value),
+    }
+
+
+def _detection(found: Detection) -> dict[str, object]:
+    return {
+        "Yes": found.positives,
+        "No": found.negatives,
+        "Precision": interval(found.precision),
+        "Recall": interval(found.recall),
+        "False positives": interval(found.false_positive_rate),
+        "Lift": interval(found.lift, 1),
+    }
+
+
+def _calibration(result: Validation) -> Blocks:
+    recall, about = result.target_recall, {"run": result.run.name}
+    aim = "most recall less false positives" if recall is None else f"a recall of {recall:g}"
+    yield Line(
+        f"Thresholds were fitted for {aim} on half of the joke families, and are scored on the other half."
+    )
+    for fitted in result.thresholds:
+        examples = f"{fitted.positives:,} positive and {fitted.negatives:,} negative examples"
+        if fitted.threshold is None:
+            yield Line(f"  {fitted.category} has no threshold: {fitted.why_not} ({examples}).", "aside")
+        else:
+            yield Line(
+                f"  {fitted.category} is present from a probability of {fitted.threshold:.4g} ({examples})."
+            )
+    yield Listing("thresholds", map(vars, result.thresholds), about=about, only="tables")
+    rows = (
+        {
+            "Held out": _check_name(each),
+            **_detection(held.calibrated),
+            "Lift before": interval(held.answered.lift, 1),
+        }
+        for each in result.checks
+        if (held := each.held_out)
+    )
+    yield Listing("held_out", rows, about=about)

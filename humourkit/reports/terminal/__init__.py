@@ -1,1 +1,0 @@
-"""Results as rich renderables. Users' text only ever enters as `Text`, never as markup."""
