@@ -13,7 +13,7 @@ from humourkit.wording import Shown, figure
 Medium = Literal["terminal", "page", "tables"]
 Tone = Literal["", "strong", "aside", "caution", "bad", "good", "signature"]
 Blocks = Iterator["Block"]
-NOT_ASSESSED = Shown(None, "not assessed")
+NOT_ASSESSED = "not assessed"
 _MOST_NAMED = 6
 
 

@@ -121,8 +121,8 @@ def _card(finding: Finding, label_names: Mapping[str, str], unfolded: bool = Fal
         title = (
             "Examples" if pairs else "The rows" if shown == words.evidence else f"The first {len(shown)} rows"
         )
-        layout = "unfolded" if unfolded and pairs else "folded"
-        more.append(Group(title, _quoted(shown, label_names), layout=layout, only="page"))
+        quotes, unfolded = _quoted(shown, label_names), unfolded and pairs
+        more.append(Group(title, quotes, layout="unfolded" if unfolded else "folded", only="page"))
     return Card(words.headline, [Line(words.detail), *more], str(finding.severity), finding.check)
 
 

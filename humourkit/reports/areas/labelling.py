@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import NO_MECHANISM, Calibration, Health, Plan, RunResult
-from humourkit.labelling.runs.configuration import Labeller
 from humourkit.labelling.runs.export import ConsensusExport, Export
 from humourkit.labelling.runs.plan import Preview
 from humourkit.prompts import Taxonomy
@@ -25,16 +24,6 @@ from humourkit.stats.intervals import UNDEFINED
 from humourkit.wording import Shown, percent
 
 _FAILURES_SHOWN = 10
-_MADE_BY = {
-    Labeller.MODEL: "model-labelled",
-    Labeller.RULES: "rule-labelled",
-    Labeller.HUMAN: "human-labelled",
-    Labeller.ADJUDICATOR: "adjudicated (not blind)",
-}
-
-
-def made_by(labelled_by: str) -> str:
-    return _MADE_BY[Labeller(labelled_by.partition(":")[0])]
 
 
 def taxonomy(result: Taxonomy) -> Blocks:
@@ -62,7 +51,7 @@ def taxonomy(result: Taxonomy) -> Blocks:
 def work_to_do(plan: Plan) -> Blocks:
     """Say what a run is about to ask, and what it has stored already."""
     yield from opening(plan.selection.missing, plan.selection.notes)
-    checked = "The prompt leaks no row. " if plan.configuration.labeller == Labeller.MODEL else ""
+    checked = "The prompt leaks no row. " if plan.labeller.prompts() else ""
     yield Line(f"{checked}Taxonomy: {plan.taxonomy.title}. Model: {plan.configuration.model}.")
     rows, texts = counted(sum(map(len, plan.rows)), "row"), counted(len(plan.texts), "distinct text")
     yield Line(
@@ -78,6 +67,8 @@ def dry_run(plan: Plan) -> Blocks:
 
 def preview(result: Preview, work: Blocks | None = None) -> Blocks:
     """Say the first request of a run as it would be sent, and then the `work` or a line on it."""
+    if not result.messages:
+        yield Line(result.configuration.prompt, whole=True)
     for message in result.messages:
         yield Line(f"--- {message['role']} ---", "aside")
         yield Line(message["content"], whole=True)
@@ -90,14 +81,14 @@ def preview(result: Preview, work: Blocks | None = None) -> Blocks:
 def run_result(result: RunResult) -> Blocks:
     """Say what a run labelled, at what cost, how healthy the labels are, and what failed."""
     yield Line(
-        f"{made_by(result.labelled_by).capitalize()} {result.labelled:,} of {counted(result.rows, 'row')} "
+        f"{result.made_by.capitalize()} {result.labelled:,} of {counted(result.rows, 'row')} "
         f"with {result.model}, under the taxonomy {result.taxonomy}.",
         "strong",
     )
     if result.empty_rows:
         yield Line(f"Left out {counted(result.empty_rows, 'row')} with no text.")
     if unread := result.unread_rows:
-        yield Line(f"Left out {counted(unread, 'row')} with no Chinese, which the rules cannot read.")
+        yield Line(f"Left out {counted(unread, 'row')} with no {result.language}, which it cannot read.")
     seconds = result.seconds
     speed = f" in {seconds:,.1f} s ({result.asked / seconds:,.2f} a second)" if seconds else ""
     yield Line(f"Asked {result.asked:,}{speed}, and reused {counted(result.reused, 'stored answer')}.")
@@ -105,7 +96,7 @@ def run_result(result: RunResult) -> Blocks:
         cache = "not reported" if result.cache_hit_rate is None else percent(result.cache_hit_rate)
         tokens = f"{result.prompt_tokens:,} in, {result.completion_tokens:,} out"
         yield Line(f"Tokens: {tokens}. Prefix cache hits: {cache}.")
-    if (without := result.without_probabilities) and result.labelled_by != Labeller.RULES:
+    if without := result.without_probabilities:
         yield Line(f"{without:,} new answers came with no probabilities, which are left empty.", "caution")
     yield from health(result.health)
     if result.stopped:
@@ -124,7 +115,7 @@ def run_result(result: RunResult) -> Blocks:
 
 def health(result: Health, names: Mapping[str, str] | None = None, run: str | None = None) -> Blocks:
     """Say whether a `run`'s labels tell rows apart. A page plots each category's share, under its `names`."""
-    yield from not_assessed(result.undetectable)
+    yield from not_assessed(result.not_assessed)
     if not result.rows:
         return
     left_out = f" Left out: {counted(result.left_out, 'row')} with no answer." if result.left_out else ""
@@ -138,15 +129,11 @@ def health(result: Health, names: Mapping[str, str] | None = None, run: str | No
     )
     warnings, counts = early_warnings(result), {**result.counts, NO_MECHANISM: result.no_mechanism}
     rows = [
-        {"Category": name, "Status": NOT_ASSESSED.text, "Rows": NOT_ASSESSED, "Share": interval(UNDEFINED)}
-        if name in result.undetectable
-        else {
-            "Category": name,
-            "Status": "assessed",
-            "Rows": counts[name],
-            "Share": interval(result.shares[name]),
-        }
-        for name in dict.fromkeys([*result.counts, *result.undetectable, NO_MECHANISM])
+        {"Category": name, "Status": "assessed", "Rows": count, "Share": interval(result.shares[name])}
+        for name, count in counts.items()
+    ] + [
+        {"Category": name, "Status": NOT_ASSESSED, "Rows": None, "Share": interval(UNDEFINED)}
+        for name in result.not_assessed
     ]
     shares = Listing("health", rows, about={"run": run} if run else {})
     yield Plot("shares", [rows, names or {}, warnings], listing=shares, only="page")
@@ -178,7 +165,7 @@ def not_assessed(categories: Sequence[str]) -> Blocks:
     """Say which categories the labeller could not assess, if there are any."""
     if categories:
         yield Line(
-            f"The rules cannot detect {', '.join(categories)}, so the absence of these means nothing.",
+            f"The labeller cannot detect {', '.join(categories)}, so these are not assessed.",
             "caution",
         )
 
@@ -186,7 +173,7 @@ def not_assessed(categories: Sequence[str]) -> Blocks:
 def export(result: Export) -> Blocks:
     """Say how many records were written, and where."""
     yield from opening((), result.notes)
-    records = counted(result.labelled, f"{made_by(result.labelled_by)} record")
+    records = counted(result.labelled, f"{result.made_by} record")
     yield Line(f"Wrote {records} ({result.taxonomy}) to {result.out}", whole=True)
     if result.calibrated:
         yield Line(f"Set by calibrated thresholds: {', '.join(result.calibrated)}.")

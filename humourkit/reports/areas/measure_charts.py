@@ -115,9 +115,7 @@ def _slope_chart(result: FramesResult, frame: str) -> _Chart | None:
         (at, float(np.median([y for path in paths for x, y in path if x == at]))) for at in range(len(kinds))
     ]
     y = _Axis.over("Benefit, bits a token", [0, *(point[1] for path, _ in lines for point in path)])
-    caption = (
-        f"A line joins a punchline to its foil, for up to {_MOST_DOTS} jokes. The dark one joins medians."
-    )
+    caption = f"A line joins a punchline to its foil, for up to {_MOST_DOTS} jokes. Black joins medians."
     legend = [("one", "real gains more"), ("two", "foil gains as much")]
     return _Chart("Against foils", caption, _Axis.named(kinds), y, (), [*lines, (medians, "median")], legend)
 

@@ -1,13 +1,13 @@
 """What a study of funniness says."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from humourkit.audit.checks.conflicts import VERDICTS, agreement_figures
 from humourkit.corpora.table import counted
 from humourkit.measures.formula.values import RANGES
-from humourkit.reports.areas.labelling import made_by
 from humourkit.reports.blocks import (
+    NOT_ASSESSED,
     Blocks,
     Card,
     Group,
@@ -61,7 +61,7 @@ def study_report(study: Study) -> Blocks:
     yield from lines((f"Left out. {part.reason}" for part in study.left_out), "caution")
     scorer = f" Formula: {study.scorer}." if study.scorer and study.scorer != study.taxonomy else ""
     who = study.labelled_by.partition(":")[2]
-    made = made_by(study.labelled_by).capitalize() + (f" by {who}" if who else "")
+    made = study.made_by.capitalize() + (f" by {who}" if who else "")
     yield Line(f"{made}, under the taxonomy {study.taxonomy}.{scorer}")
     yield from lines(study.notes, "aside")
     for task in study.tasks:
@@ -113,13 +113,13 @@ def _task(task: TaskStudy, study: Study) -> Blocks:
         yield Line(f"Corpus: {task.source.citation}", "aside", only="page")
 
 
-def _forest(listing: Listing, title: str, caption: str, aside: str = "") -> Plot:
-    """A plot of a listing's first column of figures. `aside` is formatted with each row."""
+def _forest(listing: Listing, title: str, caption: str, asides: Sequence[str] = ()) -> Plot:
+    """A plot of a listing's intervals. `asides` has a remark for each row."""
     marks = []
-    for row in listing.rows:
+    for at, row in enumerate(listing.rows):
         cells = list(row.values())
         (shown,) = (cell for cell in cells if isinstance(cell, Shown) and isinstance(cell.value, Interval))
-        marks.append((" ".join(map(str, cells[: listing.left])), aside.format_map(row), shown))
+        marks.append((" ".join(map(str, cells[: listing.left])), asides[at] if asides else "", shown))
     # Round ticks that take in zero and every interval.
     ends = [
         0.0,
@@ -160,19 +160,23 @@ def _differences(task: TaskStudy, names: Mapping[str, str]) -> Plot:
         Listing("differences", rows, about={"task": task.name}),
         "Δρ, with both models scored on the same resamples.",
     )
-    return _forest(listing, "Does one model beat another?", key, "{Positive} of resamples positive")
+    shares = [found.positive for found in task.differences]
+    asides = ["" if share is None else f"{percent(share)} of resamples positive" for share in shares]
+    return _forest(listing, "Does one model beat another?", key, asides)
 
 
 def _weights(task: TaskStudy) -> Blocks:
     fitted_to = "all rows, and so scored on none" if task.design.folds else "the training rows"
     key = f"The change in grade when a category is present and the others stay. Fitted to {fitted_to}."
     rows = [
-        {"Category": f"{w.name} {w.id}", "Group": w.group, "Rows": w.rows, "Weight": interval(w.weight)}
+        {"Category": f"{w.name} {w.id}", "Group": w.group, "Rows": w.rows}
+        | {"Weight": Shown(w.weight, NOT_ASSESSED) if w.rows is None else interval(w.weight)}
         for w in task.weights
     ]
     listing = Listing("weights", rows, caption=key, about={"task": task.name})
-    yield _forest(listing, "Fitted weights", key, "{Group}, on {Rows:,}")
-    yield from withheld((weight.id, weight.weight) for weight in task.weights)
+    asides = [w.group if w.rows is None else f"{w.group}, {counted(w.rows, 'row')}" for w in task.weights]
+    yield _forest(listing, "Fitted weights", key, asides)
+    yield from withheld((weight.id, weight.weight) for weight in task.weights if weight.rows is not None)
 
 
 def _sensitivity(task: TaskStudy) -> Blocks:
@@ -254,6 +258,10 @@ def _evidence(result: ClaimResult) -> str:
     higher, lower = " or ".join(claim.higher), " or ".join(claim.lower) or "the rest"
     sides = f"Compared {_side(higher, result.higher)} with {_side(lower, result.lower)}."
     both = f" Left out {counted(result.on_both_sides, 'row')} with both." if result.on_both_sides else ""
+    unseen = ", ".join(result.not_assessed)
+    if result.verdict is ClaimVerdict.NOT_ASSESSED:
+        return f"The labeller does not assess {unseen}."
+    both += f" Not assessed, so on neither side: {unseen}." if unseen else ""
     if result.verdict is ClaimVerdict.UNTESTABLE:
         fewest = counted(min(result.higher.families, result.lower.families), "family", "families")
         return f"{sides}{both} No interval: {result.difference.why_not}. The smaller side has {fewest}."

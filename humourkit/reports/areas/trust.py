@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from humourkit.corpora.table import counted
 from humourkit.labelling import NO_MECHANISM, LabelReport, Stability, Validation
 from humourkit.labelling.runs.raters import Coverage
-from humourkit.labelling.trust.references import CONTROLS
 from humourkit.labelling.trust.report import RunReport
 from humourkit.labelling.trust.stability import Between, Comparison, UnstableRow
 from humourkit.labelling.trust.validation import Accuracy
-from humourkit.reports.areas.labelling import health, made_by, not_assessed
+from humourkit.reports.areas.labelling import health, not_assessed
 from humourkit.reports.blocks import (
     Blocks,
     Group,
@@ -51,8 +50,6 @@ _SECTIONS = {
         "Where several people labelled a row, the majority counts, and a tie is left out.",
     ),
 }
-_SOURCES = {"cmhl": "CMHL", "ccl2018": "CCL2018", "chinesepun": "ChinesePun"}
-_CCL2018 = {"1": "谐音", "2": "谐义", "3": "反转"}
 _CONFUSIONS_NAMED, _UNSTABLE_IN_TERMINAL = 3, 5
 _Names = Mapping[str, str]
 
@@ -96,7 +93,7 @@ def _accuracy_in_report(each: RunReport) -> Blocks:
 
 def _coverage(run: Coverage) -> str:
     left_out = f" Left out: {run.left_out:,} failed or pending." if run.left_out else ""
-    return f"{counted(run.texts, f'distinct {made_by(run.labelled_by)} text')} in {run.folder}.{left_out}"
+    return f"{counted(run.texts, f'distinct {run.made_by} text')} in {run.folder}.{left_out}"
 
 
 def _ties(counts: Mapping[str, int]) -> Blocks:
@@ -150,6 +147,8 @@ def _comparison(comparison: Comparison, per_label: bool, names: _Names) -> Block
     rows = ({"Label": name} | _agreement(found, comparison.raters) for name, found in labels.items())
     yield Listing("agreement", rows, about=about, most=None if per_label else 1)
     yield from _ties({name: found.unsettled for name, found in labels.items()})
+    if unseen := [f"{name} ({count:,})" for name, count in comparison.not_assessed.items()]:
+        yield Line(f"Texts left out as not assessed by one side: {'; '.join(unseen)}.", "caution")
     yield from withheld(("κ and α", found.cohen_kappa) for found in labels.values())
     if confused := [f"{p.a} and {p.b} ({p.count:,})" for p in comparison.confusions if p.a != p.b]:
         yield Line(f"Most confused: {'; '.join(confused[:_CONFUSIONS_NAMED])}.", only="terminal")
@@ -191,7 +190,7 @@ def validation(result: Validation) -> Blocks:
     )
     yield Line(f"{_coverage(result.run)} People have labelled {result.rows:,} of them.")
     yield from _validation_cautions(result)
-    if curved := [(_check_name(each), each) for each in result.checks if each.curve]:
+    if curved := [each for each in result.checks if each.curve]:
         yield Plot(
             "aucs", [curved], caption="AUC of the probabilities, with its 95% interval. Blue is above chance."
         )
@@ -201,10 +200,11 @@ def validation(result: Validation) -> Blocks:
     if found := result.primary:
         unsure = f" Left out: {found.unsure:,} that people were unsure of." if found.unsure else ""
         tied = f" Left out: {found.unsettled:,} unsettled, because the votes tie." if found.unsettled else ""
+        unseen = f" Left out: {found.not_assessed:,} not assessed." if found.not_assessed else ""
         yield Line(
             f"The primary mechanism matches people's on {interval(found.agreement.pairwise)} of "
             f"{counted(found.rows, 'text')}, against {figure(found.agreement.pairwise_chance)} by chance. "
-            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}{tied}"
+            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}{tied}{unseen}"
         )
         yield Listing(
             "primary", [_agreement(found.agreement, 2)], about={"run": result.run.name}, only="tables"
@@ -219,33 +219,23 @@ def validation(result: Validation) -> Blocks:
 
 def _validation_cautions(result: Validation) -> Blocks:
     checks = result.checks
-    yield from not_assessed(result.undetectable)
+    yield from not_assessed(result.not_assessed)
     if any(each.control is None for each in result.puns):
         yield Line(
             "The run has no control, so only recall is known. Label some of ccl2018/type into it.", "caution"
         )
     if all(each.auc is None for each in checks):
         yield Line("The run has no probabilities, so it has no AUC and cannot be calibrated.", "caution")
-    yield from _ties({_check_name(each): each.unsettled for each in checks})
+    yield from _ties({each.name: each.unsettled for each in checks})
     kappa = ("κ", result.primary.agreement.cohen_kappa if result.primary else None)
     yield from withheld(
         [*(("lift", c.answered.lift) for c in checks), *(("AUC", c.auc) for c in checks), kappa]
     )
 
 
-def _check_name(accuracy: Accuracy) -> str:
-    ours = " or ".join(accuracy.categories)
-    if accuracy.source == "people":
-        return ours
-    if accuracy.source == "chinesepun":
-        return f"{ours}, " + (f"control {CONTROLS[accuracy.control]}" if accuracy.control else "no control")
-    theirs = _CCL2018[accuracy.label] if accuracy.source == "ccl2018" else accuracy.label
-    return f"{ours}, {_SOURCES[accuracy.source]} {theirs}"
-
-
 def _accuracy(check: Accuracy) -> dict[str, object]:
     return {
-        "Label": _check_name(check),
+        "Label": check.name,
         **_detection(check.answered),
         "AUC": interval(check.auc) if check.auc else Shown(UNDEFINED, "n/a"),
         "Length AUC": figure(check.length_auc.value),
@@ -280,7 +270,7 @@ def _calibration(result: Validation) -> Blocks:
     yield Listing("thresholds", map(vars, result.thresholds), about=about, only="tables")
     rows = (
         {
-            "Held out": _check_name(each),
+            "Held out": each.name,
             **_detection(held.calibrated),
             "Lift before": interval(held.answered.lift, 1),
         }
