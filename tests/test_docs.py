@@ -73,7 +73,7 @@ def own_files():
 @pytest.fixture
 def tiny_default():
     """A folder with the default model's name is loaded in its place."""
-    from humourkit.models.scorers import DEFAULT_MODEL
+    from humourkit.models import DEFAULT_MODEL
     from tests.support.tiny import saved, tiny_scorer
 
     saved(tiny_scorer(), DEFAULT_MODEL)

@@ -1,16 +1,6 @@
 """Measures of humour: surprisal under frames, pun ambiguity and distinctiveness, and laughter time."""
 
-from humourkit.measures.formula import (
-    FormulaScorer,
-    GagTime,
-    LaughterTime,
-    UnitTime,
-    Variation,
-    book_scorer,
-    laughter_time,
-    reconstruction_scorer,
-    scorer_for,
-)
+from humourkit.measures.formula import LaughterTime, laughter_time
 from humourkit.measures.frames.contrasts import FramesResult, measure_frames
 from humourkit.measures.frames.design import Frame, FrameDesign, read_frames, shipped_frames
 from humourkit.measures.jokes import Jokes, example_jokes, load_jokes, one_joke, punchline_start
@@ -20,20 +10,15 @@ from humourkit.measures.surprisal import SurprisalResult, measure_surprisal
 from humourkit.models import ModelChoice, open_scorer
 
 __all__ = [
-    "FormulaScorer",
     "Frame",
     "FrameDesign",
     "FramesResult",
-    "GagTime",
     "Interpretation",
     "Jokes",
     "LaughterTime",
     "ModelChoice",
     "PunsResult",
     "SurprisalResult",
-    "UnitTime",
-    "Variation",
-    "book_scorer",
     "example_jokes",
     "interpret",
     "laughter_time",
@@ -46,7 +31,5 @@ __all__ = [
     "open_scorer",
     "punchline_start",
     "read_frames",
-    "reconstruction_scorer",
-    "scorer_for",
     "shipped_frames",
 ]

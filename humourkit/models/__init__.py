@@ -1,9 +1,8 @@
-"""One interface to a language model, and the means to reach or start one."""
+"""Language models, in this process or on a server: an `Engine` chats, and a `Scorer` prices tokens."""
 
-from humourkit.models.endpoints import Endpoint, locate, serve
+from humourkit.models.endpoints import Endpoint, Model, locate, open_scorer, serve
 from humourkit.models.interface import Engine, Reply, Request, RequestError, Sampling, Token
-from humourkit.models.presets import Preset, find_preset
-from humourkit.models.scorers import DEFAULT_MODEL, Model, ModelChoice, open_scorer
+from humourkit.models.presets import DEFAULT_MODEL, ModelChoice, Preset, find_preset
 from humourkit.models.tokens import Query, Scorer, UnscorableError
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""From a preset to a server: the user's, one that is already up, or one that we start."""
+"""From a preset to a working model: in this process, on a server that is up, or on one that we start."""
 
 import logging
 import socket
@@ -13,42 +13,42 @@ import platformdirs
 from humourkit.errors import InputError, ModelError
 from humourkit.models.interface import Engine
 from humourkit.models.local.loader import check_local_extra, has_local_extra, load_model, placement
-from humourkit.models.presets import KEY_VARIABLE, Preset
+from humourkit.models.presets import KEY_VARIABLE, ModelChoice, Preset
 from humourkit.models.server.launcher import check_launchable, launched, log_tail, loopback_url
+from humourkit.models.tokens import Scorer
 
 _log = logging.getLogger("humourkit")
+Model = Scorer | ModelChoice | str
 
 
 @dataclass(frozen=True)
 class Endpoint:
+    """Where a preset's model was found. `base_url` is None when no server is up."""
+
     preset: Preset
     model: str
     """The name that the server uses, which is what a run records."""
-    base_url: str | None
-    """None when no server is up."""
+    base_url: str | None = None
 
     @property
     def precision(self) -> str | None:
-        """Of a model in this process. A server does not tell its own."""
+        """The number type of a model in this process. A server does not tell its own."""
         if self.preset.engine != "transformers" or not has_local_extra():
             return None
         return placement(self.preset.local_device, self.preset.dtype)[1]
 
     def check(self) -> None:
-        """Raise unless the server is up or can be started."""
+        """Raise ModelError unless the model can be loaded, or its server is up or can be started."""
         if self.preset.engine == "transformers":
             check_local_extra()
-        if self.preset.engine != "server":
-            return
-        if self.base_url is None and self.preset.base_url is not None:
-            raise ModelError(
-                f"Nothing answers at {self.preset.base_url}. Start the server, or correct the address."
-            )
-        if self.base_url is None:
+        elif self.base_url is None and (address := self.preset.base_url) is not None:
+            raise ModelError(f"Nothing answers at {address}. Start the server, or correct the address.")
+        elif self.base_url is None:
             check_launchable(self.preset)
 
     @contextmanager
     def engine(self, log: Path, *, timeout: float, retries: int) -> Iterator[Engine]:
+        """The model as a chat engine. `log` takes the output of a server that has to be started."""
         if self.preset.engine == "transformers":
             from humourkit.models.local.chat import LocalEngine
 
@@ -74,9 +74,9 @@ class Endpoint:
 
 
 def locate(preset: Preset) -> Endpoint:
-    """Look for the preset's model on its server. No text is sent."""
+    """Look for the preset's model on its server, and return where it is. No text is sent."""
     if preset.engine != "server":
-        return Endpoint(preset, preset.model, None)
+        return Endpoint(preset, preset.model)
     from humourkit.models.server.client import served_models
 
     wanted = [preset.model, *preset.also_serves]
@@ -85,29 +85,62 @@ def locate(preset: Preset) -> Endpoint:
     if found := next((name for name in wanted if name in (served or ())), None):
         return Endpoint(preset, found, url)
     if preset.base_url is None or served is None:
-        return Endpoint(preset, preset.model, None)
+        return Endpoint(preset, preset.model)
     if served:
         # Some servers answer to any name, and the run would then record the wrong model.
         raise ModelError(f"The server at {url} serves {', '.join(list(served)[:10])}, not {preset.model}.")
     return Endpoint(preset, preset.model, url)
 
 
+@contextmanager
+def open_scorer(model: Model) -> Iterator[Scorer]:
+    """Open a causal model once, in a `with`, and pass the scorer to several measures.
+
+    `model` is a Hub name, a folder, a preset or a `ModelChoice`. A server that this starts, it also stops.
+    """
+    if isinstance(model, Scorer):
+        yield model
+        return
+    choice = ModelChoice(model) if isinstance(model, str) else model
+    preset = choice.preset or Preset(choice.name, choice.name, engine="transformers")
+    if preset.engine == "transformers":
+        from humourkit.models.local.scorer import load_scorer
+
+        if choice.tokenizer:
+            raise InputError("--tokenizer is for a server. A model in this process brings its own.")
+        # A preset's own dtype may be int8, which is too coarse for differences of a tenth of a bit.
+        yield load_scorer(
+            preset.model, device=choice.device or preset.local_device, dtype=choice.dtype or "float32"
+        )
+        return
+    from humourkit.models.server.scorer import server_scorer
+
+    if choice.device or choice.dtype:
+        raise InputError("--device and --dtype are for a model in this process. A server has its own.")
+    endpoint = locate(preset)
+    endpoint.check()
+    with (
+        endpoint.running(platformdirs.user_log_path("humourkit") / "vllm-measure.log") as url,
+        server_scorer(url, endpoint.model, choice.tokenizer, preset.concurrency) as scorer,
+    ):
+        yield scorer
+
+
 def serve(preset: Preset, more_args: Sequence[str] = ()) -> None:
-    """Start the preset's server on its port, and keep it running until interrupted."""
+    """Start the preset's server on its port, with `more_args` for vLLM, and run it until interrupted."""
     if preset.base_url is not None:
         raise InputError(f"The preset {preset.name!r} names a server that runs elsewhere: {preset.base_url}")
     if preset.engine != "server":
         raise InputError(f"{preset.name} needs no server. Use it directly: label run --model {preset.name}")
     endpoint = locate(preset)
-    if endpoint.base_url is not None and more_args:
-        raise InputError(
-            f"{endpoint.model} is already served at {endpoint.base_url}. Stop it to change its options."
-        )
     if endpoint.base_url is not None:
-        _log.info("%s is already served at %s", endpoint.model, endpoint.base_url)
+        already = f"{endpoint.model} is already served at {endpoint.base_url}"
+        if more_args:
+            raise InputError(f"{already}. Stop it to change its options.")
+        _log.info("%s", already)
         return
     endpoint.check()
-    log = Path(platformdirs.user_log_dir("humourkit")) / f"vllm-{_free_port(preset.port)}.log"
+    log = platformdirs.user_log_path("humourkit") / f"vllm-{_free_port(preset.port)}.log"
     with launched(replace(preset, args=[*preset.args, *more_args]), preset.port, log) as process:
         _log.info("Serving at %s until Ctrl-C. `label run` will use it.", loopback_url(preset.port))
         process.wait()

@@ -1,70 +1,59 @@
-"""Named models, ours and those in the user's settings."""
+"""Naming a model: the presets, ours and those in the user's settings, and the choice that a measure takes."""
 
-import math
 import os
 import sys
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+import msgspec
 
 from humourkit.errors import InputError
 from humourkit.settings import Settings
 
-_TYPES: dict[str, Any] = {
-    "model": str,
-    "engine": str,
-    "dtype": str,
-    "max_length": int,
-    "also_serves": list,
-    "base_url": str,
-    "port": int,
-    "python": str,
-    "device": str,
-    "gpu_memory_gb": int | float,
-    "args": list,
-    "env": dict,
-    "concurrency": int,
-    "startup_seconds": int | float,
-}
-_CHOICES = {
-    "engine": ("server", "transformers"),
-    "device": ("gpu", "cpu"),
-    "dtype": ("auto", "int8", "bfloat16", "float16", "float32"),
-}
-_RANGES = {"port": (0, 65535), "concurrency": (1, math.inf), "max_length": (1, math.inf)}
+DEFAULT_MODEL = "distilbert/distilgpt2"
+KEY_VARIABLE = "HUMOURKIT_API_KEY"
+_Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
 @dataclass(frozen=True)
 class Preset:
+    """A model, and how to reach or start it. Each field but `name` is a key of its table in the settings."""
+
     name: str
     model: str
     also_serves: Sequence[str] = ()
     """Other builds that a server which is already up may offer."""
     base_url: str | None = None
     """A server that someone else runs. Nothing is launched."""
-    port: int = 8000
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8000
     python: str = sys.executable
-    device: str = "gpu"
+    """The interpreter that has vLLM, which also gets `args` and `env`."""
+    device: Literal["gpu", "cpu"] = "gpu"
     gpu_memory_gb: float = 0
-    args: Sequence[str] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
-    concurrency: int = 64
+    args: Sequence[Any] = ()
+    env: Mapping[str, Any] = field(default_factory=dict)
+    concurrency: _Count = 64
     startup_seconds: float = 3600
-    engine: str = "server"
-    dtype: str = "auto"
-    """For a model in this process, like `max_length`."""
-    max_length: int = 8192
+    engine: Literal["server", "transformers"] = "server"
+    """With `transformers` the model runs in this process, and `dtype` and `max_length` apply."""
+    dtype: Literal["auto", "int8", "bfloat16", "float16", "float32"] = "auto"
+    max_length: _Count = 8192
 
     @property
     def local_device(self) -> str | None:
-        """None leaves the choice to torch."""
+        """The device for a model in this process, or None to leave the choice to torch."""
         return "cpu" if self.device == "cpu" else None
 
 
 def find_preset(name: str, base_url: str | None = None, settings: Settings | None = None) -> Preset:
-    """A preset by name. With `base_url`, any other name is taken as the one that the server uses."""
+    """The preset `name`, ours or from `settings`. With `base_url`, another name is the server's for a model.
+
+    >>> find_preset("local-small").engine
+    'transformers'
+    """
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     for own, table in (settings or Settings()).models.items():
         ours = tables.get(own, {})
@@ -89,22 +78,44 @@ def find_preset(name: str, base_url: str | None = None, settings: Settings | Non
 
 
 def _check_setting(preset: str, key: str, value: Any) -> None:
-    if key not in _TYPES:
-        raise InputError(f"The model preset {preset!r} has an unknown key {key!r}. Use {', '.join(_TYPES)}.")
-    fits, remedy = isinstance(value, _TYPES[key]) and not isinstance(value, bool), ""
-    if key in _CHOICES:
-        fits, remedy = value in _CHOICES[key], f" Use {', '.join(_CHOICES[key])}."
-    elif key in _RANGES:
-        least, most = _RANGES[key]
-        fits = fits and least <= value <= most
-        remedy = f" Use a whole number from {least}{f' to {most}' if most < math.inf else ''}."
-    if not fits:
-        raise InputError(f"The model preset {preset!r} cannot have {key} = {value!r}.{remedy}")
+    types = {each.name: each.type for each in fields(Preset) if each.name != "name"}
+    if key not in types:
+        raise InputError(f"The model preset {preset!r} has an unknown key {key!r}. Use {', '.join(types)}.")
+    try:
+        msgspec.convert(value, types[key])
+    except msgspec.ValidationError as error:
+        match msgspec.inspect.type_info(types[key]):
+            case msgspec.inspect.LiteralType(values=choices):
+                remedy = f"Use {', '.join(map(str, choices))}"
+            case msgspec.inspect.IntType(ge=least, le=most):
+                remedy = f"Use a whole number from {least}{f' to {most}' if most else ''}"
+            case _:
+                remedy = str(error)
+        raise InputError(f"The model preset {preset!r} cannot have {key} = {value!r}. {remedy}.") from None
 
 
-KEY_VARIABLE = "HUMOURKIT_API_KEY"
+@dataclass(frozen=True)
+class ModelChoice:
+    """A model for a measure, and where it runs."""
+
+    name: str = DEFAULT_MODEL
+    """A Hub name, a folder, a preset in `settings` or, with `base_url`, the name that the server uses."""
+    base_url: str | None = None
+    tokenizer: str | None = None
+    """A server's tokenizer, where the model's name does not find it."""
+    device: str | None = None
+    dtype: str | None = None
+    """In this process the defaults are a GPU, if there is one, and float32."""
+    settings: Settings | None = None
+
+    @property
+    def preset(self) -> Preset | None:
+        """The preset that is meant, or None when the name is a model's own, to be loaded in this process."""
+        ours = self.name.startswith("local-") and not Path(self.name).is_dir()
+        named = ours or self.base_url is not None or self.name in (self.settings or Settings()).models
+        return find_preset(self.name, self.base_url, self.settings) if named else None
 
 
 def without_key(text: str) -> str:
-    """A server may echo the key in an error, and errors are shown and stored."""
+    """`text` with the server's key hidden. A server may echo it in an error, which is shown and stored."""
     return text.replace(os.environ.get(KEY_VARIABLE) or "[key]", "[key]")

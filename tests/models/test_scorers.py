@@ -185,6 +185,21 @@ def test_a_presets_number_must_be_in_range(key, value, remedy):
         find_preset("mine", settings=Settings(models={"mine": {"model": "m", key: value}}))
 
 
+@pytest.mark.parametrize(
+    ("key", "value", "remedy"),
+    [
+        ("device", "cuda", "Use cpu, gpu."),
+        ("engine", ["server"], "Use server, transformers."),
+        ("args", "--port 1", "Expected `array`, got `str`."),
+        ("also_serves", [7], "Expected `str`, got `int`"),
+        ("startup_seconds", True, "Expected `float`, got `bool`."),
+    ],
+)
+def test_a_presets_bad_value_is_named_with_what_would_fit(key, value, remedy):
+    with pytest.raises(InputError, match=re.escape(f"'mine' cannot have {key} = {value!r}. {remedy}")):
+        find_preset("mine", settings=Settings(models={"mine": {"model": "m", key: value}}))
+
+
 def test_a_missing_package_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     for load in (local_scorer.load_scorer, server_scorer._tokenizer):

@@ -34,8 +34,9 @@ _UNITS = {"G": r"\s*(s|秒)$", "y": r"^[x×]\s*|\s*[x×倍]$"}
 
 @dataclass(frozen=True)
 class Gag:
+    """A gag with the ids of its labels. `part` is a run's part, or a sheet's unit."""
+
     part: str
-    """A run's part, or a sheet's unit."""
     number: int
     id: str
     text: str
@@ -47,7 +48,7 @@ class Gag:
 
 
 def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
-    """The rows that have an answer, and a note on any others."""
+    """The gags of the run's rows that have an answer, and notes on what was left out."""
     gags, unanswered, tied, unseen = [], 0, 0, set[str]()
     for labelled in run.rows():
         row, answer = labelled.row, labelled.answer
@@ -59,14 +60,12 @@ def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
         else:
             unanswered += 1
     ties = [f"Left out {tied:,} of the rows, whose samples tie on a label."] if tied else []
-    return gags, [
-        *_left_out(unanswered),
-        *ties,
-        *unassessed_notes([n for n in run.taxonomy.ids if n in unseen]),
-    ]
+    unassessed = unassessed_notes([name for name in run.taxonomy.ids if name in unseen])
+    return gags, [*_left_out(unanswered), *ties, *unassessed]
 
 
 def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTable:
+    """Read a file or a DataFrame of gags, and check that it has something to score."""
     opened = RoleTable(source, _ROLES, encoding, sheet)
     if not opened.columns("mechanism") and not opened.columns("G"):
         raise InputError(
@@ -82,6 +81,7 @@ def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTabl
 
 
 def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list[str]]:
+    """A sheet's gags, with their labels as the taxonomy's ids, and notes on what was left out."""
     count = len(sheet.table)
     texts, ids, units, statuses = (
         sheet.cells(role) or [""] * count for role in ("text", "id", "unit", "status")
@@ -109,9 +109,8 @@ def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list
 
 def unassessed_notes(ids: Sequence[str]) -> list[str]:
     """Return a note on the categories with these ids, which a labeller did not assess, if there are any."""
-    return [f"{', '.join(ids)}: not assessed, so the formula rests on the other categories alone."] * bool(
-        ids
-    )
+    note = f"{', '.join(ids)}: not assessed, so the formula rests on the other categories alone."
+    return [note] if ids else []
 
 
 def _left_out(count: int) -> list[str]:

@@ -1,7 +1,7 @@
 """Theoretical laughter time, Σ y·G: the book's formula where its quality coefficient k is 1."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field
 from math import fsum
 from pathlib import Path
@@ -37,6 +37,8 @@ _COLUMNS = [
 
 @dataclass(frozen=True)
 class GagTime:
+    """One gag's seconds of laughter, with the working."""
+
     part: str
     row: int
     id: str
@@ -56,6 +58,8 @@ class GagTime:
 
 @dataclass(frozen=True)
 class UnitTime:
+    """The total of a sheet's unit or a run's part, with the same bounds as a gag's."""
+
     name: str
     gags: int
     seconds: float
@@ -65,6 +69,8 @@ class UnitTime:
 
 @dataclass(frozen=True)
 class Variation:
+    """The total when the placeholders for `G` or for `y` take another setting."""
+
     varies: str
     setting: str
     seconds: float
@@ -74,6 +80,8 @@ class Variation:
 
 @result
 class LaughterTime:
+    """The total in seconds, each unit's and gag's share, and how far the placeholders could move it."""
+
     scorer: str
     assumptions: tuple[str, ...]
     labelled_by: str | None
@@ -81,7 +89,7 @@ class LaughterTime:
     units: tuple[UnitTime, ...]
     variations: tuple[Variation, ...]
     least_rankings: float | None
-    """The lowest such rho over draws of each mechanism's G on its own."""
+    """The lowest of a variation's `rankings`, over draws of each mechanism's G on its own."""
     without_mechanism: int
     gags: tuple[GagTime, ...]
     notes: tuple[str, ...]
@@ -108,10 +116,19 @@ def laughter_time(
     encoding: str | None = None,
     sheet: str | None = None,
 ) -> LaughterTime:
-    """Score a run, a run's folder, or a sheet of gags in a file or a DataFrame.
+    """The theoretical laughter time of some labelled gags, with each one's working.
 
-    The values are those of `taxonomy`, or else the run's, or else the reconstruction's.
-    With `book`, any but the book's own raise BookValuesError.
+    Args:
+        source: A run, a run's folder, or a sheet of gags in a file or a DataFrame.
+        taxonomy: Whose G and y to use. The default is the run's, or else the reconstruction's.
+        book: Raise BookValuesError unless the values are the book's own.
+        assume_largest: With the book's values, let the largest of several labels in one gag count.
+        seed: Seeds the draws of the placeholders.
+        encoding, sheet: A text file's encoding, or a workbook's sheet. Both are detected by default.
+
+    >>> import pandas
+    >>> laughter_time(pandas.DataFrame({"mechanism": ["exaggeration"], "bonus": ["free_pun"]})).seconds
+    2.45
     """
     if isinstance(source, Path | str) and Path(source).is_dir():
         source = open_run(source)
@@ -127,12 +144,12 @@ def laughter_time(
     if not gags:
         raise InputError(f"No row of {name} has been labelled yet.")
     origin = run.signature if run else sign(sheet=digest(repr(gags))[:12])
-    timer = _Timer(gags, scorer)
-    seconds = timer.seconds(scorer)
-    varied = [(scenario, timer.seconds(scenario.scorer)) for scenario in scenarios(scorer)]
+    timed = _timer(gags, scorer)
+    seconds = timed(scorer)
+    varied = [(scenario, timed(scenario.scorer)) for scenario in scenarios(scorer)]
     ends = [seconds, *(times for scenario, times in varied if scenario.varies == "G")]
     rows = _worked(gags, scorer, seconds, np.min(ends, axis=0), np.max(ends, axis=0))
-    drawn = [spearman(seconds, timer.seconds(other)) for other in drawn_scorers(scorer, seed)]
+    drawn = [spearman(seconds, timed(other)) for other in drawn_scorers(scorer, seed)]
     return LaughterTime(
         scorer=scorer.title,
         assumptions=scorer.assumptions,
@@ -149,18 +166,13 @@ def laughter_time(
     )
 
 
-class _Timer:
-    """The gags' times under any values. Gags with the same labels are worked out once."""
-
-    def __init__(self, gags: Sequence[Gag], scorer: FormulaScorer) -> None:
-        flags = flags_of([gag.mechanisms + gag.bonuses for gag in gags], scorer.taxonomy)
-        self._patterns, self._pattern_of = np.unique(flags, axis=0, return_inverse=True)
-        self._given = np.array([(gag.g, gag.y) for gag in gags], float).T
-
-    def seconds(self, scorer: FormulaScorer) -> Floats:
-        own = np.array(scorer.factors(self._patterns))[:, self._pattern_of.ravel()]
-        g, y = np.where(np.isnan(self._given), own, self._given)
-        return product(g, y)
+def _timer(gags: Sequence[Gag], scorer: FormulaScorer) -> Callable[[FormulaScorer], Floats]:
+    """A function that gives the gags' times under any values. Each set of labels is priced once."""
+    labels = [gag.mechanisms + gag.bonuses for gag in gags]
+    distinct = {held: at for at, held in enumerate(set(labels))}
+    flags, places = flags_of(list(distinct), scorer.taxonomy), np.array([distinct[held] for held in labels])
+    given = np.array([(gag.g, gag.y) for gag in gags], float).T
+    return lambda other: product(*np.where(np.isnan(given), np.array(other.factors(flags))[:, places], given))
 
 
 def _worked(gags: Sequence[Gag], scorer: FormulaScorer, *times: Floats) -> tuple[GagTime, ...]:

@@ -26,6 +26,8 @@ class MissingValuesError(InputError):
 
 @dataclass(frozen=True)
 class FormulaScorer:
+    """The values that turn a gag's labels into seconds of laughter, and the rule that combines them."""
+
     taxonomy: Taxonomy
     values: Mapping[str, float]
     """G for each mechanism and y for each bonus, by id, in the taxonomy's order."""
@@ -34,6 +36,7 @@ class FormulaScorer:
 
     @property
     def title(self) -> str:
+        """The scorer's name, which says whose values it has."""
         if self.taxonomy.origin == "reconstruction":
             return self.taxonomy.title
         whose = "the book's values" if self.taxonomy.origin == "book" else "custom values"
@@ -49,23 +52,26 @@ class FormulaScorer:
 
     @property
     def fingerprint(self) -> str:
+        """A short digest of the values and the rule."""
         return digest(repr((sorted(self.values.items()), self.takes_largest)))[:12]
 
     @staticmethod
     def is_placeholder(category: TaxonomyEntry) -> bool:
+        """Whether a category's G or y is a guess, and not attested."""
         return category.provenance.get("g" if category.group else "y") != "attested"
 
     def factors(self, flags: Flags) -> tuple[Floats, Floats]:
-        """Each gag's G and y."""
+        """Each gag's G and y, from its row of `flags`."""
         priced = np.hsplit(flags * np.array(list(self.values.values())), [len(self.taxonomy.mechanisms)])
         g, y = (side.max(axis=1, initial=0) for side in priced)
         return g, np.where(y > 0, y, 1.0)
 
     def seconds(self, flags: Flags) -> Floats:
+        """Each gag's y·G, from its row of `flags`."""
         return product(*self.factors(flags))
 
     def check_combinable(self, labels: Sequence[str], where: str) -> None:
-        """`labels` are one gag's mechanisms, or its bonuses."""
+        """Refuse several mechanisms, or several bonuses, in the gag `where` if there is no rule for them."""
         if len(labels) > 1 and not self.takes_largest:
             raise InputError(
                 f"{where} has {' and '.join(labels)}, and the book's rule for "
@@ -75,17 +81,18 @@ class FormulaScorer:
 
 
 def product(g: Floats, y: Floats) -> Floats:
-    """Rounded, so that two equal times tie whatever their factors."""
+    """G times y, rounded so that two equal times tie whatever their factors."""
     return np.round(g * y, 9)
 
 
 def flags_of(labels: Sequence[Collection[str]], taxonomy: Taxonomy) -> Flags:
-    ids = [category.id for category in taxonomy.categories]
+    """Which of the taxonomy's categories each gag has, from the ids in its `labels`."""
+    ids = taxonomy.ids
     return np.array([[name in held for name in ids] for held in labels], bool).reshape(-1, len(ids))
 
 
 def book_scorer(taxonomy: TaxonomySource = None, *, assume_largest: bool = False) -> FormulaScorer:
-    """Raises BookValuesError unless `taxonomy` is the template, filled in from the book."""
+    """The book's own values. Raises BookValuesError unless `taxonomy` is the template, filled in."""
     if taxonomy is None:
         raise BookValuesError
     loaded = load_taxonomy(taxonomy)
@@ -93,6 +100,7 @@ def book_scorer(taxonomy: TaxonomySource = None, *, assume_largest: bool = False
 
 
 def reconstruction_scorer() -> FormulaScorer:
+    """The scorer of our reconstruction, most of whose values are placeholders."""
     return scorer_for(load_taxonomy())
 
 
@@ -103,7 +111,10 @@ def scorer_for(
     book: bool = False,
     assume_largest: bool = False,
 ) -> FormulaScorer:
-    """The scorer of `taxonomy`, or else of the one that a run was labelled under, or the reconstruction's."""
+    """The scorer of `taxonomy`, or else of the one that a run was labelled under, or the reconstruction's.
+
+    `book` and `assume_largest` are as for `laughter_time`.
+    """
     chosen = labelled_under if taxonomy is None and labelled_under else load_taxonomy(taxonomy)
     if book or chosen.origin == "book":
         scorer = book_scorer(chosen, assume_largest=assume_largest)
@@ -125,7 +136,7 @@ def _outline(taxonomy: Taxonomy) -> set[tuple[str, str, str | None]]:
 
 G_RANGES = {"imagistic": (0.5, 0.9), "logical": (1.0, 2.0)}
 """In seconds. These are attested."""
-TRIED_Y = (1.0, 2.0, 4.0, 6.0)
+_TRIED_Y = (1.0, 2.0, 4.0, 6.0)
 """No range is attested for y, so these run from no bonus at all to twice the placeholder."""
 RANGES = "The ranges of G are attested. No range is attested for y."
 DRAWS = 200
@@ -135,27 +146,28 @@ _CORNERS = {"lowest": (0, 0), "highest": (1, 1), "closest": (1, 0), "furthest ap
 
 @dataclass(frozen=True)
 class Scenario:
+    """A scorer with its placeholders for `G` or for `y` at another setting."""
+
     varies: str
-    """`G` or `y`."""
     setting: str
     scorer: FormulaScorer
 
 
 def scenarios(scorer: FormulaScorer) -> list[Scenario]:
-    """G at each corner of the attested ranges, then y at each value tried. Attested values never move."""
+    """The scorer with G at each corner of its ranges, then y at each value tried. What is attested stays."""
     mechanisms, bonuses = _placeholders(scorer)
     found = []
     for name, ends in _CORNERS.items() if mechanisms else ():
         g = {group: G_RANGES[group][end] for group, end in zip(G_RANGES, ends, strict=True)}
         setting = f"{name}: imagistic {g['imagistic']:.1f} s, logical {g['logical']:.1f} s"
         found.append(Scenario("G", setting, _with(scorer, {m: g[group] for m, group in mechanisms.items()})))
-    for y in TRIED_Y if bonuses else ():
+    for y in _TRIED_Y if bonuses else ():
         found.append(Scenario("y", f"placeholder at {y:g}", _with(scorer, dict.fromkeys(bonuses, y))))
     return found
 
 
 def drawn_scorers(scorer: FormulaScorer, seed: int) -> list[FormulaScorer]:
-    """Each mechanism's G drawn on its own, which unlike a corner can reorder a group's mechanisms."""
+    """Scorers with each placeholder G drawn on its own, which unlike a corner can reorder a group."""
     mechanisms, _ = _placeholders(scorer)
     random = _random(seed)
     return [
@@ -165,18 +177,14 @@ def drawn_scorers(scorer: FormulaScorer, seed: int) -> list[FormulaScorer]:
 
 
 def permuted_scorers(scorer: FormulaScorer, seed: int) -> list[FormulaScorer]:
-    """The same values dealt out afresh: G among the mechanisms, and y among the bonuses."""
+    """Scorers with the same values dealt out afresh: G among the mechanisms, and y among the bonuses."""
     random, taxonomy = _random(seed), scorer.taxonomy
-    sides = [[category.id for category in side] for side in (taxonomy.mechanisms, taxonomy.bonuses)]
+    sides = [{c.id: scorer.values[c.id] for c in side} for side in (taxonomy.mechanisms, taxonomy.bonuses)]
 
-    def dealt() -> dict[str, float]:
-        return {
-            name: scorer.values[side[other]]
-            for side in sides
-            for name, other in zip(side, random.permutation(len(side)), strict=True)
-        }
+    def dealt(side: dict[str, float]) -> dict[str, float]:
+        return dict(zip(side, random.permutation(list(side.values())).tolist(), strict=True))
 
-    return [_with(scorer, dealt()) for _ in range(DRAWS)]
+    return [_with(scorer, dealt(sides[0]) | dealt(sides[1])) for _ in range(DRAWS)]
 
 
 def _placeholders(scorer: FormulaScorer) -> tuple[dict[str, str], list[str]]:
