@@ -1,6 +1,7 @@
 """Whether copies of one joke carry one label, against the rate that chance would give."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -10,7 +11,6 @@ from humourkit.arrays import Floats, Ints, Mask
 from humourkit.audit.copies import AnyCorpus, Copies, Match
 from humourkit.audit.labels import Classes
 from humourkit.audit.matches import MatchKind
-from humourkit.results import result
 from humourkit.stats import Estimate, binomial_p, chance_agreement, grouped_rate
 from humourkit.text import Pairs
 
@@ -32,7 +32,8 @@ class Verdict(StrEnum):
     CONSISTENT = "consistent"
 
 
-@result
+# Not a `result`, because a study's signature digests its whole repr.
+@dataclass(frozen=True)
 class SelfAgreement:
     """How many pairs of rows are copies of some kinds, and how often a pair has one label."""
 

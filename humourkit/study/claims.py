@@ -15,6 +15,7 @@ from humourkit.labelling import NO_MECHANISM
 from humourkit.labelling.answers import PRIMARY
 from humourkit.measures.formula.values import flags_of
 from humourkit.prompts import Taxonomy
+from humourkit.results import result
 from humourkit.settings import read_toml_text
 from humourkit.stats.effects import effects
 from humourkit.stats.intervals import Interval, counted_once, too_few
@@ -22,7 +23,7 @@ from humourkit.study.design import StudyDesign, count_families
 from humourkit.study.sample import Sample
 from humourkit.text import normalise
 
-SHIPPED = Path(__file__).parent / "data" / "claims.toml"
+_SHIPPED = Path(__file__).parent / "data" / "claims.toml"
 _WORDS = {"type": "string", "minLength": 1}
 _LABELS = {"type": ["string", "array"], "minLength": 1, "minItems": 1, "items": _WORDS}
 _CLAIM = {
@@ -34,12 +35,12 @@ _CLAIM = {
         "by": {"enum": ["any", "primary"]},
     },
 }
-
-
 NOT_ASSESSED = Interval(None, None, None, "not assessed")
 
 
 class ClaimVerdict(StrEnum):
+    """Whether a claim's interval lies above zero, below it or across it, or why there is none."""
+
     SUPPORTED = "supported"
     CONTRADICTED = "contradicted"
     UNCONFIRMED = "unconfirmed"
@@ -51,6 +52,8 @@ class ClaimVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class Claim:
+    """That jokes with any of the `higher` labels are funnier than those with any of the `lower`."""
+
     id: str
     statement: str
     higher: tuple[str, ...]
@@ -62,13 +65,17 @@ class Claim:
 
 @dataclass(frozen=True)
 class Side:
+    """The rows on one side of a claim, and their mean grade with each family counting once."""
+
     rows: int
     families: int
     mean_grade: float | None
 
 
-@dataclass(frozen=True)
+@result
 class ClaimResult:
+    """A claim's verdict, and the two sides that it rests on."""
+
     claim: Claim
     verdict: ClaimVerdict
     higher: Side
@@ -84,19 +91,19 @@ class ClaimResult:
 def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim, ...]:
     """The shipped claims, and then those in `files`, whatever their order."""
     claims: dict[str, Claim] = {}
-    for path in [SHIPPED, *sorted(map(Path, files))]:
+    for path in [_SHIPPED, *sorted(map(Path, files))]:
         for claim in _read(path):
             if claims.setdefault(claim.id, claim) != claim:
                 raise InputError(f"{path}: the id {claim.id!r} is taken by another claim. Choose a new one.")
-            higher, lower = (
-                _ids(side, taxonomy, f"{path}, {claim.id}") for side in (claim.higher, claim.lower)
-            )
+            where = f"{path}, {claim.id}"
+            higher, lower = (_ids(side, taxonomy, where) for side in (claim.higher, claim.lower))
             if shared := higher & lower:
-                raise InputError(f"{path}, {claim.id}: {min(shared)} is on both sides of the contrast.")
+                raise InputError(f"{where}: {min(shared)} is on both sides of the contrast.")
     return tuple(claims.values())
 
 
 def judge_claim(claim: Claim, sample: Sample, design: StudyDesign) -> ClaimResult:
+    """Compare the mean grades of a claim's two sides in a sample, with the design's resamples."""
     mechanisms = {mechanism.id for mechanism in sample.taxonomy.mechanisms}
     named = [_ids(side, sample.taxonomy, claim.id) for side in (claim.higher, claim.lower) if side]
     named = [ids | mechanisms if NO_MECHANISM in ids else ids for ids in named]
@@ -110,9 +117,8 @@ def judge_claim(claim: Claim, sample: Sample, design: StudyDesign) -> ClaimResul
     sides = first & ~second & settled, second & ~first & settled
     higher, lower = (_side(sample, rows) for rows in sides)
     difference = _difference(sample, sides, design)
-    return ClaimResult(
-        claim, _verdict(difference), higher, lower, int(np.sum(first & second)), difference, unseen
-    )
+    on_both = int(np.sum(first & second))
+    return ClaimResult(claim, _verdict(difference), higher, lower, on_both, difference, unseen)
 
 
 def _verdict(difference: Interval) -> ClaimVerdict:
@@ -124,9 +130,8 @@ def _verdict(difference: Interval) -> ClaimVerdict:
 
 
 def _side(sample: Sample, rows: Mask) -> Side:
-    mean = (
-        float(np.average(sample.grades, weights=counted_once(sample.families, rows))) if rows.any() else None
-    )
+    weights = counted_once(sample.families, rows)
+    mean = float(np.average(sample.grades, weights=weights)) if rows.any() else None
     return Side(int(rows.sum()), count_families(sample.families[rows]), mean)
 
 
@@ -175,7 +180,6 @@ def _read(path: Path) -> list[Claim]:
             place = "".join(f", {step}" for step in list(error.absolute_path)[:1])
             raise InputError(f"{path}, claim {number}{place}: {error.message[:200]}.")
         sides = {key: entry.get(key, ()) for key in ("higher", "lower")}
-        claims.append(
-            Claim(**entry | {k: (v,) if isinstance(v, str) else tuple(v) for k, v in sides.items()})
-        )
+        labels = {key: (side,) if isinstance(side, str) else tuple(side) for key, side in sides.items()}
+        claims.append(Claim(**entry | labels))
     return claims

@@ -9,14 +9,9 @@ import numpy as np
 from humourkit.arrays import Floats, Mask
 from humourkit.measures.formula import FormulaScorer
 from humourkit.measures.formula.values import drawn_scorers, permuted_scorers, scenarios
+from humourkit.results import result
 from humourkit.stats.correlation import RankedTarget, Target, Ties
-from humourkit.stats.intervals import (
-    Interval,
-    counted_once,
-    interval_of,
-    resampled_weights,
-    worst_weights,
-)
+from humourkit.stats.intervals import Interval, counted_once, interval_of, resampled_weights, worst_weights
 from humourkit.study.design import StudyDesign
 from humourkit.study.predictions import Kind, Model, predict
 from humourkit.study.sample import Sample
@@ -42,11 +37,14 @@ _CONTRASTS = (
 )
 
 
-@dataclass(frozen=True)
+@result
 class ModelResult:
+    """One model's Spearman's rho with the held-out grades, and whether it was `fitted` to the others."""
+
     name: str
     kind: Kind
     score: str | None
+    """The name of the user's score that it uses, if any."""
     fitted: bool
     rho: Interval
     rankings: Mapping[str, float | None]
@@ -55,6 +53,8 @@ class ModelResult:
 
 @dataclass(frozen=True)
 class Difference:
+    """A model's rho less a baseline's on the same resamples. `rankings` is the rho between the two."""
+
     model: str
     baseline: str
     delta: Interval
@@ -65,6 +65,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class VariedRho:
+    """The formula's rho when what `varies` has another `setting`."""
+
     varies: str
     setting: str
     rho: Interval
@@ -81,16 +83,20 @@ class Spread:
     """How many draws match or beat the scorer's own values."""
 
 
-@dataclass(frozen=True)
+@result
 class Sensitivity:
+    """How far the formula's rho depends on its values: with them varied, drawn afresh and permuted."""
+
     variations: tuple[VariedRho, ...]
     drawn: Spread | None
     """Each mechanism's G drawn on its own within its attested range."""
     permuted: Spread | None
 
 
-@dataclass(frozen=True)
+@result
 class ModelComparison:
+    """Every model's result, the declared differences between them, and the formula's sensitivity."""
+
     models: tuple[ModelResult, ...]
     differences: tuple[Difference, ...]
     sensitivity: Sensitivity | None
@@ -128,9 +134,8 @@ class _Formula:
         own = pooled.rho(self.own)[0, 0, 0]
         if draws is None or np.isnan(own) or np.isnan(rhos := pooled.rho(draws)[:, 0]).all():
             return None
-        return Spread(
-            len(rhos), float(np.nanmin(rhos)), float(np.nanmax(rhos)), int(np.sum(rhos >= own - 1e-12))
-        )
+        as_good = int(np.sum(rhos >= own - 1e-12))
+        return Spread(len(rhos), float(np.nanmin(rhos)), float(np.nanmax(rhos)), as_good)
 
 
 def compare_models(sample: Sample, scorer: FormulaScorer | None, design: StudyDesign) -> ModelComparison:
@@ -142,9 +147,8 @@ def compare_models(sample: Sample, scorer: FormulaScorer | None, design: StudyDe
     formula = _Formula(scorer, sample, scored, design.seed) if scorer else None
 
     def rhos(target: RankedTarget, worst: Floats) -> dict[Model | int, Floats]:
-        return dict(formula.rhos(target, worst) if formula else ()) | {
-            m: target.rho(t, worst)[0] for m, t in scores.items()
-        }
+        found = dict(formula.rhos(target, worst) if formula else ())
+        return found | {model: target.rho(ties, worst)[0] for model, ties in scores.items()}
 
     once = counted_once(families)
     whole = grades.ranked(once[None])
@@ -157,13 +161,11 @@ def compare_models(sample: Sample, scorer: FormulaScorer | None, design: StudyDe
     resampled = {}
     for key, value in values.items():
         reused = design.folds is not None and isinstance(key, Model) and key.is_fitted
-        resampled[key] = (
-            value + (_CROSS_VALIDATED if reused else 1) * (np.hstack(blocks[key]) - value)
-        ).clip(-1, 1)
+        stretch = _CROSS_VALIDATED if reused else 1
+        resampled[key] = (value + stretch * (np.hstack(blocks[key]) - value)).clip(-1, 1)
     intervals = {key: interval_of(values[key], *resampled[key][1:]) for key in values}
-    ranks = (formula.unit_ranks(once) if formula else {}) | {
-        m: t.unit_ranks(once)[0] for m, t in scores.items()
-    }
+    ranks = formula.unit_ranks(once) if formula else {}
+    ranks |= {model: ties.unit_ranks(once)[0] for model, ties in scores.items()}
     ranks = {model: own * np.sqrt(once) for model, own in ranks.items()}
     models = tuple(
         ModelResult(m.name, m.kind, m.score, m.is_fitted, intervals[m], _rankings(m, ranks)) for m in ranks
@@ -177,11 +179,9 @@ def compare_models(sample: Sample, scorer: FormulaScorer | None, design: StudyDe
     )
     if formula is None:
         return ModelComparison(models, differences, None)
-    variations = tuple(
-        VariedRho(s.varies, s.setting, intervals[at]) for at, s in enumerate(formula.scenarios)
-    )
+    varied = tuple(VariedRho(s.varies, s.setting, intervals[at]) for at, s in enumerate(formula.scenarios))
     spreads = formula.spread(formula.drawn, whole), formula.spread(formula.permuted, whole)
-    return ModelComparison(models, differences, Sensitivity(variations, *spreads))
+    return ModelComparison(models, differences, Sensitivity(varied, *spreads))
 
 
 def _rankings(model: Model, ranks: Mapping[Model, Floats]) -> dict[str, float | None]:

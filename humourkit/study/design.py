@@ -9,15 +9,15 @@ from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.stats import FEWEST_FAMILIES
 
-FOLDS = 5
+_FOLDS = 5
 _FEWEST_RESAMPLES = 100
 
 
 @dataclass(frozen=True)
 class StudyDesign:
-    """With neither `folds` nor `test`, the published split is used."""
+    """How models are tested: in `folds`, on a `test` share, or with neither, on the published split."""
 
-    folds: int | None = FOLDS
+    folds: int | None = _FOLDS
     test: float | None = None
     """The share of rows to hold out once, instead of cross-validating."""
     resamples: int = RESAMPLES
@@ -35,13 +35,14 @@ class StudyDesign:
 
     @property
     def published(self) -> bool:
+        """Whether the corpus's own split is used."""
         return self.folds is None and self.test is None
 
     def settled(self, families: Ints, published_test: Mask) -> "StudyDesign":
         """This design, or cross-validation if it wants a published split and there is none large enough."""
         sides = published_test, training_rows(families, published_test)
         usable = min(count_families(families[side]) for side in sides) >= FEWEST_FAMILIES
-        return replace(self, folds=FOLDS) if self.published and not usable else self
+        return replace(self, folds=_FOLDS) if self.published and not usable else self
 
     def held_out(self, families: Ints, published_test: Mask) -> list[Mask]:
         """The rows that each fold scores."""
@@ -64,6 +65,7 @@ def training_rows(families: Ints, held: Mask) -> Mask:
 
 
 def count_families(families: Ints) -> int:
+    """Return how many different families some rows have, given each row's."""
     return len(np.unique(families))
 
 

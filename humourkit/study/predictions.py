@@ -17,19 +17,96 @@ from humourkit.stats.intervals import counted_once
 from humourkit.study.design import some_families, training_rows
 from humourkit.study.sample import Sample
 
-LONGEST_GRAM = 3
+_LONGEST_GRAM = 3
 _FEWEST_TEXTS = 2
 _PENALTIES = (16.0, 4.0, 1.0)
 # Further features get a penalty of their own, so that useless ones cost the n-grams next to nothing.
 _FURTHER_PENALTIES = (1000.0, 100.0, 10.0)
 _TUNING_SHARE = 0.25
+# Fixed, not tuned. It halves the weight of a category with ten families, and hardly moves a common one's.
+_PENALTY = 10.0
 
 
-def count_grams(texts: Sequence[str]) -> Any:
+class Kind(StrEnum):
+    """What a model predicts funniness from. docs/study.md describes each."""
+
+    FORMULA = "formula"
+    PERMUTED = "permuted"
+    CATEGORIES = "categories"
+    PROBABILITIES = "probabilities"
+    LENGTH = "length"
+    FITTED_LENGTH = "fitted-length"
+    """Whether long or short jokes are the funnier is learnt, which makes this the baseline to beat."""
+    NGRAMS = "ngrams"
+    NGRAMS_WITH_CATEGORIES = "ngrams+categories"
+    SCORE = "score"
+    NGRAMS_WITH_SCORE = "ngrams+score"
+
+
+@dataclass(frozen=True)
+class Model:
+    """One of the models that the study compares."""
+
+    kind: Kind
+    score: str | None = None
+    """The name of a user's score."""
+
+    @property
+    def name(self) -> str:
+        """The kind, followed by the user's score if there is one, as in `ngrams+score:reward`."""
+        return str(self.kind) if self.score is None else f"{self.kind}:{self.score}"
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether the model learns from the training rows' grades."""
+        return self.kind not in (Kind.FORMULA, Kind.PERMUTED, Kind.LENGTH, Kind.SCORE)
+
+
+def predict(sample: Sample, folds: Sequence[Mask], seed: int) -> dict[Model, Floats]:
+    """Return each model's scores, but the formula's, for the rows that `folds` hold out. Others get NaN."""
+    counts = _count_grams(sample.corpus.texts)
+    scores: dict[Model, Floats] = defaultdict(lambda: np.full(len(sample.grades), np.nan))
+    for held in folds:
+        for model, predicted in _fold(sample, held, counts, seed):
+            scores[model][held] = predicted
+    return dict(scores)
+
+
+def _fold(sample: Sample, held: Mask, counts: Any, seed: int) -> Iterator[tuple[Model, Floats]]:
+    train = training_rows(sample.families, held)
+    weights = counted_once(sample.families[train])
+    # Less its split's mean, a grade gives no reward for telling the splits apart.
+    grades = centred(sample.grades[train], sample.strata[train], weights)
+    grams = _GramModel(counts, train, held, grades, sample.families[train], seed)
+
+    def fitted(features: Floats) -> Floats:
+        # The typical row scores 0 in every fold, so that such rows tie, as they do under the formula.
+        features = features - np.quantile(features[train], 0.5, axis=0, method="lower")
+        slopes = Ridge(_PENALTY).fit(features[train], grades, weights).coef_
+        return np.asarray(np.round(features[held] @ slopes, 12))
+
+    def quantiles(values: Floats) -> Floats:
+        """As a quantile of the training rows, a score's scale and outliers do not matter."""
+        return np.searchsorted(np.sort(values[train]), values)[:, None] / float(np.count_nonzero(train))
+
+    flags, lengths = sample.flags.astype(float), lengths_of(sample.corpus.normalised).astype(float)
+    yield Model(Kind.CATEGORIES), fitted(flags)
+    if sample.probabilities is not None:
+        yield Model(Kind.PROBABILITIES), fitted(sample.probabilities)
+    yield Model(Kind.LENGTH), lengths[held]
+    yield Model(Kind.FITTED_LENGTH), fitted(quantiles(lengths))
+    yield Model(Kind.NGRAMS), grams.predict()
+    yield Model(Kind.NGRAMS_WITH_CATEGORIES), grams.predict(flags)
+    for name, values in sample.scores.items():
+        yield Model(Kind.SCORE, name), values[held]
+        yield Model(Kind.NGRAMS_WITH_SCORE, name), grams.predict(quantiles(values))
+
+
+def _count_grams(texts: Sequence[str]) -> Any:
     """Hashing learns nothing from the texts, so it can be done once for all the folds."""
     hasher = HashingVectorizer(
         analyzer="char",
-        ngram_range=(1, LONGEST_GRAM),
+        ngram_range=(1, _LONGEST_GRAM),
         n_features=1 << 22 if len(texts) > 2000 else 1 << 18,
         alternate_sign=False,
         norm=None,
@@ -38,7 +115,7 @@ def count_grams(texts: Sequence[str]) -> Any:
     return _common_columns(hasher.transform(texts), slice(None))
 
 
-class GramModel:
+class _GramModel:
     """One fold's n-gram model. Its vocabulary, weighting and penalties come from `train` alone."""
 
     def __init__(
@@ -88,76 +165,3 @@ def _fit(features: Any, grades: Any, weights: Any, penalty: float) -> Any:
 
 def _common_columns(counts: Any, rows: Mask | slice) -> Any:
     return counts[:, np.bincount(counts[rows].indices, minlength=counts.shape[1]) >= _FEWEST_TEXTS]
-
-
-PENALTY = 10.0
-"""Fixed, not tuned. It halves the weight of a category with ten families, and hardly moves a common one's."""
-
-
-class Kind(StrEnum):
-    FORMULA = "formula"
-    PERMUTED = "permuted"
-    CATEGORIES = "categories"
-    PROBABILITIES = "probabilities"
-    LENGTH = "length"
-    FITTED_LENGTH = "fitted-length"
-    """Whether long or short jokes are the funnier is learnt, which makes this the baseline to beat."""
-    NGRAMS = "ngrams"
-    NGRAMS_WITH_CATEGORIES = "ngrams+categories"
-    SCORE = "score"
-    NGRAMS_WITH_SCORE = "ngrams+score"
-
-
-@dataclass(frozen=True)
-class Model:
-    kind: Kind
-    score: str | None = None
-    """The name of a user's score."""
-
-    @property
-    def name(self) -> str:
-        return str(self.kind) if self.score is None else f"{self.kind}:{self.score}"
-
-    @property
-    def is_fitted(self) -> bool:
-        return self.kind not in (Kind.FORMULA, Kind.PERMUTED, Kind.LENGTH, Kind.SCORE)
-
-
-def predict(sample: Sample, folds: Sequence[Mask], seed: int) -> dict[Model, Floats]:
-    """Every model but the formula's. A row that no fold holds out gets NaN."""
-    counts = count_grams(sample.corpus.texts)
-    scores: dict[Model, Floats] = defaultdict(lambda: np.full(len(sample.grades), np.nan))
-    for held in folds:
-        for model, predicted in _fold(sample, held, counts, seed):
-            scores[model][held] = predicted
-    return dict(scores)
-
-
-def _fold(sample: Sample, held: Mask, counts: Any, seed: int) -> Iterator[tuple[Model, Floats]]:
-    train = training_rows(sample.families, held)
-    weights = counted_once(sample.families[train])
-    # Less its split's mean, a grade gives no reward for telling the splits apart.
-    grades = centred(sample.grades[train], sample.strata[train], weights)
-    grams = GramModel(counts, train, held, grades, sample.families[train], seed)
-
-    def fitted(features: Floats) -> Floats:
-        # The typical row scores 0 in every fold, so that such rows tie, as they do under the formula.
-        features = features - np.quantile(features[train], 0.5, axis=0, method="lower")
-        slopes = Ridge(PENALTY).fit(features[train], grades, weights).coef_
-        return np.asarray(np.round(features[held] @ slopes, 12))
-
-    def quantiles(values: Floats) -> Floats:
-        """As a quantile of the training rows, a score's scale and outliers do not matter."""
-        return np.searchsorted(np.sort(values[train]), values)[:, None] / float(np.count_nonzero(train))
-
-    flags, lengths = sample.flags.astype(float), lengths_of(sample.corpus.normalised).astype(float)
-    yield Model(Kind.CATEGORIES), fitted(flags)
-    if sample.probabilities is not None:
-        yield Model(Kind.PROBABILITIES), fitted(sample.probabilities)
-    yield Model(Kind.LENGTH), lengths[held]
-    yield Model(Kind.FITTED_LENGTH), fitted(quantiles(lengths))
-    yield Model(Kind.NGRAMS), grams.predict()
-    yield Model(Kind.NGRAMS_WITH_CATEGORIES), grams.predict(flags)
-    for name, values in sample.scores.items():
-        yield Model(Kind.SCORE, name), values[held]
-        yield Model(Kind.NGRAMS_WITH_SCORE, name), grams.predict(quantiles(values))

@@ -10,10 +10,11 @@ from humourkit.corpora import Storage
 from humourkit.corpora.joins import read_scores
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
-from humourkit.labelling import Run
+from humourkit.labelling import Run, measure_stability
 from humourkit.labelling.runs.raters import joint_signature
 from humourkit.labelling.runs.records import as_run
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
+from humourkit.labelling.trust.stability import NothingToCompareError
 from humourkit.measures.formula import FormulaScorer, scorer_for
 from humourkit.measures.formula.gags import unassessed_notes
 from humourkit.measures.formula.values import MissingValuesError, TaxonomySource
@@ -21,14 +22,21 @@ from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.study.claims import load_claims
 from humourkit.study.design import StudyDesign
-from humourkit.study.limits import DOMAIN, grade_agreement, label_agreement
 from humourkit.study.sample import LeftOut, UnusableError, graded_tasks, kind_of, reasons, sample_of
-from humourkit.study.task import TaskStudy, study_task
+from humourkit.study.task import TaskStudy, grade_agreement, study_task
 from humourkit.text import normaliser_name
+
+_DOMAIN = (
+    "The formula gives seconds of laughter from a live audience of crosstalk, and these are grades of "
+    "written jokes. Only its best case, k = 1, can be read off a text. A weak result here does not refute "
+    "the book."
+)
 
 
 @result
 class Study:
+    """Whether a run's labels predict funniness: one `TaskStudy` a task, and the parts that were left out."""
+
     run: Path
     labelled_by: str
     made_by: str
@@ -43,7 +51,9 @@ class Study:
     tasks: tuple[TaskStudy, ...]
     """Tasks are never pooled, because their grades are on different scales."""
     stability: tuple[LabelAgreement, ...]
+    """How well the labels agree between samples and runs."""
     domain: str
+    """Why a weak result here does not refute the formula."""
     notes: tuple[str, ...]
     signature: str
     inputs: tuple[Path, ...] = field(repr=False)
@@ -67,11 +77,32 @@ def run_study(
     sheet: str | None = None,
     storage: Storage | None = None,
 ) -> Study:
-    """Test whether a run's labels, and any `scores` (files or DataFrames), predict funniness.
+    """Test whether a run's labels, and any further scores, predict funniness.
 
-    It uses a task's published split, or else cross-validates by joke family in five folds. `folds` asks for
-    cross-validation in any case, and `test` for a share of rows to hold out once.
+    Without `folds` or `test` it uses a task's published split, or else five folds of joke families.
     A run with no funniness grades raises LabelKindError.
+
+    Args:
+        run: A labelling run, or its folder.
+        scores: Files or DataFrames of further scores for the run's rows, each tested as a model.
+        score_columns: The columns of those to use, if not all.
+        claims: TOML files of claims to judge beside the shipped ones.
+        stability_with: Other runs of the same rows, to show how stable the labels are.
+        folds: Cross-validate in so many folds.
+        test: Hold out this share of the rows once.
+        resamples: How many resamples each interval rests on.
+        seed: Fixes the folds and the resamples.
+        taxonomy: Where the formula's values come from, if not from the run's taxonomy.
+        book: Fail unless those values are the book's own.
+        assume_largest: With the book's values, give a joke with several labels the largest, and do not fail.
+        encoding: The encoding of the files of scores.
+        sheet: The sheet to read, in a workbook of scores.
+        storage: Where public corpora are.
+
+    >>> from humourkit.labelling import plan_run, run_labelling
+    >>> run = run_labelling(plan_run("demo", "rules")).folder
+    >>> run_study(run, resamples=100).tasks[0].models[0].name
+    'formula'
     """
     design = StudyDesign(folds, test, resamples, seed)
     run = as_run(run)
@@ -82,7 +113,7 @@ def run_study(
     tables = sorted(_several(scores), key=_order_of_scores)
     further = read_scores(tables, _several(score_columns), [r.row for r in rows], encoding, sheet)
     others = list(map(as_run, _several(stability_with)))
-    stability = label_agreement(run, others, design)
+    stability = _label_agreement(run, others, design)
     studied, seen, by_part = [], [], defaultdict(list)
     for labelled in rows:
         by_part[labelled.row.part].append(labelled)
@@ -113,6 +144,7 @@ def run_study(
         resamples=resamples,
         study_seed=seed,
     )
+    files = {*further.files, *map(Path, _several(claims)), *(f for r in (run, *others) for f in r.files)}
     return Study(
         run=run.folder,
         labelled_by=run.configuration.labelled_by,
@@ -125,14 +157,10 @@ def run_study(
         left_out=tuple(left_out),
         tasks=tuple(studied),
         stability=stability,
-        domain=DOMAIN,
+        domain=_DOMAIN,
         notes=(*notes, *further.notes),
         signature=f"{run.signature}|{how.partition('|')[2]}",
-        inputs=tuple(
-            sorted(
-                {*further.files, *map(Path, _several(claims)), *(f for r in (run, *others) for f in r.files)}
-            )
-        ),
+        inputs=tuple(sorted(files)),
     )
 
 
@@ -154,3 +182,17 @@ def _scorer(
         if taxonomy is not None:
             raise
         return None, [f"The formula is left out: {error}"]
+
+
+def _label_agreement(
+    run: Run, others: Sequence[Run | Path | str], design: StudyDesign
+) -> tuple[LabelAgreement, ...]:
+    """Empty when the run has one answer a row and there is no other run."""
+    if not others and all(part.samples == 1 for part in run.parts):
+        return ()
+    try:
+        return measure_stability([run, *others], resamples=design.resamples, seed=design.seed).comparisons
+    except NothingToCompareError:
+        if others:
+            raise
+        return ()  # Further samples were asked for, but none has arrived.

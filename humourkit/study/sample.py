@@ -1,4 +1,4 @@
-"""What the study is given about each joke."""
+"""Which parts and rows of a run can be studied, and what the study is given about each joke."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -20,13 +20,18 @@ from humourkit.labelling import Answer, Run
 from humourkit.labelling.runs.records import LabelledRow, RunPart
 from humourkit.measures.formula.values import Flags, FormulaScorer, flags_of
 from humourkit.prompts import Taxonomy
+from humourkit.results import result
 from humourkit.signature import digest
 from humourkit.stats.intervals import FEWEST_FAMILIES
 from humourkit.study.design import count_families
 
+_FEWEST_TO_STUDY = 2 * FEWEST_FAMILIES
+
 
 @dataclass(frozen=True)
 class LeftOut:
+    """A part of a run that is not studied, and why."""
+
     name: str
     label_kind: LabelKind
     reason: str
@@ -38,11 +43,13 @@ def spec_of(part: RunPart) -> PartSpec | None:
 
 
 def kind_of(part: RunPart) -> LabelKind:
+    """Return what the labels of a run's part mean."""
     spec = spec_of(part)
     return spec.kind if spec else kind_named(part.label_kind)()
 
 
 def reasons(left_out: Sequence[LeftOut]) -> str:
+    """Return why each of these parts was left out, one to a line."""
     return "\n".join(part.reason for part in left_out)
 
 
@@ -51,44 +58,33 @@ def graded_tasks(run: Run) -> tuple[list[list[RunPart]], list[LeftOut]]:
     tasks, left_out = defaultdict(list), []
     # Not in the order that they were labelled, on which the folds would then depend.
     for part in sorted(run.parts, key=lambda part: (part.task, part.split != "train", part.name)):
-        if isinstance(kind_of(part), Funniness):
+        if isinstance(kind := kind_of(part), Funniness):
             tasks[part.task].append(part)
         else:
-            left_out.append(_not_funniness(part))
+            remedy = " Give that option to `humourkit label run`, which keeps the answers that it has."
+            reason = misuse(part.name, kind, Funniness) + remedy * isinstance(kind, Unspecified)
+            left_out.append(LeftOut(part.name, kind, reason))
     if not tasks:
         raise LabelKindError(f"No part of {run.folder} has funniness labels.\n{reasons(left_out)}".strip())
     return list(tasks.values()), left_out
 
 
-def _not_funniness(part: RunPart) -> LeftOut:
-    kind = kind_of(part)
-    remedy = " Give that option to `humourkit label run`, which keeps the answers that it has."
-    return LeftOut(
-        part.name, kind, misuse(part.name, kind, Funniness) + remedy * isinstance(kind, Unspecified)
-    )
-
-
-def corpus_of(parts: Sequence[RunPart], rows: Sequence[Row]) -> Corpus[Funniness]:
+def _corpus_of(parts: Sequence[RunPart], rows: Sequence[Row]) -> Corpus[Funniness]:
     """Some rows of the splits of one task. Raises LabelKindError unless their labels are funniness."""
     first, spec = parts[0], spec_of(parts[0])
     # Files that are splits of one task have only a pattern in common, which makes a poor name.
     name = first.task if len(parts) > 1 and "*" not in first.task else " + ".join(p.name for p in parts)
-    texts, labels, ids = ([getattr(row, field) for row in rows] for field in ("text", "label", "id"))
+    texts, labels, ids = (tuple(getattr(row, field) for row in rows) for field in ("text", "label", "id"))
     source = spec.source if spec else None
-    corpus = Corpus(
-        name, kind_of(first), tuple(texts), tuple(labels), tuple(ids), Table({}), name, source=source
-    )
+    corpus = Corpus(name, kind_of(first), texts, labels, ids, Table({}), name, source=source)
     return corpus.require(Funniness)
-
-
-FEWEST_TO_STUDY = 2 * FEWEST_FAMILIES
 
 
 class UnusableError(Exception):
     """Why a task with funniness grades cannot be studied."""
 
 
-@dataclass(frozen=True)
+@result
 class Sample:
     """Rows that each have a grade, an answer and every further score."""
 
@@ -105,7 +101,7 @@ class Sample:
 
     @property
     def fingerprint(self) -> str:
-        """Of what a run's signature does not say: which rows are used, in which split, with what scores."""
+        """A digest of what a run's signature omits: the rows used, their splits and their scores."""
         scores = {name: values.tolist() for name, values in self.scores.items()}
         splits = self.strata.tolist(), self.published_test.tolist()
         return digest(repr((self.corpus.fingerprint, [a.labels for a in self.answers], scores, splits)))
@@ -122,20 +118,22 @@ class Sample:
         """The rows of the test split, or else the dev split. None of them unless there is a train split."""
         splits = {part.split for part in self.parts}
         scored = "test" if "test" in splits else "dev"
-        return np.array(
-            [p.split == scored for p in self.parts] if "train" in splits else [False] * len(self.corpus)
-        )
+        held = [part.split == scored for part in self.parts]
+        return np.array(held if "train" in splits else [False] * len(self.corpus))
 
     @cached_property
     def grades(self) -> Floats:
+        """Each row's funniness."""
         return funniness_grades(self.corpus)
 
     @cached_property
     def families(self) -> Ints:
+        """Each row's joke family, as a number."""
         return families_of(self.corpus.texts)
 
     @cached_property
     def flags(self) -> Flags:
+        """Whether each row has each category, as rows by categories. One not assessed is never set."""
         return flags_of([set(a.labels).difference(self.not_assessed) for a in self.answers], self.taxonomy)
 
     @cached_property
@@ -153,7 +151,10 @@ def sample_of(
     further: Scores,
     scorer: FormulaScorer | None,
 ) -> Sample:
-    """Every model is tested on the same rows, so a row that lacks anything is left out for all."""
+    """Return the `rows` of one task's `parts` that have all that any model needs, or raise UnusableError.
+
+    Every model is tested on the same rows, so a row that lacks anything is left out for all.
+    """
     kept, answers, lacking = [], [], Counter[str]()
     # A labeller may assess less in one language than in another. The task's usual rows set the scope.
     scopes = Counter(labelled.answer.not_assessed for labelled in rows if labelled.answer)
@@ -181,19 +182,12 @@ def sample_of(
     # The scorer's file may list the run's categories in another order.
     taxonomy = scorer.taxonomy if scorer else run.taxonomy
     named = {part.name: part for part in parts}
-    sample = Sample(
-        corpus_of(parts, kept),
-        answers,
-        taxonomy,
-        scores,
-        lacking,
-        [named[row.part] for row in kept],
-        tuple(name for name in taxonomy.ids if name in unseen),
-    )
-    if (families := count_families(sample.families) if kept else 0) < FEWEST_TO_STUDY:
+    each_part, unassessed = [named[row.part] for row in kept], tuple(n for n in taxonomy.ids if n in unseen)
+    sample = Sample(_corpus_of(parts, kept), answers, taxonomy, scores, lacking, each_part, unassessed)
+    if (families := count_families(sample.families) if kept else 0) < _FEWEST_TO_STUDY:
         without = "".join(f" There is no {what} for {counted(n, 'row')}." for what, n in lacking.items())
         raise UnusableError(
-            f"a study needs {FEWEST_TO_STUDY} joke families with labels and grades, and there are "
+            f"a study needs {_FEWEST_TO_STUDY} joke families with labels and grades, and there are "
             f"{families:,}.{without}"
         )
     if np.ptp(sample.grades) == 0:

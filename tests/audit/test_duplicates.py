@@ -268,3 +268,13 @@ def test_the_signature_changes_with_all_that_a_result_rests_on():
         write_csv(name, [(CHINESE, 1)])
     write_csv("test.csv", [(ENGLISH, 1)])
     assert run_audit(["train.csv", "test.csv"]).signature != run_audit(["a.csv", "test.csv"]).signature
+
+
+def test_an_agreement_shows_every_figure_to_the_signature_that_digests_it():
+    near = find_duplicates("demo").pooled[0].near
+    assert repr(near.by_group) in repr(near)
+
+
+def test_an_audit_starts_without_scipys_statistics():
+    program = "import sys, humourkit.audit; sys.exit('scipy.stats' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
