@@ -62,9 +62,7 @@ def prepare_review(
     selection = as_selection(corpora)
     parts, notes = selection.parts, list(selection.notes)
     run = PersonalRun(annotator, Role.HUMAN, seed, load_taxonomy(taxonomy), parts, out)
-    if (
-        taxonomy is not None
-    ):  # Otherwise a later release may ship other definitions, and the run keeps its own.
+    if taxonomy is not None:  # A later release may reword the default one, and a run keeps its own.
         run.check_taxonomy()
     queued = [showing.key for showing in ledger.showings_in(run.folder)]
     hashes, order = {name for name, _ in queued}, drawing_order(parts, seed)
