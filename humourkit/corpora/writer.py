@@ -93,23 +93,14 @@ def _delimited(separator: str, names: Sequence[str], rows: _Rows, path: Path) ->
     return [note] if marked else []
 
 
-def _objects(names: Sequence[str], rows: _Rows) -> Iterator[str]:
-    for row in rows:
-        cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
-        yield json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False, default=str)
-
-
-def _jsonl(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
+def _json(names: Sequence[str], rows: _Rows, path: Path, *, lines: bool = False) -> list[str]:
     with _opened(path) as file:
-        file.writelines(line + "\n" for line in _objects(names, rows))
-    return []
-
-
-def _json(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
-    with _opened(path) as file:
-        file.write("[")
-        file.writelines((",\n" if index else "\n") + line for index, line in enumerate(_objects(names, rows)))
-        file.write("\n]\n")
+        file.write("" if lines else "[")
+        for index, row in enumerate(rows):
+            cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
+            record = json.dumps(dict(zip(names, cells, strict=True)), ensure_ascii=False, default=str)
+            file.write(f"{record}\n" if lines else f"{',' if index else ''}\n{record}")
+        file.write("" if lines else "\n]\n")
     return []
 
 
@@ -177,7 +168,7 @@ def _xlsx(names: Sequence[str], rows: _Rows, path: Path) -> list[str]:
 _WRITERS: dict[str, Callable[[Sequence[str], _Rows, Path], list[str]]] = {
     ".csv": partial(_delimited, ","),
     ".tsv": partial(_delimited, "\t"),
-    ".jsonl": _jsonl,
+    ".jsonl": partial(_json, lines=True),
     ".json": _json,
     ".parquet": _parquet,
     ".xlsx": _xlsx,

@@ -32,7 +32,7 @@ def json_values(text: str, where: str) -> list[Any]:
 def read_json(text: str, account: Account) -> Columns:
     """Return the columns of the records in a JSON text: objects, strings, or the rows of a table."""
     records = json_values(text, account.where)
-    if re.search(r"\\u[dD][89a-fA-F]", text):
+    if re.search(r"\\u[dD][89a-fA-F]", text):  # Half of an emoji could not be written out again.
         mended, halves = re.subn("[\ud800-\udfff]", "\ufffd", json.dumps(records, ensure_ascii=False))
         records = json.loads(mended)
         account.notes += [f"Read {halves:,} broken surrogate pairs as U+FFFD."] if halves else []
@@ -55,9 +55,9 @@ def _records_in(value: dict[str, Any], account: Account) -> list[Any]:
     lists = {key: item for key, item in value.items() if isinstance(item, list)}
     groups = {key: item for key, item in lists.items() if _all(dict, item)}
     is_record = any(role == "text" and isinstance(value[key], str) for key, role in roles.items())
-    if "columns" in lists and _all(list, lists.get("data", [])):
+    if "columns" in lists and _all(list, lists.get("data", [])):  # pandas' split layout.
         return [lists["columns"], *lists["data"]]
-    if lists and not is_record:
+    if lists and not is_record:  # Lists of records or of texts, perhaps beside a version or a title.
         for key in [key for key in value if key not in (groups or lists)]:
             account.leave_out(f"key {key!r}", zip(strings_in(value[key])), "which holds no records")
         added = {key: {"group": key} if len(groups) > 1 else {} for key in groups}
@@ -67,10 +67,10 @@ def _records_in(value: dict[str, Any], account: Account) -> list[Any]:
     if _all(dict, value.values()) and roles:  # pandas' default: column, then row.
         rows = dict.fromkeys(row for column in value.values() for row in column)
         return [{name: column.get(row) for name, column in value.items()} for row in rows]
-    if _all(dict, value.values()):
+    if _all(dict, value.values()):  # Records by their ids.
         return [{"key" if "id" in record else "id": key, **record} for key, record in value.items()]
-    by_id = not roles and _all(str, value.values()) and all(re.search(r"\d", key) for key in value)
-    return [{"id": key, "text": text} for key, text in value.items()] if by_id else [value]
+    texts_by_id = not roles and _all(str, value.values()) and all(re.search(r"\d", key) for key in value)
+    return [{"id": key, "text": text} for key, text in value.items()] if texts_by_id else [value]
 
 
 def _listed(lists: dict[str, list[Any]], account: Account) -> list[Any]:

@@ -27,6 +27,7 @@ def rows_in(text: str, headings: Headings, where: str) -> tuple[Rows, str]:
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
     separator, header = _separator(text, headings, hint[1] if hint else _ONE_COLUMN + _SEPARATORS)
+    # In `a, "b"` the space is padding only if the header has it too.
     padded = len(header.names) > 1 and f"{separator} ".join(header.names) in text[: 1 << 16]
     may_be_unquoted = separator in ("\t", _ONE_COLUMN) and '"' in text
     try:
@@ -47,10 +48,11 @@ def is_table(text: str, headings: Headings) -> bool:
     separator, header = _separator(text, headings, _SEPARATORS)
     rows = [header.names, *header.below]
     parted = sum(sum(map(bool, cells)) > 1 and not cells[0].endswith((":", "：")) for cells in rows)
-    if len(header.named) > 1 or parted <= 0.9 * len(rows):
-        return len(header.named) > 1
+    if len(header.named) > 1:
+        return True
     headed = not any(map(is_prose, header.names))
-    return (headed or header.is_data()) if separator == "\t" else (headed and bool(header.named))
+    likely = (headed or header.is_data()) if separator == "\t" else (headed and bool(header.named))
+    return likely and parted > 0.9 * len(rows)
 
 
 def jokes_in(text: str, account: Account) -> Columns:
