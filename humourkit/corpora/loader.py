@@ -153,9 +153,9 @@ def as_selection(
 
     `options`, `storage` and `whole` are as for `load_parts`. `read` stands in for `load_own`.
     """
-    missing: tuple[Missing, ...] = ()
+    missing = corpora.missing if isinstance(corpora, Selection) else ()
     if isinstance(corpora, Selection):
-        corpora, missing = corpora.parts, corpora.missing
+        corpora = corpora.parts
     sources = [corpora] if isinstance(corpora, Corpus | str | Path) or is_frame(corpora) else list(corpora)
     found = _gather(sources, options or FileOptions(), storage or Storage(), whole, read)
     if not found.parts:
