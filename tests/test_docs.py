@@ -5,16 +5,22 @@ distilgpt2, and a workbook of synthetic answers for a person. The programs of re
 the latter's claims, are run by those packages' tests.
 """
 
+import html
 import re
 import shlex
 import shutil
+import tomllib
 import zlib
 from collections import UserString
+from itertools import combinations
 from pathlib import Path
 
 import openpyxl
+import pandas
 import pytest
 import yaml
+from rapidfuzz.fuzz import ratio
+from scipy.stats import spearmanr
 
 from humourkit.corpora import load
 from humourkit.labelling.review.exchange.columns import KNOWN_HEADINGS
@@ -37,7 +43,7 @@ def blocks(page, language):
 def on_each_page(language, wanted):
     """A page's blocks that need the real corpora run apart, so that the rest run everywhere."""
     return [
-        pytest.param(chosen, public, id=f"{page.name}-{'corpora' if public else 'offline'}")
+        pytest.param(page.stem, chosen, public, id=f"{page.name}-{'corpora' if public else 'offline'}")
         for page in PAGES
         for public in (False, True)
         if (
@@ -100,8 +106,10 @@ def fill_in(workbook):
     book.save(workbook)
 
 
-@pytest.mark.parametrize(("chosen", "public"), on_each_page("sh|", lambda _, block: commands_in(block)))
-def test_commands(cli, request, own_files, stub_models, chosen, public):
+@pytest.mark.parametrize(
+    ("page", "chosen", "public"), on_each_page("sh|", lambda _, block: commands_in(block))
+)
+def test_commands(cli, request, own_files, stub_models, page, chosen, public):
     def run(command):
         # The fixture would split a plain string at its spaces.
         ran = cli(*map(UserString, shlex.split(command, comments=True)))
@@ -129,10 +137,51 @@ def test_commands(cli, request, own_files, stub_models, chosen, public):
             run("label import page.xlsx")
 
 
+def _check_python_page(names, printed):
+    demo, split = load("demo"), names["split"]
+    assert (len(names["frame"]), len(names["dataset"]), names["mine"].labels) == (2, 2, ("1", "5"))
+    lengths = [len(text) for text in demo.texts]
+    assert names["rho"] == pytest.approx(spearmanr(list(map(float, demo.labels)), lengths).statistic)
+    assert printed[0] == "below-chance"
+    page = Path("report.html").read_text("utf-8")
+    assert names["report"].signature in html.unescape(page) and "inbox zero" in page
+    train, test = (load(f"parts/{side}.jsonl").texts for side in ("train", "test"))
+    assert (list(train), sorted(train + test)) == (list(split["train"].texts), sorted(demo.texts))
+    # Two copies with different grades have no majority, so only copies that agree may go.
+    kept, before = (list(zip(c.normalised, c.labels, strict=True)) for c in (load("clean.csv"), demo))
+    assert set(kept) <= set(before) and len(set(kept)) == len(kept) < len(before)
+    assert {form for form, _ in kept} == set(demo.normalised)
+    assert demo.texts[0] in [leak.row.text for leak in names["check"].leaks]
+    assert set(names["labels"].status) == {"labelled"} and len(names["labels"]) == names["result"].rows
+    assert names["result"].signature.split("|")[0] in Path("labels.html").read_text("utf-8")
+    # The model says irony of every row, and gives the higher probability to those where the person does.
+    assert set(pandas.read_csv("consensus.csv").primary) == {"irony"}
+    calibrated = pandas.read_csv("labels.csv")
+    assert ((calibrated.primary == "irony") == (calibrated.p_irony > 0.5)).all()
+    assert 0 < (calibrated.primary == "irony").mean() < 1
+    forms = demo.normalised
+    alike = {(a, b) for a, b in combinations(range(len(forms)), 2) if ratio(forms[a], forms[b]) >= 80}
+    assert {tuple(sorted(pair)) for pair in zip(names["left"], names["right"], strict=True)} == alike
+
+
+def _check_measures_page(names, printed):
+    if "scores" not in names:  # Kao, Levy and Goodman report 0.25.
+        assert float(re.search(r"r_squared=([\d.]+)", printed[0])[1]) == pytest.approx(0.25, abs=0.01)
+        return
+    assert list(names["scores"].punchline) == ["It was burnt out.", "It takes things a second at a time."]
+    assert (names["scores"].punchline_bits > 0).all()
+    assert "distilgpt2" in Path("frames.html").read_text("utf-8")
+
+
+# A page that gains a program must gain a check of what that program gives.
+CHECKS = {"python": _check_python_page, "measures": _check_measures_page}
+
+
 @pytest.mark.parametrize(
-    ("chosen", "public"), on_each_page("python|py", lambda page, _: page.stem not in ("review", "study"))
+    ("page", "chosen", "public"),
+    on_each_page("python|py", lambda page, _: page.stem not in ("review", "study", "architecture")),
 )
-def test_programs(request, own_files, chosen, public):
+def test_programs(request, capsys, own_files, page, chosen, public):
     def model(row, _):
         return said("irony", irony=0.4 + row.number % 2 / 2)
 
@@ -148,7 +197,8 @@ def test_programs(request, own_files, chosen, public):
         synthetic_run("runs/small", "demo", model)
         synthetic_run("runs/large", "demo", model)
         synthetic_run("runs/first", "demo", person, model="first", labeller="human")
-    exec(program, {})
+    exec(program, names := {})
+    CHECKS[page](names, capsys.readouterr().out.splitlines())
     for written in re.findall(r'"(\w+\.(?:html|csv))"', program):
         assert Path(written).exists(), written
 
@@ -157,8 +207,12 @@ def test_programs(request, own_files, chosen, public):
 def test_the_presets_are_accepted(page):
     (settings,) = blocks(ROOT / f"docs/{page}.md", "toml")
     Path("humourkit.toml").write_text(settings, "utf-8")
-    for name in re.findall(r"\[models\.(.*)\]", settings):
-        assert find_preset(name, settings=load_settings()).model
+    declared = tomllib.loads(settings)["models"]
+    assert declared
+    for name, table in declared.items():
+        preset = find_preset(name, settings=load_settings())
+        assert preset.model
+        assert {key: getattr(preset, key) for key in table} == table
 
 
 def test_the_leak_settings_are_accepted(cli, real, own_files):

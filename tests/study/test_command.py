@@ -292,7 +292,9 @@ def test_a_sample_gets_the_whole_parts_self_agreement_and_judges(real):
 def test_the_documented_program_and_claims_run():
     page = DOCS.read_text("utf-8")
     (program,), (claims,) = (re.findall(rf"```{kind}\n(.*?)```", page, re.S) for kind in ("python", "toml"))
-    exec(program, {})
+    exec(program, names := {})
+    assert names["rhos"]["formula"].low < names["rhos"]["formula"].value < names["rhos"]["formula"].high
+    assert names["study"].tasks[0].rows == sum(bool(re.search("[一-鿿]", t)) for t in load("demo").texts)
     assert "Synthetic" in Path("study.html").read_text("utf-8")
     Path("claims.toml").write_text(claims, "utf-8")
     assert load_claims(["claims.toml"], TAXONOMY)[1].id == "puns"

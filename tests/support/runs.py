@@ -18,6 +18,14 @@ def said(primary="none", *bonuses, further=(), unsure=False, **probabilities):
 TAXONOMY = load_taxonomy()
 
 
+def drawn(draw, *, probabilities=False):
+    mechanisms = draw.sample(["irony", "fallacy", "exaggeration"], draw.randrange(3))
+    given = {"irony": draw.choice([0.1, 0.3, 0.7, 0.9])} if probabilities else {}
+    return said(
+        *(mechanisms[:1] or ["none"]), *["rhyme"][: draw.randrange(2)], further=mechanisms[1:], **given
+    )
+
+
 def synthetic_run(
     folder, corpora, answer, *, samples=1, model=None, labeller="model", taxonomy=TAXONOMY, take=None
 ):

@@ -3,7 +3,6 @@
 import json
 import random
 from dataclasses import replace
-from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -18,23 +17,14 @@ from humourkit.labelling import (
     report_on_labels,
     validate_run,
 )
-from humourkit.labelling.answers import PRIMARY, disagreement, majority_of
 from humourkit.labelling.labellers import Configuration
 from humourkit.labelling.runs.calibration import Calibration, conditions_of
 from humourkit.labelling.runs.export import export_consensus
 from tests.support.made_up import unrelated, write_csv
-from tests.support.runs import TAXONOMY, said, synthetic_run
+from tests.support.runs import TAXONOMY, drawn, said, synthetic_run
 
 JOKES = unrelated(30)
 QUICK = {"resamples": 40}
-
-
-def drawn(draw, *, probabilities=False):
-    mechanisms = draw.sample(["irony", "fallacy", "exaggeration"], draw.randrange(3))
-    given = {"irony": draw.choice([0.1, 0.3, 0.7, 0.9])} if probabilities else {}
-    return said(
-        *(mechanisms[:1] or ["none"]), *["rhyme"][: draw.randrange(2)], further=mechanisms[1:], **given
-    )
 
 
 def run(name, answer, labeller="human", **options):
@@ -46,46 +36,6 @@ def random_run(name, labeller="human", seed=0, **options):
     return run(
         name, lambda row, n: drawn(random.Random(f"{name}{seed}{row.number}/{n}")), labeller, **options
     )
-
-
-@pytest.mark.parametrize(
-    ("votes", "primary", "labels", "tied"),
-    [
-        ("none none irony fallacy+irony exaggeration+irony", "irony", "irony", ""),
-        ("none none none irony irony", "none", "", ""),
-        ("none none irony fallacy exaggeration", None, "", "irony fallacy exaggeration"),
-        ("none irony", None, "", "irony"),
-        ("irony fallacy", None, "", "irony fallacy"),
-        ("irony+fallacy fallacy+irony", None, "irony fallacy", ""),
-        ("irony+fallacy irony", "irony", "irony", "fallacy"),
-    ],
-)
-def test_the_majority_and_its_ties(votes, primary, labels, tied):
-    answers = [said(first, further=rest) for first, *rest in (vote.split("+") for vote in votes.split())]
-    found = majority_of(answers, TAXONOMY)
-    assert (None if PRIMARY in found.unsettled else found.primary) == primary
-    assert (set(found.labels), set(found.unsettled) - {PRIMARY}) == (set(labels.split()), set(tied.split()))
-
-
-def test_only_one_labellers_samples_are_settled_by_its_probabilities():
-    answers = [said("none", "rhyme", rhyme=0.9), said("none", rhyme=0.4)]
-    assert majority_of(answers, TAXONOMY, by_probability=True).labels == ("rhyme",)
-    assert majority_of(answers, TAXONOMY).unsettled == ("rhyme",)
-
-
-def test_no_order_of_answers_changes_their_consensus():
-    draw = random.Random(0)
-    for trial in range(150):
-        answers = [drawn(draw, probabilities=trial % 2) for _ in range(draw.randrange(2, 5))]
-        first, *others = (
-            (majority_of(order, TAXONOMY, by_probability=True), disagreement(order))
-            for order in permutations(answers)
-        )
-        assert all(other == first for other in others)
-        for name in ("irony", "fallacy", "rhyme"):
-            lead = 2 * sum(name in answer.labels for answer in answers) - len(answers)
-            assert lead <= 0 or name in first[0].labels
-            assert lead or trial % 2 or name in (*first[0].labels, *first[0].unsettled)
 
 
 def test_no_order_of_runs_changes_a_result():

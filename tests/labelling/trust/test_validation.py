@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from humourkit.audit import families_of
 from humourkit.corpora import load
+from humourkit.corpora.public import manifest
 from humourkit.errors import InputError
 from humourkit.labelling import Calibration, open_run, validate_run
 from humourkit.labelling.trust.validation import fitting_half
@@ -196,3 +197,17 @@ def test_cmhl_skills_go_through_the_mapping(real):
 def test_a_slip_in_the_mapping_is_named(cli, old, new, message):
     Path("mine.toml").write_text(MAPPED.replace(old, new), "utf-8")
     assert message in cli("label taxonomy --taxonomy mine.toml").err
+
+
+def test_a_corpus_to_validate_against_is_only_its_manifest(monkeypatch):
+    """The demo corpus stands in for a new one, with its grades taken for labels."""
+    (task,) = manifest._manifests()["demo"]["tasks"]
+    mapping = {"title": "Demo", "categories": {"5": ["irony"], "1": ["rhyme", "unheard_of"]}}
+    monkeypatch.setitem(task, "validation", mapping)
+    synthetic_run("run", "demo", lambda row, _: said("irony" if row.label == "5" else "none"))
+    irony, rhyme = validate_run("run", resamples=20).mechanisms
+    assert (irony.name, irony.answered.precision.value) == ("irony, Demo 5", 1)
+    assert (rhyme.categories, rhyme.answered.recall.value) == (("rhyme",), 0)
+    Path("mine.toml").write_text(TAXONOMY.toml + '[human_labels.demo]\n1 = ["irony"]', "utf-8")
+    (overridden,) = validate_run("run", taxonomy="mine.toml", resamples=20).mechanisms
+    assert (overridden.label, overridden.categories) == ("1", ("irony",))
