@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from humourkit.corpora import (
+    Corpora,
     Corpus,
     FileOptions,
     LabelKind,
@@ -19,7 +20,7 @@ from humourkit.corpora import (
     as_selection,
     parts_of_table,
 )
-from humourkit.corpora.loader import Corpora, load_own
+from humourkit.corpora.loader import load_own
 from humourkit.errors import InputError
 from humourkit.languages import find_language
 from humourkit.measures.rows import RowSample, as_read

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from humourkit.corpora import Row
-from humourkit.corpora.loader import Corpora
+from humourkit.corpora import Corpora, Row
 from humourkit.measures.jokes import Joke, Jokes, load_jokes, punchline_piece
 from humourkit.measures.rows import Measured, Plan, model_fields, model_notes
 from humourkit.models import DEFAULT_MODEL, Model, Query, Scorer, UnscorableError, open_scorer

@@ -8,8 +8,7 @@ import numpy as np
 
 from humourkit.arrays import Ints
 from humourkit.audit import families_of
-from humourkit.corpora import Row
-from humourkit.corpora.loader import Corpora
+from humourkit.corpora import Corpora, Row
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.languages import detect_language

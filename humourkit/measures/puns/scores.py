@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from humourkit.corpora import (
+    Corpora,
     FileOptions,
     Funniness,
     PunPresence,
@@ -17,7 +18,6 @@ from humourkit.corpora import (
     as_selection,
     parts_of_table,
 )
-from humourkit.corpora.loader import Corpora
 from humourkit.errors import InputError
 from humourkit.guards import funniness_grades
 from humourkit.languages import detect_language

@@ -74,6 +74,24 @@ def test_the_shared_prompt_is_computed_once(model):
     assert model.tokenizer.decode(read).count("Label the joke.") == 1
 
 
+def test_rows_share_each_pass_of_the_model(model):
+    passes = []
+    with model.network.register_forward_hook(lambda *_: passes.append(1)):
+        replies = ask(model, ["One.", "Two.", "Three."])
+    assert len(passes) == len([token for token in replies[0].tokens if token.alternatives])
+
+
+def test_a_pass_that_fails_fails_every_waiting_row(model):
+    import torch
+
+    def run_out(*_):
+        raise torch.OutOfMemoryError
+
+    with model.network.register_forward_pre_hook(run_out):
+        errors = ask(model, JOKES)
+    assert ["ran out of memory" in str(error) for error in errors] == [True] * 3
+
+
 def test_a_seed_fixes_a_sample(model):
     first, again, other = (ask(model, ["Short."], temperature=2, seed=seed)[0].text for seed in (1, 1, 2))
     assert first == again != other
