@@ -136,7 +136,7 @@ def _skip_second_header(rows: Rows, header: Header, account: Account) -> None:
 
 def _skip_total(rows: Rows, roles: list[str | None], account: Account) -> None:
     """A last row such as `Total,12` goes if it adds up, and stays if it could be a joke with its label."""
-    line, previous = islice(reversed(rows), 2)
+    line, *previous = islice(reversed(rows), 2)
     (start, word), *others = ((at, cell) for at, cell in enumerate(texts_of(rows[line])) if cell)
     ids = [at for at, role in enumerate(roles) if role == "id"]
     figures = {at: number for at, cell in others if at not in ids and (number := as_number(cell)) is not None}
@@ -144,7 +144,7 @@ def _skip_total(rows: Rows, roles: list[str | None], account: Account) -> None:
         return
     certain = start in ids
     # A mean often follows a sum, and then neither adds up.
-    odd = any(has_name(cell, _TOTALS) for cell in texts_of(rows[previous]))
+    odd = any(has_name(cell, _TOTALS) for above in previous for cell in texts_of(rows[above]))
     for at, figure in () if odd else figures.items():
         cells = texts_of(cell for other in rows if other != line for cell in rows[other][at : at + 1])
         above = [number for number in map(as_number, cells) if number is not None]
