@@ -3,7 +3,7 @@
 import os
 import sys
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -48,8 +48,12 @@ class Preset:
         return "cpu" if self.device == "cpu" else None
 
 
-def find_preset(name: str, base_url: str | None = None, settings: Settings | None = None) -> Preset:
+def find_preset(
+    name: str, base_url: str | None = None, settings: Settings | None = None, besides: Iterable[str] = ()
+) -> Preset:
     """The preset `name`, ours or from `settings`. With `base_url`, another name is the server's for a model.
+
+    `besides` are the other names that the caller takes, which the error for an unknown one lists too.
 
     >>> find_preset("local-small").engine
     'transformers'
@@ -66,7 +70,7 @@ def find_preset(name: str, base_url: str | None = None, settings: Settings | Non
         }
     if name not in tables and base_url is None:
         raise InputError(
-            f"There is no model preset {name!r}. The presets are {', '.join(tables)}. "
+            f"There is no model preset {name!r}. The presets are {', '.join([*tables, *besides])}. "
             "For a server of your own, add --base-url."
         )
     table = {**tables.get(name, {"model": name}), **({"base_url": base_url} if base_url is not None else {})}

@@ -8,8 +8,8 @@ from humourkit.labelling.labellers.interface import (
     LabellerChoice,
     Outcome,
     Pace,
+    PersonRole,
     Question,
-    Role,
 )
 
 __all__ = [
@@ -19,8 +19,8 @@ __all__ = [
     "LabellerChoice",
     "Outcome",
     "Pace",
+    "PersonRole",
     "Question",
-    "Role",
     "open_labeller",
 ]
 

@@ -17,6 +17,7 @@ import jsonschema
 from humourkit.errors import ModelError
 from humourkit.guards import Prompt, prompts_of
 from humourkit.labelling.answers import NO_MECHANISM, Answer
+from humourkit.labelling.labellers import LABELLERS
 from humourkit.labelling.labellers.interface import (
     Configuration,
     Labeller,
@@ -60,7 +61,9 @@ class ChatLabeller(Labeller):
         super().__init__(choice)
         model = choice.model
         self._preset = (
-            model if isinstance(model, Preset) else find_preset(model, choice.base_url, choice.settings)
+            model
+            if isinstance(model, Preset)
+            else find_preset(model, choice.base_url, choice.settings, LABELLERS)
         )
         self._reader = AnswerReader(self.taxonomy)
         self._sampling = Sampling(

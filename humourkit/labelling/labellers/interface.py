@@ -17,7 +17,7 @@ from humourkit.settings import Settings, load_settings
 from humourkit.signature import digest, sign
 
 
-class Role(StrEnum):
+class PersonRole(StrEnum):
     """The part that a person plays in a run."""
 
     HUMAN = "human"
@@ -28,8 +28,8 @@ class Role(StrEnum):
 
 _MADE_BY = {
     "rules": "rule-labelled",
-    Role.HUMAN: "human-labelled",
-    Role.ADJUDICATOR: "adjudicated (not blind)",
+    PersonRole.HUMAN: "human-labelled",
+    PersonRole.ADJUDICATOR: "adjudicated (not blind)",
 }
 
 
@@ -45,20 +45,19 @@ class Configuration:
     """The form of an answer, which names the categories."""
     sampling: Mapping[str, Any] = field(default_factory=dict)
     labeller: str = "model"
-    """The kind of labeller, or a person's `Role`."""
+    """The kind of labeller, or a person's `PersonRole`."""
     precision: str | None = None
     """The type of the numbers in a model that runs in this process, such as `int8`."""
 
     @property
     def by_person(self) -> bool:
         """Whether a person gave the answers."""
-        return self.labeller in (Role.HUMAN, Role.ADJUDICATOR)
+        return self.labeller in (PersonRole.HUMAN, PersonRole.ADJUDICATOR)
 
     @property
     def labelled_by(self) -> str:
         """The kind and the name, as an export gives them: `model:NAME`, `human:NAME` or `rules`."""
-        alike = self.labeller == self.model and not self.by_person
-        return self.model if alike else f"{self.labeller}:{self.model}"
+        return self.model if self.labeller == "rules" else f"{self.labeller}:{self.model}"
 
     @property
     def made_by(self) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer, disagreement
-from humourkit.labelling.labellers import Configuration, Role
+from humourkit.labelling.labellers import Configuration, PersonRole
 from humourkit.labelling.review import rulings
 from humourkit.labelling.review.form import answer_from, fields_of
 from humourkit.labelling.review.rulings import Others, Standing, Watcher, gist_of
@@ -67,7 +67,7 @@ class Ledger:
     def __init__(self, run: store.Store, opened: Run) -> None:
         self.run, self.opened = run, opened
         self.configuration, self.taxonomy = opened.configuration, opened.taxonomy
-        self.blind = self.configuration.labeller == Role.HUMAN
+        self.blind = self.configuration.labeller == PersonRole.HUMAN
         self._database, self._watcher, self._backlog = run.database, Watcher(opened), Backlog()
         self._asked: list[Showing] | None = None
         self._standing: Standing | None = None

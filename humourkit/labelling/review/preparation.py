@@ -14,7 +14,7 @@ from humourkit.corpora.corpus import drawing_order
 from humourkit.corpora.loader import Corpora
 from humourkit.corpora.table import counted, unique_names
 from humourkit.errors import InputError
-from humourkit.labelling.labellers import Configuration, Role
+from humourkit.labelling.labellers import Configuration, PersonRole
 from humourkit.labelling.review import ledger, rulings
 from humourkit.labelling.review.form import form_schema
 from humourkit.labelling.review.sample import first_of_each_family, with_repeats
@@ -61,7 +61,7 @@ def prepare_review(
         raise InputError("--sample must be at least 1, and --repeats at least 0.")
     selection = as_selection(corpora)
     parts, notes = selection.parts, list(selection.notes)
-    run = PersonalRun(annotator, Role.HUMAN, seed, load_taxonomy(taxonomy), parts, out)
+    run = PersonalRun(annotator, PersonRole.HUMAN, seed, load_taxonomy(taxonomy), parts, out)
     if taxonomy is not None:  # A later release may reword the default one, and a run keeps its own.
         run.check_taxonomy()
     queued = [showing.key for showing in ledger.showings_in(run.folder)]
@@ -135,7 +135,7 @@ def prepare_adjudication(
         raise InputError("--sample must be at least 1.")
     annotator = checked_name(annotator)
     # The second time, a pattern such as runs/* also names the run that the first time made.
-    own = (Role.ADJUDICATOR, annotator)
+    own = (PersonRole.ADJUDICATOR, annotator)
     named = [run for run in open_runs(runs) if (run.configuration.labeller, run.configuration.model) != own]
     compared = sorted(open_runs(named), key=lambda run: run.folder.resolve())
     folders = [run.folder.resolve().name for run in compared]
@@ -152,7 +152,7 @@ def prepare_adjudication(
             "No row has two answers to compare. Name runs that share rows, or one made with --samples."
         )
     parts = selection.parts if selection else compared[0].parts
-    run = PersonalRun(annotator, Role.ADJUDICATOR, seed, compared[0].taxonomy, parts, out, folders)
+    run = PersonalRun(annotator, PersonRole.ADJUDICATOR, seed, compared[0].taxonomy, parts, out, folders)
     queued = ledger.showings_in(run.folder)
     if queued and not any(turn.others.keys() <= answers.get(turn.text, {}).keys() for turn in queued):
         raise run.mixed("an adjudication of other runs")
@@ -222,7 +222,7 @@ class PersonalRun:
         if (theirs.by_person, theirs.model) != (True, ours.model):
             return f"the labels of {theirs.labelled_by}"
         if theirs.labeller != ours.labeller:
-            return "blind labels" if theirs.labeller == Role.HUMAN else "labels that are not blind"
+            return "blind labels" if theirs.labeller == PersonRole.HUMAN else "labels that are not blind"
         if theirs.sampling != ours.sampling:
             return f"a sample drawn with --seed {theirs.sampling.get('seed')}"
         if not ledger.holds_review(run.folder) and any(record.answer for record in run.records()):

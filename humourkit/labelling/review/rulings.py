@@ -20,7 +20,7 @@ from typing import Any
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import PRIMARY
-from humourkit.labelling.labellers import Role
+from humourkit.labelling.labellers import PersonRole
 from humourkit.labelling.review.form import fields_of
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.calibration import Calibration
@@ -64,7 +64,7 @@ def still_to_see_blind(sources: Iterable[Run], annotator: str) -> set[str]:
     """Return the texts left in the annotator's own blind run, which seeing other answers would spoil."""
     texts: set[str] = set()
     for run in sources:
-        if (run.configuration.labeller, run.configuration.model) == (Role.HUMAN, annotator):
+        if (run.configuration.labeller, run.configuration.model) == (PersonRole.HUMAN, annotator):
             with store.reading(run.folder) as own:
                 if own.has_table("review_queue"):
                     query = (
@@ -274,7 +274,7 @@ def _answered(run: Run) -> set[str]:
 
 def _stamp_of(run: Run) -> Hashable:
     """Changes whenever the run's answers may have, and takes far less time than reading them."""
-    if run.configuration.labeller == Role.ADJUDICATOR:
+    if run.configuration.labeller == PersonRole.ADJUDICATOR:
         return object()  # Its answers depend on further runs.
     with store.reading(run.folder) as opened:
         # While a run is being written to, its file's time stands still.

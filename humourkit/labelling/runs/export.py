@@ -105,13 +105,16 @@ def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) ->
         raise InputError("These runs have no labelled text in common, so they have no consensus.")
     signature, tally = sign(runs=joint_signature(raters), taxonomy=taxonomy.title), Counter[bool]()
 
+    # A person's answer to a row that came round again is no second vote.
+    by_sample = len(voters) == 1 and not voters[0].run.configuration.by_person
+
     def rows() -> Iterator[list[Any]]:
         for labelled in voters[0].run.rows():
             if (text := labelled.row.text) not in common:
                 continue
-            votes = [voter.answer(text) for voter in voters] if len(voters) > 1 else list(labelled.answers)
+            votes = labelled.answers if by_sample else [voter.answer(text) for voter in voters]
             # The adjudicator may have compared other runs, or other answers, than these.
-            unanimous = len(votes) > 1 and not disagreement(votes) and not any(v.unsettled for v in votes)
+            unanimous = len(voters) > 1 and not disagreement(votes) and not any(v.unsettled for v in votes)
             deciding = [judge for judge in judges if text in judge.rows and not unanimous] or voters
             answer = majority_of([rater.answer(text) for rater in deciding], taxonomy)
             tied = answer.unsettled

@@ -8,7 +8,7 @@ from pathlib import Path
 from humourkit.audit import families_of
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.labellers import Role
+from humourkit.labelling.labellers import PersonRole
 from humourkit.labelling.runs.records import LabelledRow, Run, as_run, read_together
 from humourkit.results import result
 from humourkit.signature import digest
@@ -56,7 +56,7 @@ class Rater:
     @property
     def blind(self) -> bool:
         """Whether it answered without seeing other runs' answers."""
-        return self.run.configuration.labeller != Role.ADJUDICATOR
+        return self.run.configuration.labeller != PersonRole.ADJUDICATOR
 
     @property
     def coverage(self) -> Coverage:
@@ -75,7 +75,7 @@ def open_runs(runs: Runs) -> list[Run]:
         if any(run.folder.samefile(other.folder) for other in opened[:at]):
             raise InputError(f"{run.folder} is named twice, and would agree with itself.")
         people = (other for other in opened[:at] if other.configuration == run.configuration)
-        if run.configuration.labeller == Role.HUMAN and (
+        if run.configuration.labeller == PersonRole.HUMAN and (
             twin := next((other for other in people if other.signature == run.signature), None)
         ):
             raise InputError(
@@ -108,14 +108,20 @@ def raters_of(runs: Runs) -> list[Rater]:
 
 def _place(run: Run) -> tuple[object, ...]:
     made = run.configuration
-    return made.by_person, made.labeller == Role.ADJUDICATOR, _short_name(run), run.signature, run.folder
+    return (
+        made.by_person,
+        made.labeller == PersonRole.ADJUDICATOR,
+        _short_name(run),
+        run.signature,
+        run.folder,
+    )
 
 
 def _short_name(run: Run) -> str:
     name = run.configuration.model
     if not run.configuration.by_person:
         return name.rstrip("/").rpartition("/")[2]
-    return name if run.configuration.labeller == Role.HUMAN else f"{name}, not blind"
+    return name if run.configuration.labeller == PersonRole.HUMAN else f"{name}, not blind"
 
 
 def common_texts(raters: Sequence[Rater]) -> list[str]:

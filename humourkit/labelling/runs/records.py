@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from humourkit.corpora import Row
 from humourkit.corpora.corpus import joint_fingerprint
 from humourkit.labelling.answers import NO_MECHANISM, PRIMARY, Answer, majority_of
-from humourkit.labelling.labellers import Configuration, Role
+from humourkit.labelling.labellers import Configuration, PersonRole
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.calibration import Calibration, load_calibration
 from humourkit.labelling.runs.origins import files_of
@@ -196,7 +196,7 @@ class Run:
         return pandas.DataFrame(list(map(self.cells, self.records())), columns=self.columns())
 
     def _standing_rulings(self, run: store.Store) -> dict[str, int | None] | None:
-        if self.configuration.labeller != Role.ADJUDICATOR or not run.has_table("review_queue"):
+        if self.configuration.labeller != PersonRole.ADJUDICATOR or not run.has_table("review_queue"):
             return None
         from humourkit.labelling.review.rulings import standing_rulings  # It opens runs in turn.
 

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import openpyxl
+import pandas
 import pytest
 
 from humourkit.errors import InputError
-from humourkit.labelling import open_run
-from humourkit.labelling.review import prepare_adjudication, prepare_review
+from humourkit.labelling import export_consensus, open_run
+from humourkit.labelling.review import ledger, prepare_adjudication, prepare_review
 from humourkit.prompts import load_taxonomy
 from tests.labelling.review.synthetic import TAXONOMY, answer, asked, give, model_run, queue
 from tests.support.made_up import unrelated, write_csv
@@ -102,3 +103,17 @@ def test_a_run_whose_samples_tie_shows_each_of_them(runs):
     split = model_run("split", "jokes.csv", lambda _, sample: answer(["irony", "exposure"][sample - 1]), 2)
     shown = asked(prepare_adjudication([runs[0], split], "synthetic").folder)
     assert shown == {text: ["irony", "irony", "exposure"] for text in TEXTS[:4]}
+
+
+def test_one_annotators_repeat_is_no_unanimity_and_hides_no_ruling():
+    def say_of_all(review, name):
+        run = open_run(review.folder)
+        with ledger.writing(run.folder, run.configuration, run.taxonomy) as book:
+            book.save([(showing, answer(name)) for showing in book.showings()], "synthetic")
+
+    for who, name in (("a", "irony"), ("b", "fallacy")):
+        say_of_all(prepare_review("demo", who, sample=22, repeats=1, out=who), name)
+    say_of_all(prepare_adjudication(["a", "b"], "judge", out="judge"), "exaggeration")
+    export_consensus(["a", "judge"], "labels.csv")
+    labels = pandas.read_csv("labels.csv")
+    assert (len(labels), set(labels.primary), set(labels.votes)) == (22, {"exaggeration"}, {1})

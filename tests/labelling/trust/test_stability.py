@@ -5,7 +5,7 @@ import pytest
 
 from humourkit.corpora import load
 from humourkit.labelling import label_health, measure_stability
-from humourkit.labelling.labellers import Role
+from humourkit.labelling.labellers import PersonRole
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.runs import TAXONOMY, said, synthetic_run
@@ -94,7 +94,7 @@ def test_other_categories_are_refused_and_other_guidance_is_not(cli, old, new, c
 
 
 def test_a_backup_of_a_persons_run_gets_no_vote(cli):
-    run("first", "ffffiiii", labeller=Role.HUMAN), run("second", "fffiiiie", labeller=Role.HUMAN)
+    run("first", "ffffiiii", labeller=PersonRole.HUMAN), run("second", "fffiiiie", labeller=PersonRole.HUMAN)
     shutil.copytree("first", "backup")
     assert cli("label stability first second").code == 0
     for command in ("stability first second backup", "validate first --against backup"):
