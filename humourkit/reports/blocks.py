@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Literal
 
 from humourkit.corpora import Missing, Row
@@ -14,12 +15,13 @@ Medium = Literal["terminal", "page", "tables"]
 Tone = Literal["", "strong", "aside", "caution", "bad", "good", "signature"]
 Blocks = Iterator["Block"]
 NOT_ASSESSED = "not assessed"
+ROW = "row.part row.number row.id row.text row.label"
 _MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
 class Block:
-    """A piece of a report. With `only`, one medium shows it, but every `Listing` is among the tables."""
+    """A piece of a report. With `only`, one medium shows it, but the tables have a page's listings too."""
 
     only: Medium | None = field(default=None, kw_only=True)
 
@@ -34,11 +36,12 @@ class Title(Block):
 
 @dataclass(frozen=True)
 class Line(Block):
-    """A sentence or a few. A terminal never wraps one that is `whole`, such as a path to be copied."""
+    """Some text, after a `lead` in bold. A terminal never wraps one that is `whole`, such as a path."""
 
     text: str
     tone: Tone = ""
     _: KW_ONLY
+    lead: str = ""
     whole: bool = False
 
 
@@ -47,7 +50,8 @@ class Listing(Block):
     """A table, whose rows map each heading to a string, a number or a `Shown`.
 
     Listings of one `name` make one DataFrame, where the columns in `about` tell them apart. The first
-    `left` columns are words, and the rest figures. At `most` so many rows are drawn.
+    `left` columns are words, and the rest figures. At `most` so many rows are drawn, and no column whose
+    heading starts with an underscore. `columns` names those of a DataFrame that may have no rows.
     """
 
     name: str
@@ -58,6 +62,7 @@ class Listing(Block):
     about: Mapping[str, object] = field(default_factory=dict)
     left: int = 1
     most: int | None = None
+    columns: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -154,15 +159,20 @@ def withheld(figures: Iterable[tuple[str, Interval | None]]) -> Blocks:
         yield Line(f"No interval for {first_few(list(named), _MOST_NAMED)}: {why_not}.", "caution")
 
 
-def row_columns(row: Row) -> dict[str, object]:
-    """Return the columns that say which row of a corpus a table's row is about."""
-    return {"part": row.part, "row": row.number, "id": row.id, "text": row.text, "label": row.label}
+def records(name: str, items: Iterable[object], attributes: str, **about: object) -> Listing:
+    """Return a listing for the DataFrames alone: a row for each item, and a column for each attribute.
+
+    `attributes` are separated by spaces, and may be dotted, as those of `ROW` are.
+    """
+    getters = {path.removeprefix("row.").replace(".", "_"): attrgetter(path) for path in attributes.split()}
+    rows = ({column: get(item) for column, get in getters.items()} for item in items)
+    return Listing(name, rows, about=about, columns=[*about, *getters], only="tables")
 
 
 def drawn(listing: Listing) -> tuple[list[str], list[list[str]]]:
     """Return a listing's headings, and the text of each cell of the rows that are to be drawn."""
     rows = list(islice(listing.rows, listing.most))
-    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    headings = list(dict.fromkeys(heading for row in rows for heading in row if heading[:1] != "_"))
     return headings, [[_text(row.get(heading)) for heading in headings] for row in rows]
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
@@ -25,19 +25,28 @@ _SPELT = str.maketrans(
 def frames_of(result: Any) -> dict[str, DataFrame]:
     """Return one DataFrame for each name among a result's listings, and `summary` for its single figures."""
     records: dict[str, list[dict[str, object]]] = defaultdict(list)
+    columns = {}
     for listing in _listings(say(result)):
-        records[listing.name] += (dict(_columns({**listing.about, **row})) for row in listing.rows)
+        name = str if listing.only == "tables" else _column_name
+        records[listing.name] += (dict(_columns({**listing.about, **row}, name)) for row in listing.rows)
+        columns[listing.name] = listing.columns
     if is_dataclass(result):
         values = {each.name: getattr(result, each.name) for each in fields(result) if each.repr}
         single = {
             name: value for name, value in values.items() if isinstance(value, str | int | float | Path)
         }
-        records["summary"] = [dict(_columns(single))]
-    return {name: DataFrame(rows) for name, rows in records.items()}
+        records["summary"] = [dict(_columns(single, str))]
+    return {
+        name: DataFrame(rows) if rows else DataFrame(columns=columns[name])
+        for name, rows in records.items()
+        if rows or columns[name]
+    }
 
 
 def _listings(blocks: Iterable[Block]) -> Iterator[Listing]:
     for block in blocks:
+        if block.only == "terminal":
+            continue
         match block:
             case Listing() as listing:
                 yield listing
@@ -47,9 +56,9 @@ def _listings(blocks: Iterable[Block]) -> Iterator[Listing]:
                 yield from _listings(block.blocks)
 
 
-def _columns(row: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+def _columns(row: Mapping[str, object], named: Callable[[str], str]) -> Iterator[tuple[str, object]]:
     for heading, cell in row.items():
-        name, value = _column_name(heading), cell.value if isinstance(cell, Shown) else cell
+        name, value = named(heading), cell.value if isinstance(cell, Shown) else cell
         if isinstance(value, Interval):
             ends = {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}
             yield from ((column, math.nan if end is None else end) for column, end in ends.items())
@@ -62,4 +71,4 @@ def _columns(row: Mapping[str, object]) -> Iterator[tuple[str, object]]:
 @cache
 def _column_name(heading: str) -> str:
     """Such as cohens_kappa for "Cohen's κ [95%]"."""
-    return "_".join(re.findall(r"\w+", heading.partition("[")[0].translate(_SPELT).lower()))
+    return "_".join(re.findall(r"[^\W_]+", heading.partition("[")[0].translate(_SPELT).lower()))

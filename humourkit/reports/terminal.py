@@ -50,6 +50,7 @@ def _pieces(blocks: Iterable[Block], width: int, indent: str) -> _Pieces:
     for block in in_medium(blocks, "terminal"):
         match block:
             case Line(text, tone):
+                text = f"{block.lead} {text}" if block.lead else text
                 yield from [None] * (tone == "signature")
                 shown = printable(text) if block.whole else one_line(text)
                 yield Text(indent + shown, _STYLES.get(tone, ""), no_wrap=block.whole)
@@ -57,17 +58,17 @@ def _pieces(blocks: Iterable[Block], width: int, indent: str) -> _Pieces:
                 yield from _heading(title)
                 yield from _pieces(inside, width, indent)
             case Card(headline, inside, badge, tag):
-                mark = f"{badge} [{tag}] " if tag else f"{badge} " if badge else ""
-                yield from [None] * bool(badge)
-                yield Text.assemble(indent, (one_line(mark), _STYLES.get(badge, "")), one_line(headline))
+                style, text = _STYLES.get(badge, ""), one_line(headline)
+                yield from [None] * bool(tag)
+                yield Text.assemble((f"{badge} [{tag}] ", style), text) if tag else Text(text, style)
                 yield from _pieces(inside, width, indent + "  ")
             case Listing():
                 yield from _table(block, width)
             case Plot(listing=Listing() as listing):
                 yield from _heading(block.title)
                 yield from _table(listing, width)
-            case Quote(row, remark, None):
-                yield Text(f"{indent}{_row_heading(row)}: {one_line(row.text, 60)}")
+            case Quote(row, other=None):
+                yield Text(f"  {_row_heading(row)}: {one_line(row.text, 60)}")
             case Quote(row, remark, Row() as other):
                 yield Text(f"  {remark}: {_row_heading(row)} / {_row_heading(other)}", "cyan")
                 yield from _compared(row.text, other.text)

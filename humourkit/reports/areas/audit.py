@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 
 from humourkit import __version__
 from humourkit.audit import (
@@ -26,6 +27,7 @@ from humourkit.corpora.table import counted
 from humourkit.reports.areas.audit_charts import audit_plots, family_plot
 from humourkit.reports.areas.corpora import label_meaning
 from humourkit.reports.blocks import (
+    ROW,
     Blocks,
     Card,
     Group,
@@ -36,7 +38,7 @@ from humourkit.reports.blocks import (
     Title,
     lines,
     opening,
-    row_columns,
+    records,
 )
 from humourkit.wording import percent
 
@@ -95,12 +97,9 @@ def audit_report(report: AuditReport) -> Blocks:
     )
     yield Group("Method and citations", _method(report), "method", only="page")
     yield Group("", duplicates(report), only="tables")
-    members = (
-        {"family": number} | row_columns(member.row) | {"kind": member.kind, "score": member.score}
-        for number, family in enumerate(report.families, 1)
-        for member in family.members
-    )
-    yield Listing("families", members, only="tables")
+    numbered = enumerate(report.families, 1)
+    members = (SimpleNamespace(family=at, **vars(each)) for at, family in numbered for each in family.members)
+    yield records("families", members, f"family {ROW} kind score template")
 
 
 def _findings(report: AuditReport, label_names: Mapping[str, str]) -> Blocks:
@@ -162,8 +161,8 @@ def _method(report: AuditReport) -> Blocks:
         origin = (
             f" github.com/{source.repository} at {(source.commit or '')[:12]}" if source.repository else ""
         )
-        yield Line(f"{source.title}. {source.citation} Licence: {source.licence}{origin}", "aside")
-    yield Line(f"This audit: humourkit {__version__}, with RapidFuzz and OpenCC.", "aside")
+        yield Line(f"{source.citation} Licence: {source.licence}{origin}", lead=f"{source.title}.")
+    yield Line(f"humourkit {__version__}, with RapidFuzz and OpenCC.", lead="This audit.")
 
 
 def duplicates(result: DuplicatesResult, show: int = 3) -> Blocks:
@@ -179,13 +178,8 @@ def duplicates(result: DuplicatesResult, show: int = 3) -> Blocks:
     elif result.overlaps:
         yield Group("Overlap between parts", [Line("No row has a copy in another part.")])
     yield from (_card(finding, {}) for finding in result.findings if finding.check == "judges")
-    findings = (
-        {"severity": f.severity, "check": f.check, "corpus": f.corpus, "share": f.share}
-        | {"headline": words.headline, "detail": words.detail, "advice": words.advice}
-        for f in result.findings
-        for words in [f.words()]
-    )
-    yield Listing("findings", findings, only="tables")
+    findings = (SimpleNamespace(**vars(f) | vars(f.words()), check=f.check) for f in result.findings)
+    yield records("findings", findings, "severity check corpus share headline detail advice")
 
 
 def _about(part: PartDuplicates) -> Blocks:
@@ -243,16 +237,9 @@ def overlap(result: OverlapResult, show: int = 3) -> Blocks:
     yield _overlaps([found], f"Rows of {found.a} with a copy in {found.b}: {share}")
     if weakest := sorted(result.closest, key=lambda match: match.score)[:show]:
         yield Group("The weakest matches:", _quoted(weakest, {}))
-    matches = (
-        {
-            f"{name}_{side}": cell
-            for side, row in (("a", m.a), ("b", m.b))
-            for name, cell in row_columns(row).items()
-        }
-        | {"kind": m.kind, "score": m.score, "template": m.template}
-        for m in result.closest
+    yield records(
+        "matches", result.closest, "a.name a.text a.label b.name b.text b.label kind score template"
     )
-    yield Listing("matches", matches, only="tables")
 
 
 def _overlaps(overlaps: Sequence[Overlap], title: str) -> Listing:
@@ -311,5 +298,4 @@ def deduped(result: Deduped, out: Path | None = None) -> Blocks:
     if out:
         yield Line(f"Written to {out}, with the record in {record_path(out)}", whole=True)
     for name, entries in (("dropped", result.dropped), ("unresolved", result.unresolved)):
-        rows = (row_columns(e.row) | vars(e) | {"row": e.row.number, "other": e.other.name} for e in entries)
-        yield Listing(name, rows, only="tables")
+        yield records(name, entries, f"{ROW} reason other.name kind score")

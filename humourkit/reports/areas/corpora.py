@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from humourkit.corpora import CatalogueEntry, LabelKind
 from humourkit.corpora.table import counted
 from humourkit.reports.blocks import (
+    ROW,
     Blocks,
     Group,
     Line,
@@ -14,7 +15,7 @@ from humourkit.reports.blocks import (
     and_more,
     first_few,
     opening,
-    row_columns,
+    records,
 )
 from humourkit.wording import one_line
 
@@ -30,12 +31,7 @@ def catalogue(entries: Sequence[CatalogueEntry] | CatalogueEntry) -> Blocks:
     entries = [entries] if isinstance(entries, CatalogueEntry) else entries
     for source, parts in groupby(entries, lambda entry: entry.source):
         yield Group(source.title, _source(list(parts)))
-    rows = (
-        {"name": e.name, "task": e.task, "rows": e.rows, "label_kind": e.kind.name, "on_disk": e.on_disk}
-        | {"licence": e.source.licence, "citation": e.source.citation}
-        for e in entries
-    )
-    yield Listing("corpora", rows, only="tables")
+    yield records("corpora", entries, "name task rows kind.name on_disk source.licence source.citation")
 
 
 def _source(entries: list[CatalogueEntry]) -> Blocks:
@@ -76,10 +72,10 @@ def leakage(result: "LeakageResult") -> Blocks:
         yield Line(f"Skipped {len(result.skipped) - _SKIPS_SHOWN:,} more, which --json lists.", "aside")
     counts = result.checked
     other = f", and {counts.other_rows:,} more from other sheets, titles and headers"
-    records = f", {counted(counts.records, 'record')}" if counts.records else ""
+    held = f", {counted(counts.records, 'record')}" if counts.records else ""
     sheets = f" Sheets: {counts.sheets:,} checked, {counts.sheets_skipped:,} skipped."
     yield Line(
-        f"Prompt files: {counts.files:,} checked ({counted(counts.lines, 'line')}{records}), "
+        f"Prompt files: {counts.files:,} checked ({counted(counts.lines, 'line')}{held}), "
         f"{counts.files_skipped:,} skipped.{sheets if counts.sheets else ''} "
         f"Rows: {counts.rows:,} checked{other if counts.other_rows else ''}, "
         f"{counts.rows_skipped:,} skipped as blank or punctuation alone."
@@ -90,6 +86,6 @@ def leakage(result: "LeakageResult") -> Blocks:
     else:
         leaks = counted(len(result.leaks), "leak")
         yield Line(f"{leaks}, {checked}. Replace each with a joke of your own.", "strong")
-    yield Listing("leaks", (vars(leak) | row_columns(leak.row) for leak in result.leaks), only="tables")
-    yield Listing("skipped", map(vars, result.skipped), only="tables")
+    yield records("leaks", result.leaks, f"file line {ROW} similarity kind passage")
+    yield records("skipped", result.skipped, "name reason")
     yield Listing("checked", [vars(counts)], only="tables")

@@ -9,6 +9,7 @@ from humourkit.labelling.runs.plan import Preview
 from humourkit.prompts import Taxonomy
 from humourkit.reports.blocks import (
     NOT_ASSESSED,
+    ROW,
     Blocks,
     Group,
     Line,
@@ -17,7 +18,7 @@ from humourkit.reports.blocks import (
     interval,
     lines,
     opening,
-    row_columns,
+    records,
 )
 from humourkit.stats import FEWEST_FAMILIES
 from humourkit.stats.intervals import UNDEFINED
@@ -107,7 +108,7 @@ def run_result(result: RunResult) -> Blocks:
         yield Line(
             f"And {len(result.failures) - _FAILURES_SHOWN:,} more failures, which --json lists.", "bad"
         )
-    yield Listing("failures", (vars(each) | row_columns(each.row) for each in result.failures), only="tables")
+    yield records("failures", result.failures, f"{ROW} sample reason")
     if not result.complete:
         yield Line("Run the same command again to ask for the rest.")
     yield Line(f"Stored in {result.folder}. `humourkit label export` writes it as a table.", whole=True)
@@ -115,9 +116,12 @@ def run_result(result: RunResult) -> Blocks:
 
 def health(result: Health, names: Mapping[str, str] | None = None, run: str | None = None) -> Blocks:
     """Say whether a `run`'s labels tell rows apart. A page plots each category's share, under its `names`."""
+    if result.rows:
+        yield from _shares(result, names or {}, {"run": run} if run else {})
     yield from not_assessed(result.not_assessed)
-    if not result.rows:
-        return
+
+
+def _shares(result: Health, names: Mapping[str, str], about: Mapping[str, str]) -> Blocks:
     left_out = f" Left out: {counted(result.left_out, 'row')} with no answer." if result.left_out else ""
     tied = (
         f" The samples tie on some label of {counted(result.unsettled, 'row')}." if result.unsettled else ""
@@ -125,7 +129,8 @@ def health(result: Health, names: Mapping[str, str] | None = None, run: str | No
     yield Line(
         f"Label health. Of {counted(result.rows, 'labelled row')}, {result.no_mechanism:,} have no "
         f"mechanism, {result.purely_logical:,} only logical ones and {result.purely_imagistic:,} only "
-        f"imagistic ones.{tied}{left_out}"
+        f"imagistic ones.{tied}{left_out}",
+        "aside",
     )
     warnings, counts = early_warnings(result), {**result.counts, NO_MECHANISM: result.no_mechanism}
     rows = [
@@ -135,8 +140,7 @@ def health(result: Health, names: Mapping[str, str] | None = None, run: str | No
         {"Category": name, "Status": NOT_ASSESSED, "Rows": None, "Share": interval(UNDEFINED)}
         for name in result.not_assessed
     ]
-    shares = Listing("health", rows, about={"run": run} if run else {})
-    yield Plot("shares", [rows, names or {}, warnings], listing=shares, only="page")
+    yield Plot("shares", [rows, names, warnings], listing=Listing("health", rows, about=about), only="page")
     yield from lines(warnings.values(), "caution")
     if result.unused:
         yield Line(f"Never used: {', '.join(result.unused)}.", "caution")

@@ -21,12 +21,14 @@ from humourkit.reports.blocks import (
     Group,
     Line,
     Listing,
+    Medium,
     Plot,
     Title,
     and_more,
     interval,
     lines,
     opening,
+    records,
     withheld,
 )
 from humourkit.stats.contrasts import PairedContrast, RankContrast, Welch
@@ -145,7 +147,9 @@ def frames(result: FramesResult) -> Blocks:
             "aside",
         )
     for frame in (tests.frame for tests in result.frames):
-        wording = Line(f"“{frame.joke}” against " + (f"“{frame.memo}”" if frame.memo else "no frame"))
+        wording = Line(
+            f"“{frame.joke.strip()}” against " + (f"“{frame.memo.strip()}”" if frame.memo else "no frame")
+        )
         plots = Group("", frame_plots(result, frame.name), layout="columns")
         yield Group(f"Wording: {frame.name}", [wording, plots], only="page")
 
@@ -196,11 +200,9 @@ def puns(result: PunsResult) -> Blocks:
     yield Listing("quartiles", rows, only="tables")
     yield Group("", pun_plots(result), layout="columns", only="page")
     ranked = sorted(result.sentences, key=lambda score: -score.ambiguity)[:_TEXTS_ON_A_PAGE]
-    cards = (
-        Card(one_line(score.row.name, 200), _pun(score), only=None if at < _PUNS_IN_TERMINAL else "page")
-        for at, score in enumerate(ranked)
-    )
-    yield Group("The most ambiguous" if result.rows > _PUNS_IN_TERMINAL else "", cards)
+    cards = (_pun(score, None if at < _PUNS_IN_TERMINAL else "page") for at, score in enumerate(ranked))
+    which = ", in the most ambiguous sentences" if result.rows > _PUNS_IN_TERMINAL else ""
+    yield Group(f"The words that support each meaning{which}", cards)
 
 
 def _pun_tests(study: PunStudy) -> Blocks:
@@ -239,15 +241,16 @@ def _statistic(test: Welch | Correlation) -> Shown:
     return Shown(test.r, f"r = {test.r:z.2f}")
 
 
-def _pun(score: PunScore) -> Blocks:
-    yield Line(one_line(score.row.text, 200))
+def _pun(score: PunScore, only: Medium | None) -> Card:
     # Ambiguity spans many powers of ten.
     ambiguity = format(score.ambiguity, ".1e" if 0 < score.ambiguity < 0.01 else ".2f")
     graded = "" if score.funniness is None else f", funniness {figure(score.funniness)}"
-    yield Line(f"ambiguity {ambiguity}, distinctiveness {figure(score.distinctiveness)}{graded}", "aside")
+    figures = f"ambiguity {ambiguity}, distinctiveness {figure(score.distinctiveness)}{graded}"
+    said = [Line(one_line(score.row.text, 200))]
     for meaning, words in zip(score.meanings, score.support, strict=True):
         listed = ", ".join(words[:_MOST_WORDS]) + ", …" * (len(words) > _MOST_WORDS)
-        yield Line(one_line(f"for {meaning}: {listed or 'no word'}", 200), "aside")
+        said.append(Line(one_line(listed, 200) or "no word", "aside", lead=f"for {meaning}:"))
+    return Card(f"{one_line(score.row.name, 200)}: {figures}", said, only=only)
 
 
 def laughter(result: LaughterTime, every_row: bool = False) -> Blocks:
@@ -271,7 +274,9 @@ def laughter(result: LaughterTime, every_row: bool = False) -> Blocks:
     )
     yield Group("The working", working)
     yield from and_more(result.gags, most, "--all, --out and --json give")
-    yield Listing("gags", map(vars, result.gags), only="tables")
+    yield records(
+        "gags", result.gags, "part row id text g g_from y y_from seconds least_seconds most_seconds"
+    )
     units = (
         {"Unit": unit.name, "Gags": unit.gags, "Seconds": _seconds(unit.seconds)}
         | {"At lowest G": _seconds(unit.least_seconds), "At highest G": _seconds(unit.most_seconds)}

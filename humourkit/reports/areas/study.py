@@ -17,6 +17,7 @@ from humourkit.reports.blocks import (
     Title,
     interval,
     lines,
+    records,
     withheld,
 )
 from humourkit.stats import Interval
@@ -94,16 +95,7 @@ def _task(task: TaskStudy, study: Study) -> Blocks:
         for each in task.claims
     )
     yield Group("Claims", claims)
-    verdicts = (
-        {
-            "claim": c.claim.id,
-            "statement": c.claim.statement,
-            "verdict": c.verdict,
-            "difference": c.difference,
-        }
-        for c in task.claims
-    )
-    yield Listing("claims", verdicts, about=about, only="tables")
+    yield records("claims", task.claims, "claim.id claim.statement verdict difference", **about)
     yield Group("Limits", lines(f"{name}. {text}" for name, text in limits), only="terminal")
     yield from _weights(task)
     yield from _sensitivity(task)
@@ -119,7 +111,9 @@ def _forest(listing: Listing, title: str, caption: str, asides: Sequence[str] = 
     for at, row in enumerate(listing.rows):
         cells = list(row.values())
         (shown,) = (cell for cell in cells if isinstance(cell, Shown) and isinstance(cell.value, Interval))
-        marks.append((" ".join(map(str, cells[: listing.left])), asides[at] if asides else "", shown))
+        marks.append(
+            (row.get("Group"), " ".join(map(str, cells[: listing.left])), asides[at] if asides else "", shown)
+        )
     # Round ticks that take in zero and every interval.
     ends = [
         0.0,
@@ -171,10 +165,11 @@ def _weights(task: TaskStudy) -> Blocks:
     rows = [
         {"Category": f"{w.name} {w.id}", "Group": w.group, "Rows": w.rows}
         | {"Weight": Shown(w.weight, NOT_ASSESSED) if w.rows is None else interval(w.weight)}
+        | {"_status": NOT_ASSESSED if w.rows is None else "assessed"}
         for w in task.weights
     ]
     listing = Listing("weights", rows, caption=key, about={"task": task.name})
-    asides = [w.group if w.rows is None else f"{w.group}, {counted(w.rows, 'row')}" for w in task.weights]
+    asides = ["" if w.rows is None else counted(w.rows, "row") for w in task.weights]
     yield _forest(listing, "Fitted weights", key, asides)
     yield from withheld((weight.id, weight.weight) for weight in task.weights if weight.rows is not None)
 

@@ -1,15 +1,18 @@
 """What the stability and the accuracy of labels say, and the report that holds both."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import NO_MECHANISM, LabelReport, Stability, Validation
+from humourkit.labelling.answers import PRIMARY
 from humourkit.labelling.runs.raters import Coverage
 from humourkit.labelling.trust.report import RunReport
 from humourkit.labelling.trust.stability import Between, Comparison, UnstableRow
 from humourkit.labelling.trust.validation import Accuracy
 from humourkit.reports.areas.labelling import health, not_assessed
 from humourkit.reports.blocks import (
+    NOT_ASSESSED,
+    ROW,
     Blocks,
     Group,
     Line,
@@ -19,7 +22,7 @@ from humourkit.reports.blocks import (
     Title,
     interval,
     lines,
-    row_columns,
+    records,
     withheld,
 )
 from humourkit.stats import Agreement, Detection
@@ -96,6 +99,12 @@ def _coverage(run: Coverage) -> str:
     return f"{counted(run.texts, f'distinct {run.made_by} text')} in {run.folder}.{left_out}"
 
 
+def _unassessed(table: str, categories: Iterable[str], about: Mapping[str, str]) -> Listing:
+    """Rows with no figures, so that a DataFrame says why a category is absent."""
+    rows = ({"label": name, "status": NOT_ASSESSED} for name in categories)
+    return Listing(table, rows, about=about, only="tables")
+
+
 def _ties(counts: Mapping[str, int]) -> Blocks:
     if tied := [f"{name} ({count:,})" for name, count in counts.items() if count]:
         yield Line(f"Texts left out as unsettled, because the votes tie: {'; '.join(tied)}.", "caution")
@@ -124,9 +133,7 @@ def stability(result: Stability, per_label: bool = True, names: _Names | None = 
             for at, each in enumerate(rows)
         )
         yield Group("Least stable rows", shown, layout="folded")
-    yield Listing(
-        "least_stable", (row_columns(r.row) | {"disagreement": r.disagreement} for r in rows), only="tables"
-    )
+    yield records("least_stable", rows, f"{ROW} disagreement")
     yield Line(_STABILITY_LIMIT, "aside")
 
 
@@ -144,8 +151,14 @@ def _comparison(comparison: Comparison, per_label: bool, names: _Names) -> Block
     )
     yield Line(_size(comparison), only="terminal")
     yield Plot("alphas", [labels, names], caption="Krippendorff's α for each label.")
-    rows = ({"Label": name} | _agreement(found, comparison.raters) for name, found in labels.items())
+    rows = (
+        {"Label": name, "_status": "assessed"} | _agreement(found, comparison.raters)
+        for name, found in labels.items()
+    )
     yield Listing("agreement", rows, about=about, most=None if per_label else 1)
+    yield _unassessed(
+        "agreement", [name for name in comparison.not_assessed if name not in (*labels, PRIMARY)], about
+    )
     yield from _ties({name: found.unsettled for name, found in labels.items()})
     if unseen := [f"{name} ({count:,})" for name, count in comparison.not_assessed.items()]:
         yield Line(f"Texts left out as not assessed by one side: {'; '.join(unseen)}.", "caution")
@@ -161,7 +174,7 @@ def _comparison(comparison: Comparison, per_label: bool, names: _Names) -> Block
     triangle = [[counts.get(frozenset((a, b)), 0) for b in used] for a in used]
     key = "Pairs of answers by their two primary mechanisms. Blue pairs agree, and red pairs differ."
     yield Plot("triangle", [[names.get(name, name) for name in used], triangle, True], caption=key)
-    yield Listing("confusions", map(vars, comparison.confusions), about=about, only="tables")
+    yield records("confusions", comparison.confusions, "a b count", **about)
 
 
 def _agreement(found: Agreement, raters: int) -> dict[str, object]:
@@ -189,14 +202,16 @@ def validation(result: Validation) -> Blocks:
         f"Accuracy of {result.run.name}, under the taxonomy {result.taxonomy}", "strong", only="terminal"
     )
     yield Line(f"{_coverage(result.run)} People have labelled {result.rows:,} of them.")
+    about = {"run": result.run.name}
     yield from _validation_cautions(result)
     if curved := [each for each in result.checks if each.curve]:
         yield Plot(
             "aucs", [curved], caption="AUC of the probabilities, with its 95% interval. Blue is above chance."
         )
     for section, (title, limit) in _SECTIONS.items():
-        about = {"run": result.run.name, "against": section}
-        yield Listing("accuracy", map(_accuracy, getattr(result, section)), title, limit, about=about)
+        rows = map(_accuracy, getattr(result, section))
+        yield Listing("accuracy", rows, title, limit, about=about | {"against": section})
+    yield _unassessed("accuracy", result.not_assessed, about)
     if found := result.primary:
         unsure = f" Left out: {found.unsure:,} that people were unsure of." if found.unsure else ""
         tied = f" Left out: {found.unsettled:,} unsettled, because the votes tie." if found.unsettled else ""
@@ -206,9 +221,7 @@ def validation(result: Validation) -> Blocks:
             f"{counted(found.rows, 'text')}, against {figure(found.agreement.pairwise_chance)} by chance. "
             f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}{tied}{unseen}"
         )
-        yield Listing(
-            "primary", [_agreement(found.agreement, 2)], about={"run": result.run.name}, only="tables"
-        )
+        yield Group("", [Listing("primary", [_agreement(found.agreement, 2)], about=about)], only="tables")
     if result.thresholds:
         yield Group("Calibration", _calibration(result))
     if curved:
@@ -236,6 +249,7 @@ def _validation_cautions(result: Validation) -> Blocks:
 def _accuracy(check: Accuracy) -> dict[str, object]:
     return {
         "Label": check.name,
+        "_status": "assessed",
         **_detection(check.answered),
         "AUC": interval(check.auc) if check.auc else Shown(UNDEFINED, "n/a"),
         "Length AUC": figure(check.length_auc.value),
@@ -267,7 +281,7 @@ def _calibration(result: Validation) -> Blocks:
             yield Line(
                 f"  {fitted.category} is present from a probability of {fitted.threshold:.4g} ({examples})."
             )
-    yield Listing("thresholds", map(vars, result.thresholds), about=about, only="tables")
+    yield records("thresholds", result.thresholds, "category threshold positives negatives why_not", **about)
     rows = (
         {
             "Held out": each.name,

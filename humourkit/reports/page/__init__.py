@@ -66,7 +66,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         **{each.__name__: each for each in (percent, figure, interval, counted, drawn, in_medium)},
         "number": "{:,}".format,
-        "prose": lambda text: Markup(_COMMAND.sub(r"<code>\1</code>", Markup.escape(text))),
+        "prose": lambda text: Markup(_COMMAND.sub(r"<code>\1</code>", str(Markup.escape(text)))),
         "kind": lambda block: type(block).__name__,
         # The square root keeps small shares visible.
         "shade": lambda share: f"{0.62 * share**0.5:.3f}",

@@ -1,9 +1,12 @@
 import random
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
-from humourkit.audit import CHECKS, Severity, run_audit
+from humourkit.audit import CHECKS, Finding, Severity, Words, run_audit
 from humourkit.corpora import Funniness, load
+from humourkit.reports import tables
 from tests.support.made_up import corpus_of, unrelated, write_csv
 
 
@@ -165,3 +168,38 @@ def test_findings_come_worst_first(cli):
         ("warning", "duplicates"),
         ("note", "garbled"),
     ]
+
+
+@dataclass(frozen=True)
+class Shouting(Finding):
+    check = "shouting"
+    needs = "labels"
+
+    loud: int
+
+    @classmethod
+    def can_run(cls, task):
+        return bool(task.classes.names)
+
+    @classmethod
+    def find(cls, task):
+        if loud := sum(map(str.isupper, task.corpus.texts)):
+            yield cls(task.name, Severity.WARNING, loud / len(task.corpus), loud)
+
+    def words(self):
+        return Words(f"{self.loud} row of {self.corpus} shouts", "It is all in capitals.", "Calm it.")
+
+
+def test_a_check_needs_only_its_line_in_the_registry(cli, monkeypatch):
+    monkeypatch.setitem(CHECKS, Shouting.check, Shouting)
+    write_csv("jokes.csv", [("WHO IS THERE", "a"), ("nobody at all", "b")])
+    ran = cli("audit report jokes.csv --out a.html --fail-on shouting")
+    assert ran.code == 1
+    for text in (ran.out, ran.err, Path("a.html").read_text("utf-8")):
+        assert "1 row of jokes.csv shouts" in text
+    (found,) = cli("audit report jokes.csv --json").json["findings"]
+    assert found.items() >= {"check": "shouting", "loud": 1}.items()
+    (row,) = tables(run_audit("jokes.csv"))["findings"].itertuples()
+    assert (row.check, row.share, row.advice) == ("shouting", 0.5, "Calm it.")
+    unlabelled = cli("audit report jokes.csv --label-column none --fail-on shouting")
+    assert unlabelled.code == 2 and "It needs `audit report`, and labels" in unlabelled.err
