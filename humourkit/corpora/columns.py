@@ -60,7 +60,8 @@ class Roles:
                 pairs = zip(texts, self._joined(choice), strict=True)
                 filled = [new if new.strip() and not old.strip() else old for old, new in pairs]
                 texts, used = filled, used + choice if filled != texts else used
-        if long := [number for number, text in enumerate(texts, 1) if len(text) > _LONGEST_ROW]:
+        if max(map(len, texts)) > _LONGEST_ROW:
+            long = [number for number, text in enumerate(texts, 1) if len(text) > _LONGEST_ROW]
             raise InputError(
                 f"{self.where} has {counted(len(long), 'row')} over the limit of {_LONGEST_ROW:,} characters."
                 f" The first is row {long[0]}, with {len(texts[long[0] - 1]):,}. Split or remove it."
