@@ -29,10 +29,6 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace an existing file. An input is never replaced.")
 ]
-Threshold = Annotated[float, Option(help="The least similarity of a near copy, above 0 and at most 1.")]
-Kinds = Annotated[
-    str, Option(help="The kinds of copy to seek: identical, near, retold, fragment, with commas, or all.")
-]
 DataDir = Annotated[Path | None, Option(help="Your copies of public corpora. Default: $HUMOURKIT_DATA.")]
 Encoding = Annotated[str | None, Option(help="A file's encoding. Default: detected.")]
 SheetName = Annotated[str | None, Option(help="A workbook's sheet.")]
@@ -102,9 +98,7 @@ class Reader(Places):
         str | None, Option(help="Which of a file's rows are not data, as in 2 or 1-3,last, or none.")
     ] = None
 
-    def load(
-        self, names: Sequence[str], *, labels: bool = True, whole: bool = False, beside: Sequence[str] = ()
-    ) -> "Selection":
+    def load(self, names: Sequence[str], *, labels: bool = True, beside: Sequence[str] = ()) -> "Selection":
         """Load the named corpora. With `labels` off, a doubt about their column is no reason to stop.
 
         `beside` are the command's other corpora, which the file options may be meant for.
@@ -114,7 +108,7 @@ class Reader(Places):
 
         meant_for_others = all(map(is_public, names)) and not all(map(is_public, beside))
         options = replace(FileOptions() if meant_for_others else self.file_options(), labels_needed=labels)
-        return load_parts(*names, options=options, storage=self.storage, whole=whole)
+        return load_parts(*names, options=options, storage=self.storage)
 
     def file_options(self) -> "FileOptions":
         """Return the options that say how to read a file."""

@@ -37,7 +37,7 @@ def frames_of(result: Any) -> dict[str, DataFrame]:
         }
         records["summary"] = [dict(_columns(single, str))]
     return {
-        name: DataFrame(rows) if rows else DataFrame(columns=columns[name])
+        name: DataFrame(rows) if rows else DataFrame(columns=list(columns[name]))
         for name, rows in records.items()
         if rows or columns[name]
     }
@@ -58,6 +58,8 @@ def _listings(blocks: Iterable[Block]) -> Iterator[Listing]:
 
 def _columns(row: Mapping[str, object], named: Callable[[str], str]) -> Iterator[tuple[str, object]]:
     for heading, cell in row.items():
+        if heading == "_remark":  # It repeats a figure in words, for a plot.
+            continue
         name, value = named(heading), cell.value if isinstance(cell, Shown) else cell
         if isinstance(value, Interval):
             ends = {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}

@@ -11,7 +11,7 @@ from humourkit.reports.blocks import Blocks, Line
 # From a result's class to a function in `areas`. They are names, so that a command loads only its own area.
 SAYERS = {
     "CatalogueEntry": "corpora:catalogue",
-    "LeakageResult": "corpora:leakage",
+    "LeakageResult": "guards:leakage",
     "AuditReport": "audit:audit_report",
     "DuplicatesResult": "audit:duplicates",
     "OverlapResult": "audit:overlap",

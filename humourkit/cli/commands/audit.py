@@ -12,17 +12,7 @@ from typer.core import TyperCommand
 
 from humourkit.cli.console import APP_SETTINGS, show, tell
 from humourkit.cli.failures import FOUND
-from humourkit.cli.options import (
-    NAMING,
-    AsJson,
-    Corpora,
-    DataDir,
-    Kinds,
-    Overwrite,
-    Reader,
-    Threshold,
-    corpus_names,
-)
+from humourkit.cli.options import NAMING, AsJson, Corpora, DataDir, Overwrite, Reader, corpus_names
 from humourkit.defaults import LEAK_THRESHOLD, NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.wording import one_line
@@ -34,6 +24,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Find what is wrong with a corpus or a prompt, and repair it.", **APP_SETTINGS)
 
+Threshold = Annotated[float, Option(help="The least similarity of a near copy, above 0 and at most 1.")]
+Kinds = Annotated[
+    str, Option(help="The kinds of copy to seek: identical, near, retold, fragment, with commas, or all.")
+]
 FailOn = Annotated[
     list[str] | None,
     Option(help="Exit 1 on these findings: checks such as conflicts,split-leakage, or problem or warning."),

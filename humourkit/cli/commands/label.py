@@ -12,15 +12,7 @@ from typer import Argument, Option
 from humourkit.cli.commands.audit import report_leakage
 from humourkit.cli.console import APP_SETTINGS, aside, show, tell
 from humourkit.cli.failures import FOUND, INTERRUPTED
-from humourkit.cli.options import (
-    NAMING,
-    AsJson,
-    Overwrite,
-    Reader,
-    RunFolder,
-    TaxonomyFile,
-    corpus_names,
-)
+from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, RunFolder, TaxonomyFile, corpus_names
 from humourkit.errors import InputError
 
 if TYPE_CHECKING:

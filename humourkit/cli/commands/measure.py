@@ -10,13 +10,7 @@ from typer import Argument, Option
 
 from humourkit.cli.console import APP_SETTINGS, show, tell
 from humourkit.cli.failures import FOUND
-from humourkit.cli.options import (
-    AsJson,
-    Formula,
-    OptionalCorpora,
-    Overwrite,
-    Reader,
-)
+from humourkit.cli.options import AsJson, Formula, OptionalCorpora, Overwrite, Reader
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 

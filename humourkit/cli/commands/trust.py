@@ -22,7 +22,7 @@ Recall = Annotated[
 
 @dataclass(frozen=True)
 class _Resampling:
-    resamples: Annotated[int, Option(help="How many times to resample joke families, for the intervals.")] = (
+    resamples: Annotated[int, Option(help="How often to resample joke families, for the intervals.")] = (
         RESAMPLES
     )
     seed: Annotated[int, Option(help="Seeds the resampling, and any split or permutation.")] = 0

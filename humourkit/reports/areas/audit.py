@@ -1,45 +1,24 @@
 """What an audit says: findings, duplicates, overlap, splits and deduplicated corpora."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 from humourkit import __version__
-from humourkit.audit import (
-    CHECKS,
-    AuditReport,
-    Deduped,
-    DuplicatesResult,
-    Finding,
-    Match,
-    Overlap,
-    OverlapResult,
-    PartDuplicates,
-    SelfAgreement,
-    Split,
-    Verdict,
-)
+from humourkit.audit import CHECKS, AuditReport, Deduped, Finding, Match, Overlap, Split
 from humourkit.audit.checks.conflicts import VERDICTS, agreement_figures
+from humourkit.audit.checks.tasks import PartDuplicates
 from humourkit.audit.deduplication import record_path
+from humourkit.audit.duplicates import DuplicatesResult, OverlapResult
+from humourkit.audit.self_agreement import SelfAgreement, Verdict
 from humourkit.corpora import Row, Unspecified
 from humourkit.corpora.table import counted
-from humourkit.reports.areas.audit_charts import audit_plots, family_plot
+from humourkit.reports.areas.audit_charts import audit_plots, family_data
 from humourkit.reports.areas.corpora import label_meaning
-from humourkit.reports.blocks import (
-    ROW,
-    Blocks,
-    Card,
-    Group,
-    Line,
-    Listing,
-    Plot,
-    Quote,
-    Title,
-    lines,
-    opening,
-    records,
-)
+from humourkit.reports.areas.phrases import ROW, lines, opening, records
+from humourkit.reports.blocks import Blocks, Card, Group, Line, Listing, Plot, Quote, Title
 from humourkit.wording import percent
 
 _DROPPED = {
@@ -47,12 +26,13 @@ _DROPPED = {
     "outvoted": "most of their copies have another label",
     "conflict": "a copy has another label",
 }
-_METHOD = """\
-Texts are compared after NFKC, case folding and conversion to Simplified script, keeping only letters, \
-marks and digits. Similarity is twice the longest common subsequence over the combined length. The search \
-is exact: it finds every pair that comparing all pairs would.
-Chance is the sum of the squared label shares, and a verdict also allows for chance among the rows that \
-have copies. Agreement counts each group of copies once, with a Clopper–Pearson interval over groups."""
+_METHOD = (
+    "Texts are compared after NFKC, case folding and conversion to Simplified script, keeping only letters, "
+    "marks and digits. Similarity is twice the longest common subsequence over the combined length. The "
+    "search is exact: it finds every pair that comparing all pairs would.",
+    "Chance is the sum of the squared label shares, and a verdict also allows for chance among the rows that "
+    "have copies. Agreement counts each group of copies once, with a Clopper–Pearson interval over groups.",
+)
 _KINDS = {
     "identical": "Equal after normalising.",
     "near": "Similarity of {} or more.",
@@ -81,20 +61,14 @@ def audit_report(report: AuditReport) -> Blocks:
     yield from opening(report.missing)
     notes = [Line(f"{part.name}: {note}", "aside") for part in report.parts for note in part.notes]
     yield Group("", notes, only="terminal")
-    if synthetic := [part.name for part in report.parts if part.source and part.source.synthetic]:
-        yield Line(
-            f"Synthetic, with model-written jokes and made-up labels: {', '.join(synthetic)}", "caution"
-        )
-    yield Group(
-        f"{counted(len(report.findings), 'finding')} in {rows}, worst first",
-        _findings(report, label_names),
-        "findings",
-    )
+    if synthetic := ", ".join(part.name for part in report.parts if part.source and part.source.synthetic):
+        yield Line(f"Synthetic, with model-written jokes and made-up labels: {synthetic}", "caution")
+    found = counted(len(report.findings), "finding")
+    yield Group(f"{found} in {rows}, worst first", _findings(report, label_names), "findings")
     yield Group("Plots", audit_plots(report), "plots", only="page")
-    yield Group("Joke families", family_plot(report, label_names), "families", only="page")
-    yield Group(
-        "Parts", [Listing("parts", map(_part_row, _named(report)), left=2), *notes], "parts", only="page"
-    )
+    explorer = Plot("families", [partial(family_data, report.families, label_names), report.score_counts])
+    yield Group("Joke families", [explorer], "families", only="page")
+    yield Group("Parts", [Listing("parts", _part_rows(report), left=2), *notes], "parts", only="page")
     yield Group("Method and citations", _method(report), "method", only="page")
     yield Group("", duplicates(report), only="tables")
     numbered = enumerate(report.families, 1)
@@ -117,9 +91,8 @@ def _card(finding: Finding, label_names: Mapping[str, str], unfolded: bool = Fal
     if words.evidence:
         pairs = isinstance(words.evidence[0], Match)
         shown = words.evidence[: _PAIRS_QUOTED if pairs else _ROWS_QUOTED]
-        title = (
-            "Examples" if pairs else "The rows" if shown == words.evidence else f"The first {len(shown)} rows"
-        )
+        rows = "The rows" if shown == words.evidence else f"The first {len(shown)} rows"
+        title = "Examples" if pairs else rows
         quotes, unfolded = _quoted(shown, label_names), unfolded and pairs
         more.append(Group(title, quotes, layout="unfolded" if unfolded else "folded", only="page"))
     return Card(words.headline, [Line(words.detail), *more], str(finding.severity), finding.check)
@@ -138,29 +111,27 @@ def _named(result: DuplicatesResult) -> list[tuple[str, PartDuplicates]]:
     return [(p.name, p) for p in result.parts] + [(f"{p.name}, splits pooled", p) for p in result.pooled]
 
 
-def _part_row(named: tuple[str, PartDuplicates]) -> dict[str, object]:
-    name, part = named
-    return {
-        "Part": name,
-        "Labels": part.label_kind.name,
-        "Rows": part.rows,
-        "Identical groups": part.identical.groups,
-        "Identical pairs": part.identical.pairs,
-        "Near pairs": part.near.pairs,
-        "On a template": part.near.template_pairs,
-        "Agreeing": part.near.agreeing,
-        "Chance": percent(part.near.chance),
-        "Verdict": VERDICTS[part.near.verdict][0],
-    }
+def _part_rows(report: AuditReport) -> Iterator[dict[str, object]]:
+    for name, part in _named(report):
+        yield {
+            "Part": name,
+            "Labels": part.label_kind.name,
+            "Rows": part.rows,
+            "Identical groups": part.identical.groups,
+            "Identical pairs": part.identical.pairs,
+            "Near pairs": part.near.pairs,
+            "On a template": part.near.template_pairs,
+            "Agreeing": part.near.agreeing,
+            "Chance": percent(part.near.chance),
+            "Verdict": VERDICTS[part.near.verdict][0],
+        }
 
 
 def _method(report: AuditReport) -> Blocks:
-    yield from lines(_METHOD.splitlines())
+    yield from lines(_METHOD)
     yield Plot("terms", [[(kind, meaning.format(report.threshold)) for kind, meaning in _KINDS.items()]])
     for source in dict.fromkeys(part.source for part in report.parts if part.source):
-        origin = (
-            f" github.com/{source.repository} at {(source.commit or '')[:12]}" if source.repository else ""
-        )
+        origin = f" github.com/{source.repository} at {source.commit!s:.12}" if source.repository else ""
         yield Line(f"{source.citation} Licence: {source.licence}{origin}", lead=f"{source.title}.")
     yield Line(f"humourkit {__version__}, with RapidFuzz and OpenCC.", lead="This audit.")
 
@@ -170,9 +141,8 @@ def duplicates(result: DuplicatesResult, show: int = 3) -> Blocks:
     yield from opening(result.missing)
     for at, (name, part) in enumerate(_named(result)):
         about = _about(part) if at < len(result.parts) else ()
-        yield Group(
-            f"{name}: {counted(part.rows, 'row')}", [*about, *_copies(name, part, result.threshold, show)]
-        )
+        copies = _copies(name, part, result.threshold, show)
+        yield Group(f"{name}: {counted(part.rows, 'row')}", [*about, *copies])
     if shared := [found for found in result.overlaps if found.copied or found.template]:
         yield _overlaps(shared, "Overlap between parts")
     elif result.overlaps:
@@ -192,12 +162,8 @@ def _about(part: PartDuplicates) -> Blocks:
 
 def _copies(name: str, part: PartDuplicates, threshold: float, show: int) -> Blocks:
     near, labelled = part.near, part.near.verdict is not Verdict.NO_LABELS
-    kinds = {
-        "identical": part.identical,
-        f"near {threshold:g}": near,
-        "retold": part.retold,
-        "fragment": part.fragment,
-    }
+    close = {"identical": part.identical, f"near {threshold:g}": near}
+    kinds = close | {"retold": part.retold, "fragment": part.fragment}
     rows = [
         {"Copies": kind, "Groups": found.groups, "Pairs": found.pairs}
         | (_agreement(found) if labelled else {})
@@ -237,9 +203,8 @@ def overlap(result: OverlapResult, show: int = 3) -> Blocks:
     yield _overlaps([found], f"Rows of {found.a} with a copy in {found.b}: {share}")
     if weakest := sorted(result.closest, key=lambda match: match.score)[:show]:
         yield Group("The weakest matches:", _quoted(weakest, {}))
-    yield records(
-        "matches", result.closest, "a.name a.text a.label b.name b.text b.label kind score template"
-    )
+    sides = "a.name a.text a.label b.name b.text b.label"
+    yield records("matches", result.closest, f"{sides} kind score template")
 
 
 def _overlaps(overlaps: Sequence[Overlap], title: str) -> Listing:
@@ -257,18 +222,12 @@ def split(result: Split, out: Path | None = None) -> Blocks:
     """Say the size and the labels of each side of a split, which was written to `out` if that is given."""
     yield from opening(result.missing, result.notes)
     rows = (
-        {
-            "Side": side.name,
-            "Rows": len(side.corpus),
-            "Share": percent(side.share),
-            "Joke families": side.families,
-        }
-        for side in result.sides
+        {"Side": s.name, "Rows": len(s.corpus), "Share": percent(s.share), "Joke families": s.families}
+        for s in result.sides
     )
     yield Listing("sides", rows)
     shares = (
-        {"Label": label}
-        | {side.name: percent(side.labels[label] / len(side.corpus)) for side in result.sides}
+        {"Label": label} | {s.name: percent(s.labels[label] / len(s.corpus)) for s in result.sides}
         for label in result.sides[0].labels
     )
     yield Listing("labels", shares, "Each label's share")

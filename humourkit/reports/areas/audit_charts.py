@@ -46,12 +46,8 @@ def audit_plots(report: AuditReport) -> Blocks:
         yield Plot("overlap", [report.parts, overlaps], "How much do the parts overlap?", key)
 
 
-def family_plot(report: AuditReport, label_names: Mapping[str, str]) -> Blocks:
-    """Yield the list of families, in the compact form that the page's script draws from."""
-    yield Plot("families", [lambda: _families(report.families, label_names), report.score_counts])
-
-
-def _families(families: Sequence[Family], label_names: Mapping[str, str]) -> list[dict[str, Any]]:
+def family_data(families: Sequence[Family], label_names: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Return the families in the compact form that the page's script draws from."""
     texts = list({member.row.text: None for family in families for member in family.members})
     # The script folds case and width for its search, but cannot convert Traditional characters.
     simplified = {

@@ -7,19 +7,8 @@ from humourkit.labelling import NO_MECHANISM, Calibration, Health, Plan, RunResu
 from humourkit.labelling.runs.export import ConsensusExport, Export
 from humourkit.labelling.runs.plan import Preview
 from humourkit.prompts import Taxonomy
-from humourkit.reports.blocks import (
-    NOT_ASSESSED,
-    ROW,
-    Blocks,
-    Group,
-    Line,
-    Listing,
-    Plot,
-    interval,
-    lines,
-    opening,
-    records,
-)
+from humourkit.reports.areas.phrases import NOT_ASSESSED, ROW, interval, lines, opening, records
+from humourkit.reports.blocks import Blocks, Group, Line, Listing, Plot
 from humourkit.stats import FEWEST_FAMILIES
 from humourkit.stats.intervals import UNDEFINED
 from humourkit.wording import Shown, percent
@@ -33,19 +22,14 @@ def taxonomy(result: Taxonomy) -> Blocks:
     if result.origin == "reconstruction":
         attested = "Only the fields listed as attested are the book's."
         yield Line(f"A reconstruction, not the book's taxonomy. {attested}", "caution")
-    rows = (
-        {
-            "Id": each.id,
-            "Name": each.name,
-            "Group": each.group or "bonus",
-            "Value": Shown(
-                each.g or each.y, f"G = {each.g:g} s" if each.g else f"y = {each.y:g}" if each.y else ""
-            ),
-            "Attested": ", ".join(name for name, how in each.provenance.items() if how == "attested")
-            or "nothing",
-        }
-        for each in result.categories
-    )
+    rows = []
+    for each in result.categories:
+        value = Shown(
+            each.g or each.y, f"G = {each.g:g} s" if each.g else f"y = {each.y:g}" if each.y else ""
+        )
+        fields = ", ".join(name for name, how in each.provenance.items() if how == "attested") or "nothing"
+        group = each.group or "bonus"
+        rows.append({"Id": each.id, "Name": each.name, "Group": group, "Value": value, "Attested": fields})
     yield Listing("categories", rows, left=5)
 
 
@@ -104,10 +88,8 @@ def run_result(result: RunResult) -> Blocks:
         yield Line(f"Stopped early, because {result.stopped}", "bad")
     for failure in result.failures[:_FAILURES_SHOWN]:
         yield Line(f"Failed: {failure.row.name}, sample {failure.sample}: {failure.reason}", "bad")
-    if len(result.failures) > _FAILURES_SHOWN:
-        yield Line(
-            f"And {len(result.failures) - _FAILURES_SHOWN:,} more failures, which --json lists.", "bad"
-        )
+    if (more := len(result.failures) - _FAILURES_SHOWN) > 0:
+        yield Line(f"And {more:,} more failures, which --json lists.", "bad")
     yield records("failures", result.failures, f"{ROW} sample reason")
     if not result.complete:
         yield Line("Run the same command again to ask for the rest.")
@@ -167,18 +149,15 @@ def early_warnings(result: Health) -> dict[str, str]:
 
 def not_assessed(categories: Sequence[str]) -> Blocks:
     """Say which categories the labeller could not assess, if there are any."""
-    if categories:
-        yield Line(
-            f"The labeller cannot detect {', '.join(categories)}, so these are not assessed.",
-            "caution",
-        )
+    if listed := ", ".join(categories):
+        yield Line(f"The labeller cannot detect {listed}, so these are not assessed.", "caution")
 
 
 def export(result: Export) -> Blocks:
     """Say how many records were written, and where."""
     yield from opening((), result.notes)
-    records = counted(result.labelled, f"{result.made_by} record")
-    yield Line(f"Wrote {records} ({result.taxonomy}) to {result.out}", whole=True)
+    written = counted(result.labelled, f"{result.made_by} record")
+    yield Line(f"Wrote {written} ({result.taxonomy}) to {result.out}", whole=True)
     if result.calibrated:
         yield Line(f"Set by calibrated thresholds: {', '.join(result.calibrated)}.")
     if result.failed or result.pending:

@@ -15,22 +15,8 @@ from humourkit.measures.puns.evaluation import PunScore, PunStudy
 from humourkit.measures.rows import Measured
 from humourkit.measures.surprisal import TOKEN_COLUMNS, TextSurprisal
 from humourkit.reports.areas.measure_charts import frame_plots, pun_plots
-from humourkit.reports.blocks import (
-    Blocks,
-    Card,
-    Group,
-    Line,
-    Listing,
-    Medium,
-    Plot,
-    Title,
-    and_more,
-    interval,
-    lines,
-    opening,
-    records,
-    withheld,
-)
+from humourkit.reports.areas.phrases import and_more, interval, lines, opening, records, withheld
+from humourkit.reports.blocks import Blocks, Card, Group, Line, Listing, Medium, Plot, Title
 from humourkit.stats.contrasts import PairedContrast, RankContrast, Welch
 from humourkit.stats.regression import Correlation
 from humourkit.wording import Shown, figure, one_line, p_value
@@ -64,18 +50,14 @@ def _opening(result: Measured, measure: str, headline: str) -> Blocks:
         unscored = f"In all, {len(result.unscored):,} rows were not scored."
         yield Line(f"{unscored} --out gives each one's reason.", "caution")
     yield Line(headline)
-    yield Listing("scores", _scores(result), only="tables")
-
-
-def _scores(result: Measured) -> Iterator[dict[str, object]]:
-    for record in result.table.to_pandas().to_dict("records"):
-        yield {str(name): cell for name, cell in record.items()}
+    columns = result.table.columns
+    scores = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    yield Listing("scores", scores, only="tables")
 
 
 def _p(value: float | None) -> Shown:
-    return Shown(
-        value, "undefined" if value is None else p_value(value).removeprefix("p ").removeprefix("= ")
-    )
+    text = "undefined" if value is None else p_value(value).removeprefix("p ").removeprefix("= ")
+    return Shown(value, text)
 
 
 def surprisal(result: SurprisalResult) -> Blocks:
@@ -147,9 +129,8 @@ def frames(result: FramesResult) -> Blocks:
             "aside",
         )
     for frame in (tests.frame for tests in result.frames):
-        wording = Line(
-            f"“{frame.joke.strip()}” against " + (f"“{frame.memo.strip()}”" if frame.memo else "no frame")
-        )
+        memo = f"“{frame.memo.strip()}”" if frame.memo else "no frame"
+        wording = Line(f"“{frame.joke.strip()}” against {memo}")
         plots = Group("", frame_plots(result, frame.name), layout="columns")
         yield Group(f"Wording: {frame.name}", [wording, plots], only="page")
 
@@ -184,16 +165,13 @@ def puns(result: PunsResult) -> Blocks:
     share = f", {result.puns:,} of them puns" if result.puns else ""
     evidence = "estimates by models" if result.automatic else "the corpus's ratings"
     terms = "all-relevant term alone, as published" if result.as_published else "sum that the paper describes"
-    headline = (
-        f"{counted(result.rows, 'sentence')}{share}, scored from {evidence}. Ambiguity uses the {terms}."
-    )
+    sentences = counted(result.rows, "sentence")
+    headline = f"{sentences}{share}, scored from {evidence}. Ambiguity uses the {terms}."
     yield from _opening(result, "pun ambiguity and distinctiveness", headline)
     if listings := list(_pun_tests(result.study)):
         yield from listings
-        yield Line(
-            "Each p counts sentences that share a homophone as one, and is undefined for too few groups.",
-            "aside",
-        )
+        counting = "Each p counts sentences that share a homophone as one"
+        yield Line(f"{counting}, and is undefined for too few groups.", "aside")
     quartiles = list(enumerate(result.study.quartiles, 1))
     yield from withheld((f"the mean grade of Q{at}", quartile.funniness) for at, quartile in quartiles)
     rows = ({"quartile": at, **vars(q), "funniness": interval(q.funniness)} for at, q in quartiles)
@@ -257,9 +235,8 @@ def laughter(result: LaughterTime, every_row: bool = False) -> Blocks:
     """Say the formula's seconds, the working of the first gags or of `every_row`, and how it could vary."""
     most, gags = None if every_row else _GAGS_SHOWN, counted(len(result.gags), "gag")
     yield Line(f"Theoretical laughter time, Σ y·G: {result.seconds:,.2f} s over {gags}", "strong")
-    yield Line(
-        f"Scorer: {result.scorer}." + (f" Labels: {result.labelled_by}." if result.labelled_by else "")
-    )
+    labels = f" Labels: {result.labelled_by}." if result.labelled_by else ""
+    yield Line(f"Scorer: {result.scorer}.{labels}")
     yield Line(f"Not from the book: {' '.join(result.assumptions)}", "caution")
     yield Line("This is the formula's best case, k = 1. It is not a measurement of laughter.")
     yield from lines(result.notes, "aside")
@@ -274,9 +251,8 @@ def laughter(result: LaughterTime, every_row: bool = False) -> Blocks:
     )
     yield Group("The working", working)
     yield from and_more(result.gags, most, "--all, --out and --json give")
-    yield records(
-        "gags", result.gags, "part row id text g g_from y y_from seconds least_seconds most_seconds"
-    )
+    times = "seconds least_seconds most_seconds"
+    yield records("gags", result.gags, f"part row id text g g_from y y_from {times}")
     units = (
         {"Unit": unit.name, "Gags": unit.gags, "Seconds": _seconds(unit.seconds)}
         | {"At lowest G": _seconds(unit.least_seconds), "At highest G": _seconds(unit.most_seconds)}

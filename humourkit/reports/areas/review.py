@@ -2,7 +2,8 @@
 
 from humourkit.corpora.table import counted
 from humourkit.labelling.review import Imported, Review, Workbook
-from humourkit.reports.blocks import Blocks, Group, Line, opening
+from humourkit.reports.areas.phrases import opening
+from humourkit.reports.blocks import Blocks, Group, Line
 
 
 def review(result: Review, url: str | None = None, written: Workbook | None = None) -> Blocks:

@@ -1,25 +1,13 @@
 """What a study of funniness says."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from humourkit.audit.checks.conflicts import VERDICTS, agreement_figures
 from humourkit.corpora.table import counted
 from humourkit.measures.formula.values import RANGES
-from humourkit.reports.blocks import (
-    NOT_ASSESSED,
-    Blocks,
-    Card,
-    Group,
-    Line,
-    Listing,
-    Plot,
-    Title,
-    interval,
-    lines,
-    records,
-    withheld,
-)
+from humourkit.reports.areas.phrases import NOT_ASSESSED, interval, lines, records, withheld
+from humourkit.reports.blocks import Blocks, Card, Group, Line, Listing, Plot, Title
 from humourkit.stats import Interval
 from humourkit.study import ClaimResult, ClaimVerdict, Kind, Study, TaskStudy
 from humourkit.study.claims import Side
@@ -86,15 +74,7 @@ def _task(task: TaskStudy, study: Study) -> Blocks:
     limits = list(_limits(task, study))
     yield Plot("terms", [limits], "Limits")
     yield _differences(task, names)
-    claims = (
-        Card(
-            f"{each.claim.id} is {each.verdict}: {each.claim.statement}",
-            [Line(_evidence(each))],
-            each.verdict,
-        )
-        for each in task.claims
-    )
-    yield Group("Claims", claims)
+    yield Group("Claims", map(_claim, task.claims))
     yield records("claims", task.claims, "claim.id claim.statement verdict difference", **about)
     yield Group("Limits", lines(f"{name}. {text}" for name, text in limits), only="terminal")
     yield from _weights(task)
@@ -105,20 +85,16 @@ def _task(task: TaskStudy, study: Study) -> Blocks:
         yield Line(f"Corpus: {task.source.citation}", "aside", only="page")
 
 
-def _forest(listing: Listing, title: str, caption: str, asides: Sequence[str] = ()) -> Plot:
-    """A plot of a listing's intervals. `asides` has a remark for each row."""
-    marks = []
-    for at, row in enumerate(listing.rows):
-        cells = list(row.values())
-        (shown,) = (cell for cell in cells if isinstance(cell, Shown) and isinstance(cell.value, Interval))
-        marks.append(
-            (row.get("Group"), " ".join(map(str, cells[: listing.left])), asides[at] if asides else "", shown)
-        )
+def _forest(listing: Listing, title: str, caption: str) -> Plot:
+    """A plot of a listing's intervals, under each row's `Group` and beside its `_remark`."""
+    marks, ends = [], [0.0]
+    for row in listing.rows:
+        name = " ".join(map(str, list(row.values())[: listing.left]))
+        for cell in row.values():
+            if isinstance(cell, Shown) and isinstance(found := cell.value, Interval):
+                marks.append((row.get("Group"), name, row.get("_remark", ""), cell))
+                ends += [end for end in (found.value, found.low, found.high) if end is not None]
     # Round ticks that take in zero and every interval.
-    ends = [
-        0.0,
-        *(end for *_, shown in marks for end in vars(shown.value).values() if isinstance(end, float)),
-    ]
     rough = (max(ends) - min(ends)) / _MOST_STEPS or 1.0
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= rough)
@@ -146,17 +122,15 @@ def _differences(task: TaskStudy, names: Mapping[str, str]) -> Plot:
             "Δρ": interval(found.delta, _DIGITS),
             "Positive": percent(found.positive),
             "Ranks alike (ρ)": figure(found.rankings),
+            "_remark": "" if found.positive is None else f"{percent(found.positive)} of resamples positive",
         }
         for found in task.differences
         for model, baseline in [(names[found.model], names[found.baseline])]
     ]
-    listing, key = (
-        Listing("differences", rows, about={"task": task.name}),
-        "Δρ, with both models scored on the same resamples.",
+    key = "Δρ, with both models scored on the same resamples."
+    return _forest(
+        Listing("differences", rows, about={"task": task.name}), "Does one model beat another?", key
     )
-    shares = [found.positive for found in task.differences]
-    asides = ["" if share is None else f"{percent(share)} of resamples positive" for share in shares]
-    return _forest(listing, "Does one model beat another?", key, asides)
 
 
 def _weights(task: TaskStudy) -> Blocks:
@@ -164,13 +138,14 @@ def _weights(task: TaskStudy) -> Blocks:
     key = f"The change in grade when a category is present and the others stay. Fitted to {fitted_to}."
     rows = [
         {"Category": f"{w.name} {w.id}", "Group": w.group, "Rows": w.rows}
-        | {"Weight": Shown(w.weight, NOT_ASSESSED) if w.rows is None else interval(w.weight)}
-        | {"_status": NOT_ASSESSED if w.rows is None else "assessed"}
+        | (
+            {"Weight": Shown(w.weight, NOT_ASSESSED), "_status": NOT_ASSESSED}
+            if w.rows is None
+            else {"Weight": interval(w.weight), "_status": "assessed", "_remark": counted(w.rows, "row")}
+        )
         for w in task.weights
     ]
-    listing = Listing("weights", rows, caption=key, about={"task": task.name})
-    asides = ["" if w.rows is None else counted(w.rows, "row") for w in task.weights]
-    yield _forest(listing, "Fitted weights", key, asides)
+    yield _forest(Listing("weights", rows, caption=key, about={"task": task.name}), "Fitted weights", key)
     yield from withheld((weight.id, weight.weight) for weight in task.weights if weight.rows is not None)
 
 
@@ -242,10 +217,15 @@ def cautions(task: TaskStudy, study: Study) -> Iterator[str]:
             )
     if flat := [names[model.name] for model in task.models if model.rho.value is None]:
         yield f"Undefined, because the scores or the held-out grades never vary: {', '.join(flat)}."
-    for name in (
-        names[m.name] for m in task.models if m.kind is Kind.SCORE and sides[m.name] == "below zero"
-    ):
-        yield f"{name} is lower for funnier jokes. It is not reversed here, so compare its size."
+    advice = "It is not reversed here, so compare its size."
+    for model in task.models:
+        if model.kind is Kind.SCORE and sides[model.name] == "below zero":
+            yield f"{names[model.name]} is lower for funnier jokes. {advice}"
+
+
+def _claim(result: ClaimResult) -> Card:
+    headline = f"{result.claim.id} is {result.verdict}: {result.claim.statement}"
+    return Card(headline, [Line(_evidence(result))], result.verdict)
 
 
 def _evidence(result: ClaimResult) -> str:

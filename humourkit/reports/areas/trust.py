@@ -10,21 +10,8 @@ from humourkit.labelling.trust.report import RunReport
 from humourkit.labelling.trust.stability import Between, Comparison, UnstableRow
 from humourkit.labelling.trust.validation import Accuracy
 from humourkit.reports.areas.labelling import health, not_assessed
-from humourkit.reports.blocks import (
-    NOT_ASSESSED,
-    ROW,
-    Blocks,
-    Group,
-    Line,
-    Listing,
-    Plot,
-    Quote,
-    Title,
-    interval,
-    lines,
-    records,
-    withheld,
-)
+from humourkit.reports.areas.phrases import NOT_ASSESSED, ROW, interval, lines, records, withheld
+from humourkit.reports.blocks import Blocks, Group, Line, Listing, Plot, Quote, Title
 from humourkit.stats import Agreement, Detection
 from humourkit.stats.intervals import UNDEFINED
 from humourkit.wording import Shown, figure
@@ -53,6 +40,7 @@ _SECTIONS = {
         "Where several people labelled a row, the majority counts, and a tie is left out.",
     ),
 }
+_TIED = "unsettled, because the votes tie"
 _CONFUSIONS_NAMED, _UNSTABLE_IN_TERMINAL = 3, 5
 _Names = Mapping[str, str]
 
@@ -105,9 +93,9 @@ def _unassessed(table: str, categories: Iterable[str], about: Mapping[str, str])
     return Listing(table, rows, about=about, only="tables")
 
 
-def _ties(counts: Mapping[str, int]) -> Blocks:
-    if tied := [f"{name} ({count:,})" for name, count in counts.items() if count]:
-        yield Line(f"Texts left out as unsettled, because the votes tie: {'; '.join(tied)}.", "caution")
+def _left_out(why: str, counts: Mapping[str, int]) -> Blocks:
+    if listed := "; ".join(f"{name} ({count:,})" for name, count in counts.items() if count):
+        yield Line(f"Texts left out as {why}: {listed}.", "caution")
 
 
 def stability(result: Stability, per_label: bool = True, names: _Names | None = None) -> Blocks:
@@ -116,17 +104,12 @@ def stability(result: Stability, per_label: bool = True, names: _Names | None = 
     runs = lines(f"  {run.name}: {_coverage(run)}" for run in result.runs)
     yield Group(f"Stability under the taxonomy {result.taxonomy}", runs, only="terminal")
     sizes = [(comparison, _size(comparison)) for comparison in result.comparisons]
-    key = (
-        "The dot is the rate, the bar its 95% interval, and the upright line is chance. Blue is above chance."
-    )
-    yield Plot("primary", [sizes], "Agreement on the primary mechanism", key)
-    for at, comparison in enumerate(result.comparisons):
-        yield Group(
-            comparison.name, _comparison(comparison, per_label, names), layout="folded" if at else "unfolded"
-        )
-    yield from lines(
-        (f"Not compared, having no text in common: {name}." for name in result.not_compared), "caution"
-    )
+    key = "The dot is the rate, the bar its 95% interval, and the upright line is chance."
+    yield Plot("primary", [sizes], "Agreement on the primary mechanism", f"{key} Blue is above chance.")
+    for at, each in enumerate(result.comparisons):
+        yield Group(each.name, _comparison(each, per_label, names), layout="folded" if at else "unfolded")
+    for name in result.not_compared:
+        yield Line(f"Not compared, having no text in common: {name}.", "caution")
     if rows := result.least_stable:
         shown = (
             Group("", _unstable(each, names), only=None if at < _UNSTABLE_IN_TERMINAL else "page")
@@ -145,10 +128,8 @@ def _size(comparison: Comparison) -> str:
 
 
 def _comparison(comparison: Comparison, per_label: bool, names: _Names) -> Blocks:
-    labels, about = (
-        {"primary mechanism": comparison.primary, **comparison.labels},
-        {"comparison": comparison.name},
-    )
+    labels = {"primary mechanism": comparison.primary, **comparison.labels}
+    about = {"comparison": comparison.name}
     yield Line(_size(comparison), only="terminal")
     yield Plot("alphas", [labels, names], caption="Krippendorff's α for each label.")
     rows = (
@@ -156,21 +137,16 @@ def _comparison(comparison: Comparison, per_label: bool, names: _Names) -> Block
         for name, found in labels.items()
     )
     yield Listing("agreement", rows, about=about, most=None if per_label else 1)
-    yield _unassessed(
-        "agreement", [name for name in comparison.not_assessed if name not in (*labels, PRIMARY)], about
-    )
-    yield from _ties({name: found.unsettled for name, found in labels.items()})
-    if unseen := [f"{name} ({count:,})" for name, count in comparison.not_assessed.items()]:
-        yield Line(f"Texts left out as not assessed by one side: {'; '.join(unseen)}.", "caution")
+    absent = [name for name in comparison.not_assessed if name not in (*labels, PRIMARY)]
+    yield _unassessed("agreement", absent, about)
+    yield from _left_out(_TIED, {name: found.unsettled for name, found in labels.items()})
+    yield from _left_out("not assessed by one side", comparison.not_assessed)
     yield from withheld(("κ and α", found.cohen_kappa) for found in labels.values())
     if confused := [f"{p.a} and {p.b} ({p.count:,})" for p in comparison.confusions if p.a != p.b]:
         yield Line(f"Most confused: {'; '.join(confused[:_CONFUSIONS_NAMED])}.", only="terminal")
     counts = {frozenset((pair.a, pair.b)): pair.count for pair in comparison.confusions}
-    used = [
-        name
-        for name in dict.fromkeys([*names, *comparison.labels, NO_MECHANISM])
-        if any(name in p for p in counts)
-    ]
+    in_order = dict.fromkeys([*names, *comparison.labels, NO_MECHANISM])
+    used = [name for name in in_order if any(name in pair for pair in counts)]
     triangle = [[counts.get(frozenset((a, b)), 0) for b in used] for a in used]
     key = "Pairs of answers by their two primary mechanisms. Blue pairs agree, and red pairs differ."
     yield Plot("triangle", [[names.get(name, name) for name in used], triangle, True], caption=key)
@@ -198,28 +174,25 @@ def _unstable(unstable: UnstableRow, names: _Names) -> Blocks:
 
 def validation(result: Validation) -> Blocks:
     """Say how accurate a run is against people's labels, and the thresholds that were fitted to them."""
-    yield Line(
-        f"Accuracy of {result.run.name}, under the taxonomy {result.taxonomy}", "strong", only="terminal"
-    )
-    yield Line(f"{_coverage(result.run)} People have labelled {result.rows:,} of them.")
-    about = {"run": result.run.name}
+    run, about = result.run, {"run": result.run.name}
+    yield Line(f"Accuracy of {run.name}, under the taxonomy {result.taxonomy}", "strong", only="terminal")
+    yield Line(f"{_coverage(run)} People have labelled {result.rows:,} of them.")
     yield from _validation_cautions(result)
     if curved := [each for each in result.checks if each.curve]:
-        yield Plot(
-            "aucs", [curved], caption="AUC of the probabilities, with its 95% interval. Blue is above chance."
-        )
+        key = "AUC of the probabilities, with its 95% interval. Blue is above chance."
+        yield Plot("aucs", [curved], caption=key)
     for section, (title, limit) in _SECTIONS.items():
         rows = map(_accuracy, getattr(result, section))
         yield Listing("accuracy", rows, title, limit, about=about | {"against": section})
     yield _unassessed("accuracy", result.not_assessed, about)
     if found := result.primary:
-        unsure = f" Left out: {found.unsure:,} that people were unsure of." if found.unsure else ""
-        tied = f" Left out: {found.unsettled:,} unsettled, because the votes tie." if found.unsettled else ""
-        unseen = f" Left out: {found.not_assessed:,} not assessed." if found.not_assessed else ""
+        reasons = {"that people were unsure of": found.unsure, _TIED: found.unsettled}
+        reasons[NOT_ASSESSED] = found.not_assessed
+        left_out = "".join(f" Left out: {count:,} {why}." for why, count in reasons.items() if count)
         yield Line(
             f"The primary mechanism matches people's on {interval(found.agreement.pairwise)} of "
             f"{counted(found.rows, 'text')}, against {figure(found.agreement.pairwise_chance)} by chance. "
-            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{unsure}{tied}{unseen}"
+            f"Cohen's κ is {interval(found.agreement.cohen_kappa)}.{left_out}"
         )
         yield Group("", [Listing("primary", [_agreement(found.agreement, 2)], about=about)], only="tables")
     if result.thresholds:
@@ -234,16 +207,13 @@ def _validation_cautions(result: Validation) -> Blocks:
     checks = result.checks
     yield from not_assessed(result.not_assessed)
     if any(each.control is None for each in result.puns):
-        yield Line(
-            "The run has no control, so only recall is known. Label some of ccl2018/type into it.", "caution"
-        )
+        remedy = "Label some of ccl2018/type into it."
+        yield Line(f"The run has no control, so only recall is known. {remedy}", "caution")
     if all(each.auc is None for each in checks):
         yield Line("The run has no probabilities, so it has no AUC and cannot be calibrated.", "caution")
-    yield from _ties({each.name: each.unsettled for each in checks})
-    kappa = ("κ", result.primary.agreement.cohen_kappa if result.primary else None)
-    yield from withheld(
-        [*(("lift", c.answered.lift) for c in checks), *(("AUC", c.auc) for c in checks), kappa]
-    )
+    yield from _left_out(_TIED, {each.name: each.unsettled for each in checks})
+    figures = [*(("lift", each.answered.lift) for each in checks), *(("AUC", each.auc) for each in checks)]
+    yield from withheld([*figures, ("κ", result.primary.agreement.cohen_kappa if result.primary else None)])
 
 
 def _accuracy(check: Accuracy) -> dict[str, object]:
@@ -270,25 +240,21 @@ def _detection(found: Detection) -> dict[str, object]:
 def _calibration(result: Validation) -> Blocks:
     recall, about = result.target_recall, {"run": result.run.name}
     aim = "most recall less false positives" if recall is None else f"a recall of {recall:g}"
-    yield Line(
-        f"Thresholds were fitted for {aim} on half of the joke families, and are scored on the other half."
-    )
+    halves = "on half of the joke families, and are scored on the other half"
+    yield Line(f"Thresholds were fitted for {aim} {halves}.")
     for fitted in result.thresholds:
         examples = f"{fitted.positives:,} positive and {fitted.negatives:,} negative examples"
-        if fitted.threshold is None:
-            yield Line(f"  {fitted.category} has no threshold: {fitted.why_not} ({examples}).", "aside")
-        else:
-            yield Line(
-                f"  {fitted.category} is present from a probability of {fitted.threshold:.4g} ({examples})."
-            )
+        at = fitted.threshold
+        said = (
+            f"has no threshold: {fitted.why_not}"
+            if at is None
+            else f"is present from a probability of {at:.4g}"
+        )
+        yield Line(f"  {fitted.category} {said} ({examples}).", "aside" if at is None else "")
     yield records("thresholds", result.thresholds, "category threshold positives negatives why_not", **about)
     rows = (
-        {
-            "Held out": each.name,
-            **_detection(held.calibrated),
-            "Lift before": interval(held.answered.lift, 1),
-        }
-        for each in result.checks
-        if (held := each.held_out)
+        {"Held out": c.name, **_detection(held.calibrated), "Lift before": interval(held.answered.lift, 1)}
+        for c in result.checks
+        if (held := c.held_out)
     )
     yield Listing("held_out", rows, about=about)

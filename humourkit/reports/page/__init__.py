@@ -15,7 +15,8 @@ from humourkit import __version__
 from humourkit.corpora.table import counted
 from humourkit.errors import InputError
 from humourkit.outputs import check_destination, whole_file
-from humourkit.reports.blocks import drawn, in_medium, interval
+from humourkit.reports.areas.phrases import interval
+from humourkit.reports.blocks import drawn, in_medium
 from humourkit.reports.registry import say
 from humourkit.text import differences
 from humourkit.wording import figure, percent
