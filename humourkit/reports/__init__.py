@@ -36,7 +36,7 @@ def show(result: Any) -> "Display":
 
     >>> from humourkit.audit import dedupe
     >>> print(show(dedupe("demo")))  # doctest: +ELLIPSIS
-    Kept ... of 126 rows.
+    Kept 123 of 124 rows.
     ...
     """
     from humourkit.reports.notebook import Display

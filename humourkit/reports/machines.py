@@ -10,7 +10,6 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from humourkit.audit import Finding, Match
 from humourkit.corpora import Corpus, LabelKind, Missing, Row, Table
 from humourkit.wording import one_line
 
@@ -45,9 +44,11 @@ def _plain(value: Any) -> Any:
 
 def _record(record: Any) -> dict[str, Any]:
     """A field is a key, but a field of one of three types is spread over several keys."""
-    keys: dict[str, Any] = {"check": record.check} if isinstance(record, Finding) else {}
+    # Known by name, since importing the audit's classes would slow the leak check.
+    kinds = [base.__name__ for base in type(record).__mro__]
+    keys: dict[str, Any] = {"check": record.check} if "Finding" in kinds else {}
     # A record is about the first row that it holds, unless it is about a pair.
-    about_a_row = not isinstance(record, Match)
+    about_a_row = "Match" not in kinds
     for field in fields(record):
         value = getattr(record, field.name)
         if not field.repr or isinstance(value, Table):

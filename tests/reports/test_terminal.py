@@ -102,3 +102,10 @@ def test_shell_completion(cli, monkeypatch, typed, offered):
 def test_heavy_libraries_load_only_when_needed(module, heavy):
     program = f"import sys, humourkit.{module}; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
+
+
+@pytest.mark.parametrize("command", ["corpora", "leakage --against demo", "leakage --against demo --json"])
+def test_quick_commands_do_without_the_statistics(command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "humourkit", "audit", *command.split()]
+    ran = subprocess.run(arguments, capture_output=True, encoding="utf-8")
+    assert ran.returncode == 0 and "humourkit.stats" not in ran.stderr

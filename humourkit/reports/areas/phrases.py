@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from humourkit.corpora import Missing
 from humourkit.reports.blocks import Blocks, Line, Listing, Tone
-from humourkit.stats.intervals import UNDEFINED, Interval
 from humourkit.wording import Shown, figure
+
+if TYPE_CHECKING:  # The statistics load scipy, which the leak check and the catalogue do without.
+    from humourkit.stats import Interval
 
 NOT_ASSESSED = "not assessed"
 ROW = "row.part row.number row.id row.text row.label"
@@ -40,14 +43,16 @@ def first_few(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def interval(estimate: Interval, digits: int = 2) -> Shown:
+def interval(estimate: "Interval", digits: int = 2) -> Shown:
     """Show a figure with its interval, as in 0.50 [0.40, 0.60]. A DataFrame gets three columns."""
     value, low, high = (figure(each, digits) for each in (estimate.value, estimate.low, estimate.high))
     return Shown(estimate, value.text if estimate.low is None else f"{value} [{low}, {high}]")
 
 
-def withheld(figures: Iterable[tuple[str, Interval | None]]) -> Blocks:
+def withheld(figures: Iterable[tuple[str, "Interval | None"]]) -> Blocks:
     """From named figures, yield one caution for each reason that some have no interval."""
+    from humourkit.stats.intervals import UNDEFINED
+
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for name, found in figures:
         if found and found.why_not and found != UNDEFINED:
