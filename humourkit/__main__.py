@@ -1,3 +1,5 @@
+"""`python -m humourkit`, which is the same as `humourkit`."""
+
 from humourkit.cli import main
 
 main()

@@ -23,6 +23,7 @@ from rapidfuzz.fuzz import ratio
 from scipy.stats import spearmanr
 
 from humourkit.corpora import load
+from humourkit.labelling.labellers import LabellerChoice
 from humourkit.labelling.review.exchange.columns import KNOWN_HEADINGS
 from humourkit.models.presets import find_preset
 from humourkit.settings import load_settings
@@ -173,13 +174,22 @@ def _check_measures_page(names, printed):
     assert "distilgpt2" in Path("frames.html").read_text("utf-8")
 
 
+def _check_architecture_page(names, _):
+    loud, quiet = names["Shouting"](LabellerChoice("shouting")).label(["Oh, good!", "Oh."])
+    assert (loud.labels, quiet.labels, len(quiet.not_assessed)) == (("irony",), (), 15)
+
+
 # A page that gains a program must gain a check of what that program gives.
-CHECKS = {"python": _check_python_page, "measures": _check_measures_page}
+CHECKS = {
+    "architecture": _check_architecture_page,
+    "python": _check_python_page,
+    "measures": _check_measures_page,
+}
 
 
 @pytest.mark.parametrize(
     ("page", "chosen", "public"),
-    on_each_page("python|py", lambda page, _: page.stem not in ("review", "study", "architecture")),
+    on_each_page("python|py", lambda page, _: page.stem not in ("review", "study")),
 )
 def test_programs(request, capsys, own_files, page, chosen, public):
     def model(row, _):

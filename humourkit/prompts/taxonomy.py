@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from humourkit.errors import HumourkitError, InputError
+from humourkit.results import result
 from humourkit.settings import read_toml_text
 
 DATA = Path(__file__).parent / "data"
@@ -47,7 +48,7 @@ class TaxonomyEntry:
     example: str = ""
 
 
-@dataclass(frozen=True)
+@result
 class Taxonomy:
     """The categories that jokes are labelled with, and the guidance that a model gets with them."""
 

@@ -4,13 +4,12 @@ from itertools import chain
 from pkgutil import resolve_name
 from typing import Any
 
-from humourkit.corpora import CatalogueEntry
 from humourkit.errors import InputError
 from humourkit.reports.blocks import Blocks, Line
 
 # From a result's class to a function in `areas`. They are names, so that a command loads only its own area.
 SAYERS = {
-    "CatalogueEntry": "corpora:catalogue",
+    "Catalogue": "corpora:catalogue",
     "LeakageResult": "guards:leakage",
     "AuditReport": "audit:audit_report",
     "DuplicatesResult": "audit:duplicates",
@@ -41,8 +40,7 @@ SAYERS = {
 
 def say(result: Any, **options: Any) -> Blocks:
     """Return a result's blocks, ending with its signature. `options` go to the function that says it."""
-    listed = isinstance(result, list) and result and all(isinstance(e, CatalogueEntry) for e in result)
-    kind = CatalogueEntry if listed else type(result)
+    kind = type(result)
     if not kind.__module__.startswith("humourkit.") or kind.__name__ not in SAYERS:
         raise InputError(
             f"There is no report for this {kind.__name__}. Pass a whole result, such as what run_audit, "

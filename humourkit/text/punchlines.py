@@ -10,7 +10,6 @@ from itertools import count
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Prefix
-from scipy.sparse import csr_array
 
 from humourkit.arrays import Floats, Ints, Mask, lengths_of, offsets, text_array
 from humourkit.defaults import NEAR_THRESHOLD
@@ -84,6 +83,8 @@ class _Words:
         columns = np.array([number[run] for held in runs for run in held], np.int32)
         self._sizes = np.array(list(map(len, runs)), np.int64)
         shape = len(runs), len(number)
+        from scipy.sparse import csr_array  # Here, so that the leak check need not load scipy.
+
         self._runs = csr_array((np.ones(len(columns), bool), columns, offsets(self._sizes)), shape)
         self._runs.sort_indices()
 

@@ -66,7 +66,7 @@ def imported():
 
 # How to make each kind of result, and one table that it must have.
 RESULTS = {
-    "CatalogueEntry": (catalogue, "corpora"),
+    "Catalogue": (catalogue, "corpora"),
     "LeakageResult": (lambda: check_leakage(Prompt.from_text(load("demo").texts[0]), "demo"), "leaks"),
     "AuditReport": (lambda: audit.run_audit("demo"), "families"),
     "DuplicatesResult": (lambda: audit.find_duplicates("demo"), "copies"),
@@ -108,9 +108,8 @@ def test_each_result_has_tables_a_display_and_a_short_repr(kind, request):
     make, table = RESULTS[kind]
     with_model = kind in ("SurprisalResult", "FramesResult", "PunsResult")
     result = make(request.getfixturevalue("tiny")) if with_model else make()
-    one = result[0] if isinstance(result, list) else result
-    assert type(one).__name__ == kind
-    assert len(repr(one)) < 600 or kind == "Taxonomy"  # A taxonomy is an input, and prints in full.
+    assert type(result).__name__ == kind
+    assert len(repr(result)) < 600
     found = tables(result)
     assert len(found[table]) > 0
     for name, frame in found.items():

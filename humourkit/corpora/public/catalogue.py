@@ -27,9 +27,16 @@ class CatalogueEntry:
     """Why a copy that is on disk cannot be used."""
 
 
-def catalogue(storage: Storage | None = None) -> list[CatalogueEntry]:
+class Catalogue(list[CatalogueEntry]):
+    """A list of the public corpora's parts."""
+
+    def __repr__(self) -> str:
+        return f"<Catalogue: {len(self)} parts, {sum(entry.on_disk for entry in self)} on disk>"
+
+
+def catalogue(storage: Storage | None = None) -> Catalogue:
     """Return an entry for each part of each public corpus, sought in `storage`. Nothing is downloaded."""
-    return [_entry(spec, storage or Storage()) for spec in part_specs()]
+    return Catalogue(_entry(spec, storage or Storage()) for spec in part_specs())
 
 
 def _entry(spec: PartSpec, storage: Storage) -> CatalogueEntry:

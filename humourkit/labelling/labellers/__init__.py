@@ -36,13 +36,14 @@ def open_labeller(choice: LabellerChoice | str) -> Labeller:
 
     Args:
         choice: What `--model` takes, or a `LabellerChoice` with a taxonomy and other options. A name that is
-            not in `LABELLERS`, or that comes with a server's address, is a chat model's.
+            not in `LABELLERS`, or has a server's address or a preset in the settings, is a chat model's.
 
     >>> (answer,) = open_labeller("rules").label(["早上喝碗汤，晚上吃块糖。"])
     >>> answer.labels, answer.not_assessed
     (('rhyme',), ('implication', 'polysemy', 'free_pun', 'resegmenting'))
     """
     choice = LabellerChoice(choice) if isinstance(choice, str) else choice
-    registered = None if choice.base_url else LABELLERS.get(choice.name)
+    is_chat = choice.base_url or choice.name in choice.settings.models
+    registered = None if is_chat else LABELLERS.get(choice.name)
     labeller: Labeller = resolve_name(registered or _FOR_ANY_OTHER_NAME)(choice)
     return labeller

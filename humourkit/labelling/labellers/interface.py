@@ -163,6 +163,7 @@ class Labeller(ABC):
 
     language = "text"
     """What a text must hold for `reads` to accept it, as a word for messages."""
+    gives_probabilities = True
     batch_size = 256
 
     def __init__(self, choice: LabellerChoice) -> None:

@@ -35,6 +35,7 @@ class RulesLabeller(Labeller):
     """Labels Chinese with patterns, word lists and pinyin. It gives no probabilities."""
 
     language = "Chinese"
+    gives_probabilities = False
 
     @cached_property
     def assesses(self) -> tuple[str, ...]:

@@ -64,6 +64,7 @@ class RunResult:
     stopped: str | None
     """Why the run gave up before it had asked everything."""
     without_probabilities: int
+    """New answers that have none, from a labeller that should give them."""
     seconds: float
     prompt_tokens: int
     completion_tokens: int
@@ -147,7 +148,7 @@ class _Tally:
     def _count(self, outcome: Outcome, answer: Answer) -> Health | None:
         counts = self._counts
         counts["done"] += 1
-        counts["bare"] += answer.probabilities is None
+        counts["bare"] += answer.probabilities is None and self._plan.labeller.gives_probabilities
         counts["prompt"] += outcome.prompt_tokens or 0
         counts["completion"] += outcome.completion_tokens or 0
         if outcome.cached_tokens is not None:
