@@ -62,6 +62,10 @@ class Yardstick:
     """What a report calls a label that is only a code."""
     positives_only: bool = False
     """Every row has one of the categories, so the negatives must come from a control."""
+    pun_words: Sequence[str] = ()
+    """The columns that hold the words which carry a pun, and what they sound like."""
+    no_pun: str | None = None
+    """The label of the rows that hold no pun of any type."""
 
 
 @dataclass(frozen=True)

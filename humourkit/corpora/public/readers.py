@@ -79,6 +79,21 @@ def semeval2017(sentences: Path, puns: Path, places: Path) -> Table:
     return Table.from_records(records)
 
 
+def pun2pun(*paths: Path) -> Table:
+    """Read the sentences and the pun words of each type. Ids restart in each, and the words are free text."""
+    records = []
+    for kind, sentences, puns in zip(("homophonic", "homographic"), paths[::2], paths[1::2], strict=True):
+        for row, line in zip(json.loads(sentences.read_bytes()), _lines(puns), strict=True):
+            noted = json.loads(line)["pun"]
+            pieces = (piece.strip() for piece in re.findall(r"(?:[^\W\d]|[ '’-])+", noted))
+            words = [w for piece in pieces for w in ([piece] if piece.isascii() else piece.split()) if w]
+            name = f"{kind}-{row['index']}"
+            records.append(
+                {"id": name, "text": row["sentence"], "label": kind, "pun": noted, "pun_words": words}
+            )
+    return Table.from_records(records)
+
+
 def humicroedit(path: Path) -> Table:
     """Read Humicroedit, whose text is the edited headline. Five grades of 0 were saved as one 0."""
     read = table(path)
