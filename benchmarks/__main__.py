@@ -3,7 +3,17 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("search", "duplicates", "leakage", "labelling", "frames", "study", "review", "scaling")
+BENCHMARKS = (
+    "search",
+    "duplicates",
+    "leakage",
+    "labelling",
+    "learned",
+    "frames",
+    "study",
+    "review",
+    "scaling",
+)
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1] not in BENCHMARKS:

@@ -58,7 +58,7 @@ def on_each_page(language, wanted):
 
 
 def commands_in(block):
-    return re.findall(r"(?:^|&& )humourkit (.*)", block, re.MULTILINE)
+    return re.findall(r"(?:^|&& )humourkit ([^&\n]*)", block, re.MULTILINE)
 
 
 @pytest.fixture
@@ -179,8 +179,17 @@ def _check_architecture_page(names, _):
     assert (loud.labels, quiet.labels, len(quiet.not_assessed)) == (("irony",), (), 15)
 
 
+def _check_learned_page(names, _):
+    assert names["trained"].categories[0].score.auc.low > 0.6
+    assert ("蕉" in names["answer"].evidence, names["answer"].probabilities["homophone"] > 0.5) == (
+        True,
+        True,
+    )
+
+
 # A page that gains a program must gain a check of what that program gives.
 CHECKS = {
+    "learned": _check_learned_page,
     "architecture": _check_architecture_page,
     "python": _check_python_page,
     "measures": _check_measures_page,

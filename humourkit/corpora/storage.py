@@ -72,8 +72,7 @@ class Storage:
         return Path(folder).expanduser() / file.corpus / file.path if folder else None
 
     def _cached_copy(self, file: PinnedFile) -> Path:
-        folder = os.environ.get("HUMOURKIT_CACHE") or platformdirs.user_cache_dir("humourkit")
-        return Path(folder).expanduser() / file.corpus / file.path
+        return cache_folder() / file.corpus / file.path
 
     def _download(self, file: PinnedFile) -> Path:
         import pooch
@@ -100,6 +99,11 @@ class Storage:
 
 def _page_of(file: PinnedFile) -> str:
     return f"https://github.com/{file.source.repository}/blob/{file.source.commit}/{file.path}"
+
+
+def cache_folder() -> Path:
+    """Return the folder for what is downloaded or computed, and can be had again."""
+    return Path(os.environ.get("HUMOURKIT_CACHE") or platformdirs.user_cache_dir("humourkit")).expanduser()
 
 
 def content_hash(content: bytes) -> str:

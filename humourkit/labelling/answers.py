@@ -14,6 +14,8 @@ from humourkit.prompts import Taxonomy
 NO_MECHANISM = "none"
 PRIMARY = "primary mechanism"
 """Stands for the choice of a primary mechanism, in a list of what is unknown."""
+PUNS = ("homophone", "polysemy")
+"""The categories that an answer's evidence is for."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class Answer:
     """What the labeller cannot judge in this text. It holds `PRIMARY` too if that is every mechanism."""
     unsettled: tuple[str, ...] = ()
     """What the votes behind a consensus left tied: categories, and perhaps `PRIMARY`."""
+    evidence: str = ""
+    """The span of the joke likeliest to carry a pun, if the labeller says. There may be no pun."""
+    sounds_like: str = ""
+    """What the evidence may be heard as, where the answer has a homophone."""
 
     @property
     def mechanisms(self) -> tuple[str, ...]:
@@ -122,6 +128,8 @@ def majority_of(answers: Sequence[Answer], taxonomy: Taxonomy, *, by_probability
     leaders = _leaders(answers, present & mechanisms, (by_probability and likelihood) or {})
     primary = min(leaders) if len(leaders) == 1 else NO_MECHANISM
     tied = ({name for name, lead in leads.items() if not lead} | leaders) - present - {primary}
+    spans = Counter((answer.evidence, answer.sounds_like) for answer in answers if answer.evidence)
+    evidence, sounds_like = max(sorted(spans), key=spans.__getitem__, default=("", ""))
     tied_first = [PRIMARY] if len(leaders) != 1 and PRIMARY not in unseen else []
     return Answer(
         primary=primary,
@@ -131,6 +139,8 @@ def majority_of(answers: Sequence[Answer], taxonomy: Taxonomy, *, by_probability
         probabilities=probabilities,
         not_assessed=unseen,
         unsettled=(*tied_first, *(name for name in leads if name in tied)),
+        evidence=evidence,
+        sounds_like=sounds_like if PUNS[0] in present else "",
     )
 
 

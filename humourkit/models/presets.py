@@ -71,7 +71,7 @@ def find_preset(
     if name not in tables and base_url is None:
         raise InputError(
             f"There is no model preset {name!r}. The presets are {', '.join([*tables, *besides])}. "
-            "For a server of your own, add --base-url."
+            "A folder must be one from `label train`. For a server of your own, add --base-url."
         )
     table = {**tables.get(name, {"model": name}), **({"base_url": base_url} if base_url is not None else {})}
     for key, value in table.items():

@@ -79,6 +79,11 @@ class Taxonomy:
         """The ids of the mechanisms, and then of the bonuses."""
         return tuple(category.id for category in self.categories)
 
+    @property
+    def names(self) -> dict[str, str]:
+        """Each category's name, by its id."""
+        return {category.id: category.name for category in self.categories}
+
     def difference(self, other: "Taxonomy") -> str | None:
         """Return why labels under `other` mean something else, or None. Examples and values do not count."""
         if self.title != other.title:

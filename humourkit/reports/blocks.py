@@ -1,5 +1,6 @@
 """The blocks in which a result is said, whatever draws them. Their text is always plain, never markup."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import islice
@@ -10,6 +11,7 @@ from humourkit.corpora import Row
 Medium = Literal["terminal", "page", "tables"]
 Tone = Literal["", "strong", "aside", "caution", "bad", "good", "signature"]
 Blocks = Iterator["Block"]
+_QUOTED = 400
 
 
 @dataclass(frozen=True)
@@ -86,13 +88,23 @@ class Card(Block):
 class Quote(Block):
     """A row of a corpus, with a `remark`. Given an `other` row, the two have their differences marked.
 
-    `label_names` says what to call each part's labels.
+    `label_names` says what to call each part's labels. A lone row has the words in `marked` marked.
     """
 
     row: Row
     remark: str = ""
     other: Row | None = None
     label_names: Mapping[str, str] = field(default_factory=dict)
+    marked: str = ""
+
+    @property
+    def stretches(self) -> list[tuple[str, int]]:
+        """A lone row's text in pieces, each with 2 if it is marked. A long one is cut round a mark."""
+        text = self.row.text
+        start = max(0, text.rfind(self.marked) - _QUOTED // 2) if self.marked and len(text) > _QUOTED else 0
+        text = "…" * bool(start) + text[start : start + _QUOTED] + "…" * (len(text) > start + _QUOTED)
+        pieces = re.split(f"({re.escape(self.marked)})", text) if self.marked else [text]
+        return [(piece, 2 * (at % 2)) for at, piece in enumerate(pieces)]
 
 
 @dataclass(frozen=True)

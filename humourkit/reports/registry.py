@@ -24,6 +24,8 @@ SAYERS = {
     "Export": "labelling:export",
     "ConsensusExport": "labelling:consensus_export",
     "Calibration": "labelling:calibration",
+    "LabellerScope": "training:labeller_scope",
+    "Training": "training:training",
     "Review": "review:review",
     "Workbook": "review:workbook",
     "Imported": "review:imported",

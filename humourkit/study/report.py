@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ from humourkit.corpora.joins import read_scores
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.labelling import Run, measure_stability
-from humourkit.labelling.runs.raters import joint_signature
+from humourkit.labelling.labellers.scope import LearntRowsUnknownError
+from humourkit.labelling.runs.raters import joint_signature, learnt_among
 from humourkit.labelling.runs.records import as_run
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
 from humourkit.labelling.trust.stability import NothingToCompareError
@@ -124,7 +125,16 @@ def run_study(
             left_out += [LeftOut(part.name, kind_of(part), f"{part.name}: {why}") for part in parts]
             continue
         agreement = grade_agreement(parts, sample.corpus, storage or Storage())
-        studied.append(study_task(sample, parts, scorer, declared, agreement, design))
+        try:
+            learnt = learnt_among(sample.corpus.texts, run, storage)
+            learnt_rows: int | None = sum(text in learnt for text in sample.corpus.texts)
+        except LearntRowsUnknownError as error:
+            learnt_rows = None
+            notes.append(
+                f"{sample.corpus.name}: the rows that the labeller learnt from were not counted. {error}"
+            )
+        task = study_task(sample, parts, scorer, declared, agreement, design)
+        studied.append(replace(task, learnt_rows=learnt_rows))
         notes += [f"{sample.corpus.name}: {note}" for note in unassessed_notes(sample.not_assessed)]
         seen += [sample.fingerprint, repr(agreement)]
     if not studied:

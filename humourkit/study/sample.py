@@ -138,9 +138,12 @@ class Sample:
 
     @cached_property
     def probabilities(self) -> Floats | None:
-        """None unless every row has one for every assessed category, and they say more than the labels do."""
+        """The assessed categories' probabilities. None if some rows lack one, or all are 0 or 1."""
         ids = [name for name in self.taxonomy.ids if name not in self.not_assessed]
         table = np.array([[(a.probabilities or {}).get(name) for name in ids] for a in self.answers], float)
+        # A category that never has one, as when it comes from the rules, counts by its label.
+        flags = self.flags[:, [name in ids for name in self.taxonomy.ids]]
+        table = np.where(np.isnan(table).all(axis=0), flags, table)
         return None if np.isnan(table).any() or np.isin(table, (0, 1)).all() else table
 
 

@@ -76,6 +76,8 @@ class TaskStudy:
     weights: tuple[Weight, ...]
     claims: tuple[ClaimResult, ...]
     self_agreement: GradeAgreement
+    learnt_rows: int | None = 0
+    """The rows that the labeller learnt from, or copies of those. None if its corpora could not be had."""
 
 
 def study_task(

@@ -14,6 +14,7 @@ from humourkit.corpora import catalogue, load
 from humourkit.errors import InputError
 from humourkit.guards import Prompt, check_leakage
 from humourkit.labelling import review
+from humourkit.labelling.training import train_labeller
 from humourkit.prompts import load_taxonomy
 from humourkit.reports import show, tables
 from humourkit.reports.registry import SAYERS
@@ -46,6 +47,11 @@ def rules_run():
 
 def validation():
     return labelling.validate_run(model_run(), against=person_run(), **QUICK)
+
+
+def training():
+    rows = [(text + "呀" * (at % 2), ("none", "irony")[at % 2]) for at, text in enumerate(unrelated(120))]
+    return train_labeller(write_csv("mine.csv", rows), "mine", encoder="none")
 
 
 def workbook():
@@ -81,6 +87,8 @@ RESULTS = {
     "Export": (lambda: labelling.export_run(model_run(), "a.csv"), "summary"),
     "ConsensusExport": (lambda: labelling.export_consensus([model_run()], "a.csv"), "summary"),
     "Calibration": (lambda: validation().calibration, "summary"),
+    "LabellerScope": (lambda: labelling.open_labeller("learned-fast").scope(), "scope"),
+    "Training": (training, "scope"),
     "Review": (lambda: review.prepare_review("demo", "a", sample=5), "summary"),
     "Workbook": (workbook, "summary"),
     "Imported": (imported, "summary"),
@@ -123,7 +131,7 @@ def test_each_result_has_tables_a_display_and_a_short_repr(kind, request):
 
 
 def test_no_public_function_returns_a_signed_result_that_has_no_report():
-    packages = ("audit", "guards", "labelling", "labelling.review", "measures", "study")
+    packages = ("audit", "guards", "labelling", "labelling.review", "labelling.training", "measures", "study")
     for package in (import_module(f"humourkit.{name}") for name in packages):
         for function in filter(isfunction, (getattr(package, name) for name in package.__all__)):
             returned = function.__annotations__["return"]

@@ -270,15 +270,18 @@ def test_scores_are_never_guessed(table, message):
         joined(table)
 
 
-def test_the_published_result(cli, real):
-    assert cli("label run ccl2019/task2/test --model rules --out run").code == 0
+@pytest.mark.parametrize(("model", "column"), [("learned-fast", 2), ("rules", 3)])
+def test_the_published_result(cli, real, model, column):
+    assert cli("label run ccl2019/task2/test --out run --model", model).code == 0
     (task,) = cli("label study run --json --resamples 200").json["tasks"]
-    page = DOCS.read_text("utf-8").replace("−", "-")
-    published = dict(re.findall(r"^\| `([\w+-]+)` \| (-?[\d.]+) \[", page, re.M))
-    assert {m["name"]: m["rho"]["value"] for m in task["models"]} == pytest.approx(
-        {name: float(rho) for name, rho in published.items()}, abs=0.005
-    )
-    assert f"C1 is **{task['claims'][0]['verdict']}**" in page
+    page = DOCS.read_text("utf-8").replace("−", "-").split("## Results on CMHL")[0]
+    rows = [line.strip("| ").split(" | ") for line in page.splitlines() if line.startswith("| ")]
+    cells = {row[0]: row[column] for row in rows}
+    published = {
+        n.strip("`"): float(cell.split()[0]) for n, cell in cells.items() if n[0] == "`" and "[" in cell
+    }
+    assert {m["name"]: m["rho"]["value"] for m in task["models"]} == pytest.approx(published, abs=0.005)
+    assert cells["C1"] == task["claims"][0]["verdict"]
 
 
 def test_a_sample_gets_the_whole_parts_self_agreement_and_judges(real):

@@ -63,3 +63,15 @@ def loss_in_bits(network, ids, first=1):
     labels = [-100] * first + list(ids[first:])
     with torch.inference_mode():
         return network(torch.tensor([ids]), labels=torch.tensor([labels])).loss.item() / math.log(2)
+
+
+def tiny_encoder(folder, characters):
+    """Save a random two-layer BERT that spells these characters, and return its folder."""
+    vocabulary = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters])
+    sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    torch.manual_seed(0)
+    transformers.BertForMaskedLM(
+        transformers.BertConfig(vocab_size=len(vocabulary), **sizes)
+    ).save_pretrained(folder)
+    transformers.BertTokenizer({token: at for at, token in enumerate(vocabulary)}).save_pretrained(folder)
+    return folder

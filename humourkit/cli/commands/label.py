@@ -26,7 +26,10 @@ def run(
     reader: Reader,
     model: Annotated[
         str,
-        Option(help="local-35b, local-small, rules, your own preset, or with --base-url the server's name."),
+        Option(
+            help="learned-fast, learned, local-35b, rules, a folder from `label train`, another preset, "
+            "or with --base-url the server's name."
+        ),
     ],
     names: Annotated[
         list[str] | None,

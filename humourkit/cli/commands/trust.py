@@ -36,6 +36,7 @@ def _files_of(folders: list[Path]) -> list[Path]:
 
 @app.command()
 def stability(
+    places: Places,
     resampling: _Resampling,
     folders: RunFolders,
     consensus: Annotated[
@@ -55,7 +56,7 @@ def stability(
 
     if consensus:
         check_output(consensus, overwrite=overwrite)
-    result = measure_stability(folders, **vars(resampling))
+    result = measure_stability(folders, **vars(resampling), storage=places.storage)
     written = export_consensus(folders, consensus, overwrite=overwrite) if consensus else None
     show(result, as_json, {"consensus": written}, per_label=per_label)
     if written:

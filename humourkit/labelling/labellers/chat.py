@@ -25,6 +25,7 @@ from humourkit.labelling.labellers.interface import (
     Outcome,
     Pace,
     Question,
+    texts_in,
 )
 from humourkit.models import (
     Endpoint,
@@ -103,7 +104,10 @@ class ChatLabeller(Labeller):
 
     def label(self, texts: Sequence[str]) -> list[Answer]:
         """Return an answer for each text, or raise ModelError if any has none."""
-        questions, outcomes = [Question((digest(text)[:32], 1), text) for text in texts], list[Outcome]()
+        questions, outcomes = (
+            [Question((digest(text)[:32], 1), text) for text in texts_in(texts)],
+            list[Outcome](),
+        )
         self.check()
         self.stream(questions, outcomes.extend, Pace())
         if failed := next((outcome for outcome in outcomes if outcome.failure), None):

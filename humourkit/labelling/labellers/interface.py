@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from humourkit.errors import InputError
 from humourkit.guards import Prompt
 from humourkit.labelling.answers import Answer
+from humourkit.labelling.labellers.scope import CategoryScope, Check, LabellerScope, LearntRows
 from humourkit.models import Preset
 from humourkit.prompts import Taxonomy, load_taxonomy
 from humourkit.settings import Settings, load_settings
@@ -105,7 +106,8 @@ class LabellerChoice:
     """A labeller as a user chose it, with the options of `label run`. Each kind reads those that it has."""
 
     model: str | Preset
-    taxonomy: Taxonomy = field(default_factory=load_taxonomy)
+    taxonomy: Taxonomy | None = None
+    """None leaves it to the labeller: the one that it was trained under, or else our reconstruction."""
     base_url: str | None = None
     temperature: float = 0.0
     seed: int = 0
@@ -163,11 +165,13 @@ class Labeller(ABC):
 
     language = "text"
     """What a text must hold for `reads` to accept it, as a word for messages."""
+    code = "any"
+    """The same language's code."""
     gives_probabilities = True
     batch_size = 256
 
     def __init__(self, choice: LabellerChoice) -> None:
-        self.choice, self.taxonomy = choice, choice.taxonomy
+        self.choice, self.taxonomy = choice, load_taxonomy(choice.taxonomy)
 
     @property
     @abstractmethod
@@ -182,6 +186,33 @@ class Labeller(ABC):
     @abstractmethod
     def label(self, texts: Sequence[str]) -> list[Answer]:
         """Return an answer for each text, in order."""
+
+    def statements(self) -> Iterator[CategoryScope]:
+        """Yield what it says of each category. By default, those that it assesses are unchecked."""
+        for name in self.taxonomy.ids:
+            yield CategoryScope(
+                name, self.code, Check.UNCHECKED if name in self.assesses else Check.NOT_ASSESSED
+            )
+
+    def scope(self) -> LabellerScope:
+        """Return, for each category and language, what it learnt from and how it scored, if it did."""
+        stated = tuple(self.statements())
+        signature = sign(
+            model=self.choice.name, taxonomy=self.taxonomy.title, scope=digest(repr(stated))[:12]
+        )
+        return LabellerScope(
+            self.choice.name, self.taxonomy.title, stated, self.taxonomy.names, self.credits, signature
+        )
+
+    @property
+    def credits(self) -> tuple[str, ...]:
+        """Who labelled the rows that it learnt from."""
+        return ()
+
+    @property
+    def learnt(self) -> LearntRows:
+        """The rows that it is known to have learnt from, on which it is never scored."""
+        return LearntRows()
 
     def reads(self, text: str) -> bool:
         """Return whether it can judge anything in a text. A run leaves out the texts that it cannot."""
@@ -211,3 +242,10 @@ class Labeller(ABC):
             batch = questions[start : start + self.batch_size]
             receive(list(map(Outcome, batch, self.label([question.text for question in batch]))))
         return None
+
+
+def texts_in(texts: Iterable[str]) -> list[str]:
+    """Return the texts that were given to `label` as a list. One string alone raises InputError."""
+    if isinstance(texts, str):
+        raise InputError("A labeller takes a list of texts. Put this one in a list.")
+    return list(texts)

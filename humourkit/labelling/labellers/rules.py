@@ -16,7 +16,7 @@ from pypinyin.phrases_dict import phrases_dict
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM, Answer, left_unassessed
-from humourkit.labelling.labellers.interface import Configuration, Labeller
+from humourkit.labelling.labellers.interface import Configuration, Labeller, texts_in
 from humourkit.prompts import MECHANISM_PLACES, answer_schema
 from humourkit.text import simplified
 
@@ -34,7 +34,7 @@ _IDIOM, _LEAST_CLAUSE = 4, 4
 class RulesLabeller(Labeller):
     """Labels Chinese with patterns, word lists and pinyin. It gives no probabilities."""
 
-    language = "Chinese"
+    language, code = "Chinese", "zh"
     gives_probabilities = False
 
     @cached_property
@@ -64,10 +64,10 @@ class RulesLabeller(Labeller):
         """Return an answer for each text. Nothing is assessed in one that has no Chinese."""
         unseen = left_unassessed(self.taxonomy, self.assesses)
         unread = Answer(NO_MECHANISM, (), (), not_assessed=left_unassessed(self.taxonomy, ()))
-        return [self._answer(text, unseen) if self.reads(text) else unread for text in texts]
+        return [self._answer(text, unseen) if self.reads(text) else unread for text in texts_in(texts)]
 
     def _answer(self, text: str, unseen: tuple[str, ...]) -> Answer:
-        text = simplified(unicodedata.normalize("NFKC", text).replace("\0", " "))
+        text = _plain(text)
         ids = [mechanism.id for mechanism in self.taxonomy.mechanisms]
         ends = [[found.end() for cue in _CUES.get(name, ()) for found in cue.finditer(text)] for name in ids]
         # Mechanisms rank by their number of cues, and then by how near the punchline the last one is.
@@ -79,6 +79,16 @@ class RulesLabeller(Labeller):
             bonuses=tuple(b.id for b in self.taxonomy.bonuses if b.id in _BY_SOUND and _BY_SOUND[b.id](text)),
             not_assessed=unseen,
         )
+
+
+def heard_in(text: str, bonuses: Sequence[str]) -> list[str]:
+    """Return which of some bonuses, by their ids, the rules hear in a text."""
+    text = _plain(text)
+    return [name for name in bonuses if _BY_SOUND[name](text)]
+
+
+def _plain(text: str) -> str:
+    return simplified(re.sub("[\0\ud800-\udfff]", " ", unicodedata.normalize("NFKC", text)))
 
 
 @cache

@@ -37,6 +37,8 @@ class Health:
     """Categories that the labeller judged on no row. They have no count or share, and are not unused."""
     no_mechanism: int
     """Rows with none of the mechanisms that were assessed."""
+    mechanisms_not_assessed: int
+    """Rows in which no mechanism was assessed, which are in no mechanism's figures."""
     mostly_no_mechanism: bool
     purely_imagistic: int
     purely_logical: int
@@ -78,7 +80,7 @@ def health_of(labelled: Iterable[tuple[str, Answer | None]], taxonomy: Taxonomy)
         for group in ("logical", "imagistic")
     )
     undecided = listing("unsettled", *(m.id for m in taxonomy.mechanisms)) | listing("not_assessed", PRIMARY)
-    bare = ~logical & ~imagistic
+    bare = ~listing("labels", *(m.id for m in taxonomy.mechanisms))
     has[NO_MECHANISM], unknown[NO_MECHANISM] = bare & ~undecided, bare & undecided
     shares = {name: rate_interval(has[name][~unknown[name]], families[~unknown[name]]) for name in has}
     common = [name for name, share in shares.items() if (share.low or 0) > OVERUSED_SHARE]
@@ -95,6 +97,7 @@ def health_of(labelled: Iterable[tuple[str, Answer | None]], taxonomy: Taxonomy)
         unused=tuple(name for name in assessed if name not in used),
         not_assessed=unseen,
         no_mechanism=int(has[NO_MECHANISM].sum()),
+        mechanisms_not_assessed=int(listing("not_assessed", PRIMARY).sum()),
         mostly_no_mechanism=NO_MECHANISM in common,
         purely_imagistic=int(pure[0].sum()),
         purely_logical=int(pure[1].sum()),

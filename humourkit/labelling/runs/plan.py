@@ -99,7 +99,7 @@ class Plan:
 
 def plan_run(
     corpora: Corpora | None = None,
-    model: str | Preset = "local-35b",
+    model: str | Path | Preset = "local-35b",
     *,
     base_url: str | None = None,
     out: Path | str | None = None,
@@ -116,12 +116,12 @@ def plan_run(
 
     Args:
         corpora: What to label. The default is CCL2019 subtask 2 and ChinesePun.
-        model: A labeller's name, a model preset or, with `base_url`, the name that the server uses.
+        model: A labeller's name or folder, a preset or, with `base_url`, the name that the server uses.
         base_url: The address of an OpenAI-compatible server.
         out: The run's folder. By default each configuration has its own under `runs/`.
         samples: How many answers to get for each row.
         limit: Label only a seeded sample of this many rows.
-        taxonomy: The categories, or their file. The default is our reconstruction.
+        taxonomy: The categories, or their file. The default is the labeller's own, or our reconstruction.
         temperature: By default 0 for one sample, and 0.7 for several.
         seed: Seeds the sample of rows, and each request.
         top_logprobs: How many alternatives a server is to give for each token.
@@ -142,7 +142,13 @@ def plan_run(
         raise InputError(f"The temperature must be from 0 to 2. Got {temperature:g}.")
     settings = settings or load_settings()
     choice = LabellerChoice(
-        model, load_taxonomy(taxonomy), base_url, temperature, seed, top_logprobs, settings
+        str(model) if isinstance(model, Path) else model,
+        None if taxonomy is None else load_taxonomy(taxonomy),
+        base_url,
+        temperature,
+        seed,
+        top_logprobs,
+        settings,
     )
     labeller = open_labeller(choice)
     selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)

@@ -5,10 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from humourkit.audit import families_of
-from humourkit.errors import InputError
+from humourkit.audit import ALL_KINDS, families_of
+from humourkit.audit.copies import NO_MATCH, Copies, corpus_of
+from humourkit.corpora import Storage
+from humourkit.defaults import NEAR_THRESHOLD
+from humourkit.errors import CorpusUnavailableError, InputError
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.labellers import PersonRole
+from humourkit.labelling.labellers.scope import LearntRows, LearntRowsUnknownError
 from humourkit.labelling.runs.records import LabelledRow, Run, as_run, read_together
 from humourkit.results import result
 from humourkit.signature import digest
@@ -133,6 +137,38 @@ def families_by_text(texts: Iterable[str]) -> dict[str, int]:
     """Return each text's joke family, numbered the same way whatever the order of `texts`."""
     distinct = sorted(set(texts))
     return dict(zip(distinct, families_of(distinct).tolist(), strict=True)) if distinct else {}
+
+
+def family_lots(family: Mapping[str, int], purpose: str) -> dict[int, int]:
+    """Return a random number for each family, drawn by its content, so that the same rows split alike."""
+    lots: dict[int, int] = {}
+    for text, number in family.items():
+        lot = int(digest(f"{purpose} {text}"), 16)
+        lots[number] = min(lot, lots.get(number, lot))
+    return lots
+
+
+def copies_among(texts: Sequence[str], others: Sequence[str]) -> set[str]:
+    """Return those of `texts` that are one of `others`, or a copy of one, of any kind."""
+    if not texts or not others:
+        return set()
+    ours, theirs = corpus_of(texts), corpus_of(others)
+    copies = Copies([ours, theirs], NEAR_THRESHOLD, ALL_KINDS, between=([ours], [theirs]))
+    kinds = copies.closest(copies.rows_of(ours), copies.rows_of(theirs)).kind
+    return {text for text, kind in zip(texts, kinds, strict=True) if kind != NO_MATCH} | {*texts} & {*others}
+
+
+def learnt_among(texts: Iterable[str], run: Run, storage: Storage | None) -> set[str]:
+    """Return those of `texts` that a run's labeller learnt from, or that are copies of such texts."""
+    if (learnt := run.learnt) == LearntRows() or not (texts := sorted(set(texts))):
+        return set()
+    try:
+        return copies_among(texts, learnt.texts(storage))
+    except CorpusUnavailableError as error:
+        raise LearntRowsUnknownError(
+            f"{run.configuration.model} is never scored on rows that it learnt from, and finding those "
+            f"needs the corpora that it learnt from. {error}"
+        ) from None
 
 
 def joint_signature(runs: Sequence[Run | Rater]) -> str:

@@ -8,10 +8,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from humourkit.corpora import Row
 from humourkit.corpora.corpus import joint_fingerprint
 from humourkit.labelling.answers import NO_MECHANISM, PRIMARY, Answer, majority_of
 from humourkit.labelling.labellers import Configuration, PersonRole
+from humourkit.labelling.labellers.scope import CategoryScope, LearntRows
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.calibration import Calibration, load_calibration
 from humourkit.labelling.runs.origins import files_of
@@ -34,7 +37,7 @@ def row_cells(row: Row, label_kind: str) -> list[Any]:
 def answer_columns(taxonomy: Taxonomy) -> list[str]:
     """Return the names of the columns that hold an answer under a taxonomy."""
     return [
-        *("primary", "primary_name", "further", "bonuses", "not_assessed"),
+        *("primary", "primary_name", "further", "bonuses", "not_assessed", "evidence", "sounds_like"),
         *(f"p_primary_{name}" for name in _primaries(taxonomy)),
         *(f"p_{name}" for name in taxonomy.ids),
     ]
@@ -49,6 +52,7 @@ def answer_cells(answer: Answer | None, taxonomy: Taxonomy) -> list[Any]:
     return [
         *((None, None) if PRIMARY in answer.unknown else (answer.primary, names[answer.primary])),
         *map(" ".join, (answer.further, answer.bonuses, unseen)),
+        *(answer.evidence, answer.sounds_like),
         *map((answer.primary_probabilities or {}).get, names),
         *map((answer.probabilities or {}).get, taxonomy.ids),
     ]
@@ -146,6 +150,18 @@ class Run:
     def files(self) -> list[Path]:
         """The `inputs` of whatever is written from this run: its database, and all that it was made from."""
         return [*filter(None, [self.calibration_file]), *files_of(self.folder)]
+
+    @property
+    def learnt(self) -> LearntRows:
+        """The rows that its labeller learnt from."""
+        with store.reading(self.folder) as run:
+            return LearntRows(**run.meta("learnt", {}))
+
+    @property
+    def scope(self) -> tuple[CategoryScope, ...]:
+        """What its labeller said of each category and language. A person's run says nothing."""
+        with store.reading(self.folder) as run:
+            return msgspec.convert(run.meta("scope", []), tuple[CategoryScope, ...])
 
     def rows(self) -> Iterator[LabelledRow]:
         """Yield each row, with its answers and their consensus."""

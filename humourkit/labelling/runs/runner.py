@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from humourkit.corpora import Missing, Row
@@ -112,6 +112,8 @@ def run_labelling(
     with store.writing(plan.folder, plan.configuration, plan.taxonomy) as run:
         for part, indices in zip(parts, plan.rows, strict=True):
             run.add_rows(part, indices, plan.samples, [each.name for each in parts])
+        run.set_meta("scope", list(map(asdict, plan.labeller.statements())))
+        run.set_meta("learnt", asdict(plan.labeller.learnt))
         questions = _waiting(plan, run)
         tally = _Tally(plan, run, len(questions), on_progress or (lambda _: None))
         stopped = plan.labeller.stream(questions, tally.receive, pace) if questions else None

@@ -57,7 +57,7 @@ _CONTENTS = (
 )
 
 # These fields of an answer are stored only where they say something.
-_OPTIONAL = ("not_assessed", "unsettled")
+_OPTIONAL = ("not_assessed", "unsettled", "evidence", "sounds_like")
 
 # A text's hash, and a sample number from 1.
 Key = tuple[str, int]

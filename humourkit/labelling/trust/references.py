@@ -3,14 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from humourkit.audit import ALL_KINDS
-from humourkit.audit.copies import NO_MATCH, Copies, corpus_of
 from humourkit.corpora import Row, Storage, load
 from humourkit.corpora.public.manifest import Yardstick, controls, part_specs, yardsticks
-from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer, majority_of
-from humourkit.labelling.runs.raters import Rater
+from humourkit.labelling.runs.raters import Rater, copies_among
 from humourkit.labelling.runs.records import Run
 from humourkit.prompts import Taxonomy
 
@@ -86,7 +83,8 @@ def _labels_by_text(
         labels = [pair for pair in zip(corpus.texts, corpus.labels, strict=True) if pair[0] in texts]
     given: dict[str, set[str]] = {}
     for text, label in labels:
-        given.setdefault(text, set()).update((label or "").split("+"))
+        if label:
+            given.setdefault(text, set()).update(label.split("+"))
     return given
 
 
@@ -98,10 +96,8 @@ def _controls(
     for name, control in controls().items():
         texts = [row.text for row in _under(control.rows, rows) if control.label in (None, row.label)]
         if texts and (chosen is None or name in chosen):
-            ours, theirs = corpus_of(texts), load(yardstick.task, storage=storage)
-            copies = Copies([ours, theirs], NEAR_THRESHOLD, ALL_KINDS, between=([ours], [theirs]))
-            kinds = copies.closest(copies.rows_of(ours), copies.rows_of(theirs)).kind
-            clean[name] = [text for text, kind in zip(texts, kinds, strict=True) if kind == NO_MATCH]
+            copies = copies_among(texts, load(yardstick.task, storage=storage).texts)
+            clean[name] = [text for text in texts if text not in copies]
     return {name: texts for name, texts in clean.items() if texts}
 
 

@@ -1,18 +1,34 @@
 """Health, stability and accuracy for some runs, each where the runs allow it."""
 
 from dataclasses import dataclass, field
+from heapq import nsmallest
 
-from humourkit.corpora import Source, Storage
+from humourkit.corpora import Row, Source, Storage
 from humourkit.corpora.public.manifest import part_specs
 from humourkit.defaults import RESAMPLES
+from humourkit.labelling.answers import PUNS
+from humourkit.labelling.labellers.scope import CategoryScope, LearntRowsUnknownError
 from humourkit.labelling.runs.health import Health, label_health
-from humourkit.labelling.runs.raters import Coverage, Runs, joint_signature, raters_of
+from humourkit.labelling.runs.raters import Coverage, Rater, Runs, joint_signature, raters_of
 from humourkit.labelling.trust.stability import NothingToCompareError, Stability, stability_of
 from humourkit.labelling.trust.validation import NothingToValidateError, Validation, validation_of
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
 from humourkit.signature import digest, sign
 from humourkit.text import normaliser_name
+
+_PUNS_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class PunExample:
+    """A row that a run calls a pun, with the words that carry it."""
+
+    row: Row
+    category: str
+    probability: float
+    evidence: str
+    sounds_like: str
 
 
 @dataclass(frozen=True)
@@ -23,6 +39,10 @@ class RunReport:
     health: Health
     validation: Validation | None
     why_not_validated: str | None
+    scope: tuple[CategoryScope, ...]
+    """What its labeller says of each category."""
+    puns: tuple[PunExample, ...]
+    """A few of each type, drawn by lot and not by how sure it is, if its labeller gives evidence."""
 
 
 @result
@@ -62,13 +82,17 @@ def report_on_labels(
             validation = validation_of(
                 rater, against, recall=recall, resamples=resamples, seed=seed, storage=storage
             )
-        except NothingToValidateError as error:
+        except (NothingToValidateError, LearntRowsUnknownError) as error:
             why_not = str(error)
-        reports.append(RunReport(rater.coverage, label_health(rater.run), validation, why_not))
+        reports.append(
+            RunReport(
+                rater.coverage, label_health(rater.run), validation, why_not, rater.run.scope, _puns(rater)
+            )
+        )
     stability, why_not = None, None
     try:
-        stability = stability_of(raters, resamples, seed)
-    except NothingToCompareError as error:
+        stability = stability_of(raters, resamples, seed, storage)
+    except (NothingToCompareError, LearntRowsUnknownError) as error:
         why_not = str(error)
     taxonomy = raters[0].run.taxonomy
     validations = [each.validation.signature for each in reports if each.validation]
@@ -84,3 +108,16 @@ def report_on_labels(
     parts = {part.name for rater in raters for part in rater.run.parts}
     sources = tuple(dict.fromkeys(spec.source for spec in part_specs() if spec.name in parts))
     return LabelReport(taxonomy, tuple(reports), stability, why_not, sources, signature)
+
+
+def _puns(rater: Rater) -> tuple[PunExample, ...]:
+    examples = []
+    for name in PUNS:
+        texts = (
+            text for text in rater.rows if (given := rater.answer(text)).evidence and name in given.bonuses
+        )
+        for text in nsmallest(_PUNS_SHOWN, texts, key=digest):
+            answer = rater.answer(text)
+            found = (answer.probabilities or {}).get(name, 1.0), answer.evidence, answer.sounds_like
+            examples.append(PunExample(rater.rows[text].row, name, *found))
+    return tuple(examples)

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from humourkit.corpora import Row
+from humourkit.corpora import Row, Storage
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.labelling.answers import (
@@ -28,6 +28,7 @@ from humourkit.labelling.runs.raters import (
     common_texts,
     families_by_text,
     joint_signature,
+    learnt_among,
     raters_of,
 )
 from humourkit.prompts import Taxonomy
@@ -74,6 +75,8 @@ class Comparison:
     """The distinct texts that every rater answered."""
     left_out: int
     """The distinct texts that only some answered."""
+    learnt: int
+    """The texts left out beside people, because a labeller learnt from them or from a copy."""
     families: int
     primary: Agreement
     labels: Mapping[str, Agreement]
@@ -119,15 +122,19 @@ class _Panel:
     runs: Sequence[Rater]
     answers: Mapping[str, Sequence[Answer]]
     """For each text that they all answered, each rater's answer."""
+    learnt: int = 0
 
 
-def measure_stability(runs: Runs, *, resamples: int = RESAMPLES, seed: int = 0) -> Stability:
+def measure_stability(
+    runs: Runs, *, resamples: int = RESAMPLES, seed: int = 0, storage: Storage | None = None
+) -> Stability:
     """Compare each run's samples, and the runs with each other. A run's consensus stands for its samples.
 
     Args:
         runs: One run or several, open or as folders.
         resamples: How many bootstrap resamples the intervals rest on.
         seed: Seeds those resamples.
+        storage: Where public corpora are kept, to find the rows that a labeller learnt from.
 
     Returns:
         Agreement, kappa and alpha for each comparison.
@@ -137,12 +144,12 @@ def measure_stability(runs: Runs, *, resamples: int = RESAMPLES, seed: int = 0) 
     >>> measure_stability(twice, resamples=50).comparisons[0].primary.pairwise.value
     1.0
     """
-    return stability_of(raters_of(runs), resamples, seed)
+    return stability_of(raters_of(runs), resamples, seed, storage)
 
 
-def stability_of(raters: Sequence[Rater], resamples: int, seed: int) -> Stability:
+def stability_of(raters: Sequence[Rater], resamples: int, seed: int, storage: Storage | None) -> Stability:
     """Return `measure_stability` for raters that are already read, or raise NothingToCompareError."""
-    panels, taxonomy = list(_panels(raters)), raters[0].run.taxonomy
+    panels, taxonomy = [_less_learnt(panel, storage) for panel in _panels(raters)], raters[0].run.taxonomy
     if not panels:
         raise NothingToCompareError(
             f"{raters[0].run.folder} has no row with two answers, so there is nothing to compare. "
@@ -200,6 +207,16 @@ def _panels(raters: Sequence[Rater]) -> Iterator[_Panel]:
             yield _Panel(f"{rater.name}, {repeats}", Between.SAMPLES, [rater], whole)
 
 
+def _less_learnt(panel: _Panel, storage: Storage | None) -> _Panel:
+    """Agreement with people is a score, so it leaves out what a labeller learnt from."""
+    if not any(rater.run.configuration.by_person for rater in panel.runs):
+        return panel
+    learnt = {text for rater in panel.runs for text in learnt_among(panel.answers, rater.run, storage)}
+    return replace(
+        panel, answers={t: own for t, own in panel.answers.items() if t not in learnt}, learnt=len(learnt)
+    )
+
+
 def _across(name: str, between: Between, raters: Sequence[Rater]) -> _Panel:
     answers = {text: [rater.answer(text) for rater in raters] for text in common_texts(raters)}
     return _Panel(name, between, raters, answers)
@@ -251,7 +268,8 @@ def _compare(
         runs=tuple(rater.name for rater in panel.runs),
         raters=len(rows[0]),
         rows=len(rows),
-        left_out=len({text for rater in panel.runs for text in rater.rows}) - len(rows),
+        left_out=len({text for rater in panel.runs for text in rater.rows}) - len(rows) - panel.learnt,
+        learnt=panel.learnt,
         families=len(set(groups)),
         primary=found.pop(PRIMARY),
         labels=found,

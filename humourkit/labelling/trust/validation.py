@@ -17,7 +17,9 @@ from humourkit.labelling.runs.raters import (
     Rater,
     Runs,
     families_by_text,
+    family_lots,
     joint_signature,
+    learnt_among,
     raters_of,
 )
 from humourkit.labelling.runs.records import Run, as_run
@@ -62,11 +64,8 @@ class Threshold:
 
 def fitting_half(family: Mapping[str, int], seed: int) -> frozenset[str]:
     """Return the texts of half the families, drawn by content, so that runs on the same rows split alike."""
-    lots: dict[int, str] = {}
-    for text, number in family.items():
-        lot = digest(f"calibration {seed} {text}")
-        lots[number] = min(lot, lots.get(number, lot))
-    return frozenset(text for text, number in family.items() if int(lots[number][-1], 16) % 2)
+    lots = family_lots(family, f"calibration {seed}")
+    return frozenset(text for text, number in family.items() if lots[number] % 2)
 
 
 def _fit_thresholds(
@@ -164,6 +163,8 @@ class Validation:
     taxonomy: str
     rows: int
     """The distinct texts that were scored."""
+    learnt: int
+    """The texts that were left out, because the labeller learnt from them or from a copy."""
     against: tuple[Coverage, ...]
     puns: tuple[Accuracy, ...]
     mechanisms: tuple[Accuracy, ...]
@@ -247,12 +248,21 @@ def validation_of(
         )
     references = [*public_references(run, mapped, controls, storage), *peoples_references(theirs, mapped)]
     if not references:
-        tasks = [each.task for name, each in yardsticks().items() if mapping_for(name, mapped)]
-        advice = f"Add some: label {' or '.join(tasks)} with the same model and --out."
+        tasks = dict.fromkeys(name.split("/")[0] for name in yardsticks() if mapping_for(name, mapped))
+        advice = f"Add some: label one of {', '.join(tasks)} with the same model and --out."
         raise NothingToValidateError(
             f"{run.folder} has no labelled rows that people have labelled too. "
             + (advice if tasks else "For public corpora, its taxonomy needs a [human_labels] table.")
             + " Or pass people's own run as --against."
+        )
+    learnt = learnt_among([*theirs, *(text for each in references for text in each.truth)], run, storage)
+    theirs = {text: answer for text, answer in theirs.items() if text not in learnt}
+    unlearnt = (
+        replace(r, truth={t: has for t, has in r.truth.items() if t not in learnt}) for r in references
+    )
+    if not (references := [each for each in unlearnt if each.truth] if learnt else references):
+        raise NothingToValidateError(
+            f"{model.name} learnt from every row of {run.folder} that people labelled, or from a copy."
         )
     family = families_by_text([*theirs, *(text for reference in references for text in reference.truth)])
     answers = {text: model.answer(text) for text in family}
@@ -284,6 +294,7 @@ def validation_of(
         run=model.coverage,
         taxonomy=run.taxonomy.title,
         rows=len(family),
+        learnt=len(learnt),
         against=tuple(rater.coverage for rater in people),
         puns=tuple(found for each, found in scored if each.positives_only),
         mechanisms=tuple(

@@ -10,6 +10,7 @@ from humourkit.corpora.files.reader import RoleTable
 from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run
+from humourkit.labelling.answers import PRIMARY
 from humourkit.prompts import Taxonomy, TaxonomyEntry
 from humourkit.text import normalise
 
@@ -49,11 +50,13 @@ class Gag:
 
 def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
     """The gags of the run's rows that have an answer, and notes on what was left out."""
-    gags, unanswered, tied, unseen = [], 0, 0, set[str]()
+    gags, unanswered, tied, unseen, blind = [], 0, 0, set[str](), 0
     for labelled in run.rows():
         row, answer = labelled.row, labelled.answer
         if answer and answer.has_tied_label:
             tied += 1
+        elif answer and PRIMARY in answer.not_assessed:
+            blind += 1
         elif answer:
             unseen.update(answer.not_assessed)
             gags.append(Gag(row.part, row.number, row.id, row.text, answer.mechanisms, answer.bonuses))
@@ -61,7 +64,7 @@ def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
             unanswered += 1
     ties = [f"Left out {tied:,} of the rows, whose samples tie on a label."] if tied else []
     unassessed = unassessed_notes([name for name in run.taxonomy.ids if name in unseen])
-    return gags, [*_left_out(unanswered), *ties, *unassessed]
+    return gags, [*_left_out(unanswered, blind), *ties, *unassessed]
 
 
 def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTable:
@@ -90,16 +93,20 @@ def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list
     bonuses = _labels(sheet, "bonus", taxonomy.bonuses, taxonomy.title)
     figures = zip(_figures(sheet, "G"), _figures(sheet, "y"), strict=True)
     gags, unit, unanswered, named = [], "sheet", 0, any(texts)
+    unjudged = [set(cell.split()) for cell in sheet.cells("not_assessed") or [""] * count]
+    blind, unseen = 0, set[str]()
     for at, (held, extra, (g, y)) in enumerate(zip(mechanisms, bonuses, figures, strict=True)):
         unit = units[at] or unit  # A merged cell has its value in the first row alone.
         if statuses[at] in ("failed", "pending"):
             unanswered += 1
+        elif unjudged[at].issuperset(mechanism.id for mechanism in taxonomy.mechanisms):
+            blind += 1
         elif texts[at] or held or extra or (g, y) != (None, None) or not named:
+            unseen |= unjudged[at]
             gags.append(Gag(unit, at + 1, ids[at] or str(at + 1), texts[at], held, extra, g, y))
-    unseen = set(" ".join(set(sheet.cells("not_assessed") or ())).split())
-    notes = [*sheet.table.notes, *_left_out(unanswered)]
+    notes = [*sheet.table.notes, *_left_out(unanswered, blind)]
     notes += unassessed_notes([name for name in taxonomy.ids if name in unseen])
-    if empty := count - len(gags) - unanswered:
+    if empty := count - len(gags) - unanswered - blind:
         notes.append(f"Skipped {counted(empty, 'row')} with no gag, label or figure.")
     used = {name for role in _ROLES for name in sheet.columns(role)}
     if unused := [name for name in sheet.table.columns if name not in used]:
@@ -113,8 +120,12 @@ def unassessed_notes(ids: Sequence[str]) -> list[str]:
     return [note] if ids else []
 
 
-def _left_out(count: int) -> list[str]:
-    return [f"Left out {counted(count, 'row')} whose labelling failed or is pending."] if count else []
+def _left_out(unanswered: int, blind: int) -> list[str]:
+    reasons = {
+        "whose labelling failed or is pending": unanswered,
+        "in which no mechanism was assessed": blind,
+    }
+    return [f"Left out {counted(count, 'row')} {why}." for why, count in reasons.items() if count]
 
 
 def _figures(sheet: RoleTable, role: str) -> Sequence[float | None]:

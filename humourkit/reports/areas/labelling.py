@@ -108,6 +108,8 @@ def _shares(result: Health, names: Mapping[str, str], about: Mapping[str, str]) 
     tied = (
         f" The samples tie on some label of {counted(result.unsettled, 'row')}." if result.unsettled else ""
     )
+    unseen = result.mechanisms_not_assessed
+    tied += f" In {unseen:,}, no mechanism was assessed." if unseen else ""
     yield Line(
         f"Label health. Of {counted(result.rows, 'labelled row')}, {result.no_mechanism:,} have no "
         f"mechanism, {result.purely_logical:,} only logical ones and {result.purely_imagistic:,} only "

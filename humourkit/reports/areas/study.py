@@ -62,6 +62,11 @@ def study_report(study: Study) -> Blocks:
 def _task(task: TaskStudy, study: Study) -> Blocks:
     names, about = _model_names(task, study), {"task": task.name}
     yield Line(f"{_rows_studied(task)} The grades record {task.label_kind.explain()}.")
+    if task.learnt_rows:
+        yield Line(
+            f"The labeller learnt from {task.learnt_rows:,} of these rows, or from copies of them. It saw "
+            "their categories and no grade, so its labels are better there than on new jokes."
+        )
     yield from lines(cautions(task, study), "caution")
     rows = [
         {"Model": names[m.name], "Spearman's ρ": interval(m.rho, _DIGITS), "Interval": _side_of_zero(m.rho)}

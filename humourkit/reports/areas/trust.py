@@ -1,6 +1,7 @@
 """What the stability and the accuracy of labels say, and the report that holds both."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import NO_MECHANISM, LabelReport, Stability, Validation
@@ -11,6 +12,7 @@ from humourkit.labelling.trust.stability import Between, Comparison, UnstableRow
 from humourkit.labelling.trust.validation import Accuracy
 from humourkit.reports.areas.labelling import health, not_assessed
 from humourkit.reports.areas.phrases import NOT_ASSESSED, ROW, interval, lines, records, withheld
+from humourkit.reports.areas.training import scope
 from humourkit.reports.blocks import Blocks, Group, Line, Listing, Plot, Quote, Title
 from humourkit.stats import Agreement, Detection
 from humourkit.stats.intervals import UNDEFINED
@@ -33,7 +35,7 @@ _SECTIONS = {
     ),
     "mechanisms": (
         "Categories, against public corpora",
-        "Those annotators used their own categories, which the taxonomy file maps to ours only roughly.",
+        "Those annotators used their own categories, which map onto ours only roughly.",
     ),
     "people": (
         "Categories, against people's runs",
@@ -47,7 +49,7 @@ _Names = Mapping[str, str]
 
 def label_report(report: LabelReport) -> Blocks:
     """Say health, stability and accuracy in full on a page, and in a terminal only what was measured."""
-    names = {category.id: category.name for category in report.taxonomy.categories} | {NO_MECHANISM: "无"}
+    names = report.taxonomy.names | {NO_MECHANISM: "无"}
     yield Title("label report", ", ".join(each.run.name for each in report.runs))
     ours = " It is a reconstruction, not the book's own." * (report.taxonomy.origin == "reconstruction")
     yield Line(f"Under the taxonomy {report.taxonomy.title}.{ours}")
@@ -56,12 +58,29 @@ def label_report(report: LabelReport) -> Blocks:
         for each in report.runs
     )
     yield Group("Do the labels say anything?", runs, "health", "columns")
+    if any(each.puns for each in report.runs):
+        puns = (Group(each.run.name, _puns(each, names)) for each in report.runs if each.puns)
+        yield Group("What carries the puns?", puns, "puns", only="page")
     yield Group("How stable are they?", _stability_in_report(report, names), "stability")
-    accuracy = (Group(each.run.name, _accuracy_in_report(each)) for each in report.runs)
+    accuracy = (Group(each.run.name, _accuracy_in_report(each, names)) for each in report.runs)
     yield Group("How accurate are they?", accuracy, "accuracy")
     sources = lines((source.citation for source in report.sources), "aside")
     signatures = lines((each.run.signature for each in report.runs), "signature")
     yield Group("Sources", [*sources, *signatures], "sources", only="page")
+
+
+def _puns(each: RunReport, names: _Names) -> Blocks:
+    yield Line(
+        "Rows that it calls puns, drawn by lot. The mark is on the words likeliest to carry each.", "aside"
+    )
+    for pun in each.puns:
+        heard = f", sounds like {pun.sounds_like}" if pun.sounds_like else ""
+        yield Quote(
+            replace(pun.row, label=None),
+            f"{names[pun.category]} {figure(pun.probability)}{heard}",
+            marked=pun.evidence,
+        )
+    yield records("puns", each.puns, f"{ROW} category probability evidence sounds_like", run=each.run.name)
 
 
 def _stability_in_report(report: LabelReport, names: _Names) -> Blocks:
@@ -72,7 +91,15 @@ def _stability_in_report(report: LabelReport, names: _Names) -> Blocks:
     yield Group("", stability(report.stability, names=names), only="page")
 
 
-def _accuracy_in_report(each: RunReport) -> Blocks:
+def _accuracy_in_report(each: RunReport, names: _Names) -> Blocks:
+    if any(stated.score for stated in each.scope):
+        own = scope(each.scope, names, {"run": each.run.name})
+        yield Group(
+            "Its own scores, from its training",
+            own,
+            layout="folded" if each.validation else "unfolded",
+            only="page",
+        )
     if not each.validation:
         yield Line(f"Accuracy was not measured. {each.why_not_validated}", "caution", only="terminal")
         yield Line(f"Not measured. {each.why_not_validated}", "caution", only="page")
@@ -123,6 +150,7 @@ def stability(result: Stability, per_label: bool = True, names: _Names | None = 
 def _size(comparison: Comparison) -> str:
     left_out = f", leaving out {comparison.left_out:,} that not all answered" if comparison.left_out else ""
     caution = " One side saw the other runs' answers." if comparison.between is Between.NOT_BLIND else ""
+    caution += f" Left out {comparison.learnt:,} that a labeller learnt from." if comparison.learnt else ""
     families = counted(comparison.families, "family", "families")
     return f"{counted(comparison.rows, 'common text')} in {families}{left_out}.{caution}"
 
@@ -205,6 +233,8 @@ def validation(result: Validation) -> Blocks:
 
 def _validation_cautions(result: Validation) -> Blocks:
     checks = result.checks
+    if result.learnt:
+        yield Line(f"Left out {counted(result.learnt, 'more text')} that it learnt from, or copies of those.")
     yield from not_assessed(result.not_assessed)
     if any(each.control is None for each in result.puns):
         remedy = "Label some of ccl2018/type into it."

@@ -1,0 +1,1 @@
+"""Labellers that were learnt from labelled jokes. `humourkit.labelling.training` makes their weights."""
