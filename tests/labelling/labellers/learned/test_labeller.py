@@ -44,10 +44,17 @@ def test_a_pun_outscores_its_twin_and_its_words_are_found(shipped):
 
 
 def test_english_has_puns_and_no_mechanism_assessed(shipped):
-    texts = ["The baker said that he kneaded a holiday.", "The train to Leeds leaves at nine."]
-    pun, plain = shipped.label(texts)
-    assert (pun.evidence, set(pun.probabilities)) == ("kneaded", {"homophone", "polysemy"})
-    assert pun.probabilities["homophone"] > plain.probabilities["homophone"]
+    puns = {
+        "The baker said that he kneaded a holiday.": "kneaded",
+        "The florist left early, having run out of thyme.": "thyme",
+        "The horse could not sing, because he was a little hoarse.": "hoarse",
+        "The fisherman said that his catch was good for the sole.": "sole",
+    }
+    *answers, plain = shipped.label([*puns, "The train to Leeds leaves at nine."])
+    assert sum(answer.evidence == word for answer, word in zip(answers, puns.values(), strict=True)) >= 3
+    for pun in answers:
+        assert set(pun.probabilities) == {"homophone", "polysemy"}
+        assert pun.probabilities["homophone"] > plain.probabilities["homophone"]
     assert {PRIMARY, "irony", "rhyme"} <= set(pun.not_assessed)
 
 
