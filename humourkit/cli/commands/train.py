@@ -72,7 +72,7 @@ def scope(
     taxonomy: TaxonomyFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """What a labeller assesses in each language, what it learnt from, and how it scored."""
+    """Say what a labeller assesses, and how it scored. It names its sources too."""
     from humourkit.labelling.labellers import LabellerChoice, open_labeller
     from humourkit.prompts import load_taxonomy
 

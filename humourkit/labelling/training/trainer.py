@@ -120,7 +120,7 @@ def train_labeller(
         scope = tuple(each for model in models for each in model.scope)
         credits = tuple(dict.fromkeys(source.credit for source in real))
         learnt = _record(real, [by_language[model.summary.language] for model in models], folder)
-        card = folders.Card(
+        card = folders.LabellerCard(
             folders.FORMAT,
             out.resolve().name,
             {m.summary.language: m.card for m in models},

@@ -26,7 +26,7 @@ LONGEST = 256
 _TOKENS_A_BATCH, _TEXTS_A_COMMIT, _TOP_LAYERS = 512, 128, 4
 
 
-class Passage(NamedTuple):
+class CutText(NamedTuple):
     """A text, with where each of its units, which are words or characters, starts and ends."""
 
     text: str
@@ -64,14 +64,14 @@ class Encoder:
         model.tokenizer.truncation_side, model.tokenizer.padding_side = "left", "right"
         return model
 
-    def read(self, passages: Sequence[Passage]) -> list[States]:
+    def read(self, passages: Sequence[CutText]) -> list[States]:
         """Return the states of each passage. Texts of like length share a pass, which changes no result."""
         found: dict[int, States] = {}
         for batch in batches_by_length([passage.text for passage in passages], self.model.tokenizer):
             found |= zip(batch, self._pass([passages[at] for at in batch]), strict=True)
         return [found[at] for at in range(len(passages))]
 
-    def read_cached(self, passages: Sequence[Passage], file: Path) -> list[States]:
+    def read_cached(self, passages: Sequence[CutText], file: Path) -> list[States]:
         """Return the same as `read`, computing only what the SQLite `file` lacks, and adding that to it."""
         weights = sorted(Path(self.name).glob("*.safetensors"))  # A folder's weights may be replaced.
         source = f"{_VERSION} {self.name} {[(w.resolve(), w.stat().st_mtime_ns) for w in weights]}"
@@ -94,7 +94,7 @@ class Encoder:
             query = "SELECT arrays FROM states WHERE key = ?"
             return [_unpacked(database.execute(query, [key]).fetchone()[0]) for key in keys]
 
-    def _pass(self, passages: Sequence[Passage]) -> Iterator[States]:
+    def _pass(self, passages: Sequence[CutText]) -> Iterator[States]:
         import torch
 
         network = self.model.network

@@ -29,7 +29,7 @@ class LanguageCard:
 
 
 @dataclass(frozen=True)
-class Card:
+class LabellerCard:
     """All that a learned labeller says of itself."""
 
     labeller_format: int
@@ -48,13 +48,13 @@ class _Version:
     labeller_format: int
 
 
-def read_card(folder: Path) -> Card:
+def read_card(folder: Path) -> LabellerCard:
     """Return the card in a folder, or raise InputError, which says what is wrong with it."""
     try:
         content = (folder / CARD).read_bytes()
         if msgspec.json.decode(content, type=_Version).labeller_format > FORMAT:
             raise InputError(f"{folder} was trained by a later humourkit. Upgrade it.")
-        return msgspec.json.decode(content, type=Card)
+        return msgspec.json.decode(content, type=LabellerCard)
     except (OSError, msgspec.DecodeError) as error:
         raise InputError(f"{folder / CARD} is not a labeller's card: {error}.") from None
 
@@ -76,14 +76,14 @@ def stored_form(weights: Weights) -> Weights:
     }
 
 
-def write_labeller(folder: Path, card: Card, weights: Mapping[str, Weights]) -> None:
+def write_labeller(folder: Path, card: LabellerCard, weights: Mapping[str, Weights]) -> None:
     """Write a card, and each language's weights in their stored form, into a folder."""
     for language, arrays in weights.items():
         np.savez_compressed(_weights_file(folder, language), allow_pickle=False, **stored_form(arrays))
     (folder / CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")
 
 
-def identity_of(folder: Path, card: Card) -> str:
+def identity_of(folder: Path, card: LabellerCard) -> str:
     """Return a digest that changes with a folder's weights, thresholds or scope, and not with its place."""
     whole = hashlib.sha256(msgspec.json.encode([card.languages, card.one_class_each, card.scope]))
     for file in sorted([*folder.glob("weights-*.npz"), *folder.glob("encoder-*/*.safetensors")]):

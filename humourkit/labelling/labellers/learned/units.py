@@ -11,7 +11,7 @@ import regex
 import wordfreq
 
 from humourkit.arrays import Floats, Ints
-from humourkit.models.local.states import LONGEST, Passage
+from humourkit.models.local.states import LONGEST, CutText
 from humourkit.text import simplified
 
 CHINESE, ENGLISH, ANY = "zh", "en", "any"
@@ -112,16 +112,16 @@ class Units:
         """Each text as its units with a space between them, so that a corpus's spacing cannot matter."""
         return [" ".join(self.words[start:end]) for start, end in pairwise(self.bounds.tolist())]
 
-    def passages(self) -> list[Passage]:
+    def passages(self) -> list[CutText]:
         """Return each text with its own units, for an encoder."""
         spans = np.split(self.spans, self.bounds[1:-1])
         if self.language != ENGLISH:
-            return list(map(Passage, self.texts, spans))
+            return list(map(CutText, self.texts, spans))
         ends = [np.cumsum(np.diff(own)[:, 0] + 1) - 1 for own in spans]
         moved = (
             np.column_stack([end - np.diff(own)[:, 0], end]) for end, own in zip(ends, spans, strict=True)
         )
-        return list(map(Passage, self.spaced, moved))
+        return list(map(CutText, self.spaced, moved))
 
 
 def expectation_cues(logits: Floats, units: Units) -> Floats:
