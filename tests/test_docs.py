@@ -72,6 +72,8 @@ def own_files():
     write_csv("my_test.csv", [[text] for text in unrelated(3)], ["text"])
     write_csv("reward.csv", [(text, text.count("e")) for text in load("demo").texts], ("text", "score"))
     write_csv("gags.csv", [("歪理", "自由双关")], ("mechanism", "bonus"))
+    labels = [(text + "呀" * (at % 2), ("none", "irony")[at % 2]) for at, text in enumerate(unrelated(120))]
+    write_csv("my_labels.csv", labels)
     Path("prompts").mkdir()
     for name in ("my_prompt.md", "prompts/labeller.md"):
         Path(name).write_text(ENGLISH)
@@ -123,6 +125,9 @@ def test_commands(cli, request, own_files, stub_models, page, chosen, public):
         command = re.sub(r"(--model \S+ )?--base-url \S+", stub_models.options, command)
         if command == "label run --model local-35b":
             command += " --limit 20"
+        # An encoder takes minutes on a whole corpus, and has tests of its own.
+        command = command.replace("--model learned ", "--model learned-fast --limit 200 ")
+        command += " --encoder none" * command.startswith("label train")
         if re.match("measure (surprisal|frames|puns --text)", command):
             request.getfixturevalue("tiny_default")
             command += " --embedder none" * command.startswith("measure puns")
