@@ -10,7 +10,7 @@ from humourkit.corpora import load
 from humourkit.corpora.public import manifest
 from humourkit.errors import InputError
 from humourkit.labelling import Calibration, open_run, validate_run
-from humourkit.labelling.trust.validation import fitting_half
+from humourkit.labelling.trust.thresholds import fitting_half
 from humourkit.prompts import load_taxonomy
 from tests.support.made_up import unrelated, write_csv
 from tests.support.runs import TAXONOMY, said, synthetic_run
