@@ -83,8 +83,9 @@ def load_sources(given: Sequence[Any], options: FileOptions, storage: Storage | 
             loaded += [(load(name, storage=storage), key) for key, name in tasks]
         elif isinstance(source, str | Path):
             table = pool(load_parts(source, options=options, storage=storage, whole=True).parts)
-            # A label column that was named is the only one that counts.
-            loaded.append((replace(table, table=Table({})) if options.label_column else table, None))
+            # A label column that was named is the only one that counts, but who gave it still matters.
+            makers = {name: cells for name, cells in table.table.columns.items() if name == "labelled_by"}
+            loaded.append((replace(table, table=Table(makers)) if options.label_column else table, None))
         else:
             loaded.append((pool(as_selection(source).parts), None))
     return loaded

@@ -335,3 +335,12 @@ def test_a_sample_of_the_real_corpora_teaches_homophones_and_their_evidence(real
     assert scores["chinesepun", "homophonic"].evidence.value > 0.6
     assert scores["synthetic: puns made", "homophone"].score.auc.value > 0.75
     assert not Path("model/texts.json").exists()
+
+
+@pytest.mark.parametrize("option", ["", "--label-column label"])
+def test_an_export_of_a_learnt_labeller_is_refused_whichever_column_is_named(cli, option):
+    rows = "".join(f"synthetic text {at},{'ab'[at % 2]},learned:old\n" for at in range(4))
+    Path("export.csv").write_text(f"text,label,labelled_by\n{rows}", encoding="utf-8")
+    assert (
+        "was labelled by learned:old" in cli("label train export.csv --classes --out model", option, FAST).err
+    )
