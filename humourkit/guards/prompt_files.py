@@ -75,9 +75,14 @@ def read_prompts(files: Iterable[Path | str]) -> list[Prompt]:
 
 
 def prompts_of(taxonomy: Taxonomy) -> list[Prompt]:
-    """Return all that a labelling model sees: the taxonomy's file, and the instructions built from it."""
-    assembled = _parsed(instructions_for(taxonomy), f"the labelling prompt built from {taxonomy.title}")
-    return [_parsed(taxonomy.toml, str(taxonomy.path), ".toml"), assembled]
+    """Return all that a labelling model sees: the taxonomy's file, and its prompt in each language."""
+    assembled = [
+        _parsed(
+            instructions_for(taxonomy, code), f"the labelling prompt ({code}) built from {taxonomy.title}"
+        )
+        for code in taxonomy.languages
+    ]
+    return [_parsed(taxonomy.toml, str(taxonomy.path), ".toml"), *assembled]
 
 
 def _content(path: Path, room: int) -> bytes:

@@ -10,8 +10,8 @@ from itertools import combinations
 from math import fsum
 
 from humourkit.prompts import Taxonomy
+from humourkit.prompts.taxonomy import NO_MECHANISM as NO_MECHANISM
 
-NO_MECHANISM = "none"
 PRIMARY = "primary mechanism"
 """Stands for the choice of a primary mechanism, in a list of what is unknown."""
 PUNS = ("homophone", "polysemy")

@@ -1,9 +1,11 @@
 """The prompt. All but the joke is the same for every row and comes first, so a server computes it once."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from humourkit.errors import InputError
-from humourkit.prompts.taxonomy import DATA, Taxonomy, TaxonomyEntry
+from humourkit.prompts.taxonomy import Taxonomy, TaxonomyEntry
+from humourkit.prompts.wording import DATA, phrases_in
 
 # The form of a model's answer: true or false for each bonus, then the mechanisms as letters.
 # Each decision is one token, whose alternatives give its probability. Letters keep the answer short, but
@@ -39,19 +41,21 @@ def answer_schema(taxonomy: Taxonomy) -> dict[str, Any]:
     }
 
 
-_GROUPS = {"logical": "逻辑", "imagistic": "形象"}
+def instructions_for(taxonomy: Taxonomy, language: str | None = None) -> str:
+    """Return the system prompt for a taxonomy, in the language with this code or else in the taxonomy's.
 
-
-def instructions_for(taxonomy: Taxonomy) -> str:
-    """Return the system prompt for a taxonomy."""
+    A taxonomy that has no wording in that language is asked about wholly in its own.
+    """
+    taxonomy = taxonomy.in_language(language or taxonomy.language)
+    phrases = phrases_in(taxonomy.language)
     coded = zip(mechanism_codes(taxonomy), taxonomy.mechanisms, strict=True)
     return (
-        (DATA / "instructions.zh.txt")
+        (DATA / taxonomy.language / "instructions.txt")
         .read_text(encoding="utf-8")
         .format(
             **{name: text.strip() for name, text in taxonomy.guidance.items()},
-            mechanism_list="\n".join(f"{code}. {_entry(mechanism)}" for code, mechanism in coded),
-            bonus_list="\n".join(f"- {_entry(bonus)}" for bonus in taxonomy.bonuses),
+            mechanism_list="\n".join(f"{code}. {_entry(mechanism, phrases)}" for code, mechanism in coded),
+            bonus_list="\n".join(f"- {_entry(bonus, phrases)}" for bonus in taxonomy.bonuses),
             none=NO_MECHANISM_CODE,
         )
         .strip()
@@ -63,7 +67,7 @@ def messages_for(instructions: str, joke: str) -> list[dict[str, str]]:
     return [{"role": "system", "content": instructions}, {"role": "user", "content": joke}]
 
 
-def _entry(category: TaxonomyEntry) -> str:
-    tags = "，".join(filter(None, [category.id, _GROUPS.get(category.group or "")]))
-    example = f"\n  例：{category.example}" if category.example else ""
-    return f"{category.name}（{tags}）：{category.definition}{example}"
+def _entry(category: TaxonomyEntry, phrases: Mapping[str, str]) -> str:
+    tags = phrases["between_tags"].join(filter(None, [category.id, phrases.get(category.group or "")]))
+    example = phrases["example"].format(example=category.example) if category.example else ""
+    return phrases["entry"].format(name=category.name, tags=tags, definition=category.definition) + example

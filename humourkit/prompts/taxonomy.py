@@ -1,21 +1,24 @@
 """A taxonomy of mechanisms and language bonuses, read from a TOML file."""
 
-import json
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from humourkit.errors import HumourkitError, InputError
+from humourkit.languages import LANGUAGES, detect_language, find_language
+from humourkit.prompts.validation import validate
+from humourkit.prompts.wording import DATA, Wording, phrases_in, shipped_wordings
 from humourkit.results import result
 from humourkit.settings import read_toml_text
 
-DATA = Path(__file__).parent / "data"
-RECONSTRUCTION = DATA / "reconstruction.toml"
-BOOK_TEMPLATE = DATA / "book-template.toml"
+BOOK_LANGUAGE = "zh"
+RECONSTRUCTION = DATA / BOOK_LANGUAGE / "reconstruction.toml"
+BOOK_TEMPLATE = DATA / BOOK_LANGUAGE / "book-template.toml"
+NO_MECHANISM = "none"
+"""What stands for a mechanism's id where a text has none. No category may take it."""
 
 
 class BookValuesError(HumourkitError):
@@ -37,7 +40,7 @@ class TaxonomyEntry:
     name: str
     definition: str
     provenance: Mapping[str, str]
-    """For each field, `attested` or `reconstructed`."""
+    """For each field, `attested`, `reconstructed` or, for a translation of attested words, `translated`."""
     group: str | None = None
     """`logical` or `imagistic`. A bonus has none."""
     g: float | None = None
@@ -45,12 +48,16 @@ class TaxonomyEntry:
     y: float | None = None
     """A bonus's multiplier in the formula."""
     english: str = ""
+    """A gloss of the name, for an English reader of a taxonomy that has no English wording."""
     example: str = ""
 
 
 @result
 class Taxonomy:
-    """The categories that jokes are labelled with, and the guidance that a model gets with them."""
+    """The categories that jokes are labelled with, and the guidance that a model gets with them.
+
+    A category is its id. Its name, definition and example, and the guidance, are those of `language`.
+    """
 
     name: str
     origin: str
@@ -60,8 +67,12 @@ class Taxonomy:
     guidance: Mapping[str, str]
     path: Path = field(compare=False)
     toml: str = field(repr=False)
-    human_labels: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    human_labels: Mapping[str, Mapping[str, Sequence[str]]]
     """For some public corpora, the categories that answer to each label, in place of the manifest's."""
+    language: str
+    """The code of the language that these categories and this guidance are in."""
+    wordings: Mapping[str, Wording] = field(repr=False)
+    """Its text in each language, by the language's code. The file's own comes first."""
 
     @property
     def title(self) -> str:
@@ -84,11 +95,87 @@ class Taxonomy:
         """Each category's name, by its id."""
         return {category.id: category.name for category in self.categories}
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes of the languages that it is worded in. The file's own comes first."""
+        return tuple(self.wordings)
+
+    def in_language(self, code: str) -> "Taxonomy":
+        """Return the same taxonomy in a language's words, or as it is if it has no wording in that language.
+
+        >>> english = load_taxonomy().in_language("en")
+        >>> english.language, english.names["fallacy"], english.difference(load_taxonomy())
+        ('en', 'Faulty logic', None)
+        """
+        if find_language(code).code == self.language or code not in self.wordings:
+            return self
+        # Back to the file, since only that knows which words are attested.
+        written, wording = _as_written(self.toml, self.path, self.languages[0]), self.wordings[code]
+        if code == written.language:
+            return replace(written, wordings=self.wordings)
+
+        def translated(category: TaxonomyEntry) -> TaxonomyEntry:
+            provenance = {
+                name: "translated" if how == "attested" and name in ("name", "definition") else how
+                for name, how in category.provenance.items()
+            }
+            return replace(category, provenance=provenance, **vars(wording.categories[category.id]))
+
+        return replace(
+            self,
+            mechanisms=tuple(map(translated, written.mechanisms)),
+            bonuses=tuple(map(translated, written.bonuses)),
+            guidance=wording.guidance,
+            language=code,
+        )
+
+    def id_of(self, name: str) -> str | None:
+        """Return the id of the category that has this id, or this name in any language.
+
+        Case, spaces, punctuation and Traditional characters make no difference. Any language's word for no
+        mechanism gives `none`. A name that no category has, or that two share, gives None.
+
+        >>> [load_taxonomy().id_of(name) for name in ("fallacy", "歪理", "faulty logic", "无", "satire")]
+        ['fallacy', 'fallacy', 'fallacy', 'none', None]
+        """
+        from humourkit.text import normalise  # Here, so that showing a taxonomy does not wait for numpy.
+
+        if name == NO_MECHANISM or name in self.ids:
+            return name
+        as_typed, normalised = self._ids_by_name
+        found = as_typed.get(name) or normalised.get(normalise(name), set())
+        return min(found) if len(found) == 1 else None
+
+    @cached_property
+    def _ids_by_name(self) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+        from humourkit.text import normalise_all
+
+        named = [(phrases_in(language.code)["none"], NO_MECHANISM) for language in LANGUAGES]
+        named += [(name, c.id) for c in self.categories for name in (c.id, c.english) if name]
+        named += [(words.name, own) for w in self.wordings.values() for own, words in w.categories.items()]
+        as_typed: dict[str, set[str]] = {}
+        normalised: dict[str, set[str]] = {}
+        for (name, own), plain in zip(named, normalise_all([name for name, _ in named]), strict=True):
+            as_typed.setdefault(name, set()).add(own)
+            normalised.setdefault(plain, set()).add(own)
+        return as_typed, normalised
+
     def difference(self, other: "Taxonomy") -> str | None:
-        """Return why labels under `other` mean something else, or None. Examples and values do not count."""
+        """Return why labels under `other` mean something else, or None.
+
+        Two taxonomies are the same if they have one title, the same ids in the same groups, and the same
+        names and definitions in each language that both are worded in. Examples and values do not count.
+        """
         if self.title != other.title:
             return f"one is {self.title} and the other {other.title}"
-        ours, theirs = ({c.id: (c.name, c.group, c.definition) for c in t.categories} for t in (self, other))
+        shared = [code for code in self.wordings if code in other.wordings]
+        ours, theirs = (
+            {
+                c.id: (c.group, [t.wordings[code].meaning_of(c.id) for code in shared or t.languages[:1]])
+                for c in t.categories
+            }
+            for t in (self, other)
+        )
         changed = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
         return f"they differ on {', '.join(changed[:5])}" if changed else None
 
@@ -116,66 +203,36 @@ def load_taxonomy(path: Taxonomy | Path | str | None = None) -> Taxonomy:
 
 def parse_taxonomy(toml: str, path: Path) -> Taxonomy:
     """Return the taxonomy in some TOML text. Errors name `path` as its file."""
+    if toml == RECONSTRUCTION.read_text(encoding="utf-8"):
+        return _as_written(toml, path, BOOK_LANGUAGE)
     table = tomllib.loads(toml)
-    if toml != RECONSTRUCTION.read_text(encoding="utf-8"):
-        validate(table, path)
-    mechanisms, bonuses = (
-        tuple(TaxonomyEntry(**entry) for entry in table[key]) for key in ("mechanisms", "bonuses")
-    )
+    validate(table, path)
+    definitions = [entry["definition"] for entry in table["mechanisms"] + table["bonuses"]]
+    language = table.get("language") or detect_language([*definitions, *table["guidance"].values()])[0].code
+    if language in table.get("wording", {}):
+        raise InputError(
+            f"{path} is itself in {language}, so [wording.{language}] cannot add that language. "
+            'If the file is in another, say which in its first line, as in language = "en".'
+        )
+    return _as_written(toml, path, language)
+
+
+def _as_written(toml: str, path: Path, language: str) -> Taxonomy:
+    table = tomllib.loads(toml)
+    own = Wording.from_table(table)
+    # Our translations hold for our words alone. That takes in runs stored before there were any, and a copy
+    # with new values. Once a word is edited, they would ask something else than the file does.
+    ours = shipped_wordings() if own == shipped_wordings().get(language) else {}
+    added = {code: Wording.from_table(wording) for code, wording in table.get("wording", {}).items()}
     return Taxonomy(
-        table["name"],
-        table["origin"],
-        mechanisms,
-        bonuses,
-        table["guidance"],
-        path,
-        toml,
-        table.get("human_labels", {}),
+        name=table["name"],
+        origin=table["origin"],
+        mechanisms=tuple(TaxonomyEntry(**entry) for entry in table["mechanisms"]),
+        bonuses=tuple(TaxonomyEntry(**entry) for entry in table["bonuses"]),
+        guidance=table["guidance"],
+        path=path,
+        toml=toml,
+        human_labels=table.get("human_labels", {}),
+        language=language,
+        wordings={language: own, **ours, **added},
     )
-
-
-def validate(table: dict[str, Any], path: Path) -> None:
-    """Raise InputError, naming `path` and each problem, unless parsed TOML is a complete taxonomy."""
-    import jsonschema
-
-    schema = json.loads((DATA / "taxonomy.schema.json").read_text(encoding="utf-8"))
-    problems = [
-        f"{_place(list(error.absolute_path))} is blank"
-        if error.instance in ("", 0)
-        else f"{_place(list(error.absolute_path))}: {error.message[-160:]}"
-        for error in jsonschema.Draft202012Validator(schema).iter_errors(table)
-    ]
-    if not problems:
-        entries = table["mechanisms"] + table["bonuses"]
-        ids = [entry["id"] for entry in entries]
-        problems += [f"the id {name!r} is used twice" for name in dict.fromkeys(ids) if ids.count(name) > 1]
-        problems += _mapping_problems(table.get("human_labels", {}), ids)
-        if table["origin"] == "book":
-            problems += [
-                f'{entry["id"]} has reconstructed fields, so origin cannot be "book"'
-                for entry in entries
-                if "reconstructed" in entry["provenance"].values()
-            ]
-    if problems:
-        more = f"; and {len(problems) - 5} more" if len(problems) > 5 else ""
-        raise InputError(f"{path} is not a complete taxonomy: {'; '.join(problems[:5])}{more}.")
-
-
-def _mapping_problems(
-    mappings: Mapping[str, Mapping[str, Sequence[str]]], ids: Sequence[str]
-) -> Iterator[str]:
-    for corpus, mapping in mappings.items():
-        from humourkit.corpora.public.manifest import yardsticks  # Slow to load, and seldom needed.
-
-        if corpus not in (known := yardsticks()):
-            yield f"human_labels: {corpus!r} is not one of {', '.join(known)}"
-            continue
-        for label, names in mapping.items():
-            if label not in (labels := known[corpus].categories):
-                yield f"human_labels {corpus}: {label!r} is not one of {', '.join(labels)}"
-            for name in (name for name in names if name not in ids):
-                yield f"human_labels {corpus} {label} names {name!r}, which is not a category's id"
-
-
-def _place(path: list[str | int]) -> str:
-    return " ".join(str(step + 1) if isinstance(step, int) else step for step in path) or "the file"

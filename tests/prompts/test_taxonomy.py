@@ -6,7 +6,7 @@ import pytest
 
 from humourkit.errors import InputError
 from humourkit.prompts import BookValuesError, instructions_for, load_taxonomy
-from humourkit.prompts.taxonomy import validate
+from humourkit.prompts.validation import validate
 
 
 def test_only_what_is_known_is_marked_attested():
