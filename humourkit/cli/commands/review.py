@@ -31,6 +31,13 @@ def review(
     ] = None,
     repeats: Annotated[int | None, Option(help="How many come round again. Default: one in twenty.")] = None,
     seed: Annotated[int, Option(help="Seeds the sample. Give every annotator the same one.")] = 0,
+    by_uncertainty: Annotated[
+        Path | None, Option(metavar="RUN", help="Favour the jokes that this run is unsure of. Still blind.")
+    ] = None,
+    focus: Annotated[
+        list[str] | None,
+        Option(metavar="CATEGORY", help="Take its uncertainty on this category alone. Repeatable."),
+    ] = None,
     taxonomy: TaxonomyFile = None,
     adjudicate: Annotated[
         list[Path] | None,
@@ -67,6 +74,8 @@ def review(
     if workbook:
         check_workbook_destination(workbook, selection.files if selection else (), overwrite)
     if adjudicate:
+        if by_uncertainty or focus:
+            raise InputError("--adjudicate shows the disputes, so leave out --by-uncertainty and --focus.")
         if taxonomy is not None or repeats is not None:
             raise InputError(
                 "--adjudicate uses the runs' taxonomy and repeats no row. Leave those options out."
@@ -76,7 +85,16 @@ def review(
         )
     elif selection:
         prepared = prepare_review(
-            selection, annotator, sample=sample, repeats=repeats, seed=seed, taxonomy=taxonomy, out=out
+            selection,
+            annotator,
+            sample=sample,
+            repeats=repeats,
+            seed=seed,
+            taxonomy=taxonomy,
+            out=out,
+            by_uncertainty=by_uncertainty,
+            focus=focus or (),
+            storage=reader.storage,
         )
     else:
         raise InputError("Name a corpus to label, such as demo, or runs to --adjudicate.")

@@ -15,6 +15,7 @@ from humourkit.labelling.review.form import answer_from, fields_of
 from humourkit.labelling.review.rulings import Others, Standing, Watcher, gist_of
 from humourkit.labelling.review.sample import first_of_each_family
 from humourkit.labelling.runs import store
+from humourkit.labelling.runs.draws import draws_in, record_draws
 from humourkit.labelling.runs.records import Run, open_run
 from humourkit.prompts import Taxonomy
 from humourkit.signature import digest
@@ -115,6 +116,8 @@ class Ledger:
 
     def copy_rows(self, folder: Path, hashes: Collection[str]) -> None:
         """Take another run's parts, and its first row for each of those texts that this run lacks."""
+        if self.blind:  # The rows keep their chances of having been drawn.
+            record_draws(self.run, draws_in(folder))
         lacking = set(hashes) - {name for (name,) in self._database.execute("SELECT hash FROM rows")}
         if not lacking:
             return

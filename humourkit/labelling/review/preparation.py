@@ -6,10 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
-from humourkit.corpora import Corpus, LabelKind, Selection, as_selection
+from humourkit.corpora import Corpus, LabelKind, Selection, Storage, as_selection
 from humourkit.corpora.corpus import drawing_order
 from humourkit.corpora.loader import Corpora
 from humourkit.corpora.table import counted, unique_names
@@ -17,11 +16,12 @@ from humourkit.errors import InputError
 from humourkit.labelling.labellers import Configuration, PersonRole
 from humourkit.labelling.review import ledger, rulings
 from humourkit.labelling.review.form import form_schema
-from humourkit.labelling.review.sample import first_of_each_family, with_repeats
+from humourkit.labelling.review.sample import Race, uncertainty_of, with_repeats
 from humourkit.labelling.review.summary import Review, open_review
 from humourkit.labelling.runs import store
+from humourkit.labelling.runs.draws import draws_in, record_draws
 from humourkit.labelling.runs.raters import Runs, open_runs
-from humourkit.labelling.runs.records import Run, RunPart, open_run
+from humourkit.labelling.runs.records import Run, RunPart, as_run, open_run
 from humourkit.prompts import Taxonomy, load_taxonomy
 from humourkit.signature import digest
 
@@ -38,8 +38,13 @@ def prepare_review(
     seed: int = 0,
     taxonomy: Taxonomy | Path | str | None = None,
     out: Path | str | None = None,
+    by_uncertainty: Run | Path | str | None = None,
+    focus: Sequence[str] | str = (),
+    storage: Storage | None = None,
 ) -> Review:
     """Make a person's blind run, or reopen it. A run can grow, and never shrinks.
+
+    The run records each row's chance of being drawn, which `estimate_labels` needs.
 
     Args:
         corpora: What to draw the jokes from, by name or loaded.
@@ -49,6 +54,10 @@ def prepare_review(
         seed: Decides the sample. Give every annotator the same one.
         taxonomy: The categories, or their file. A run keeps those that it began with.
         out: The run's folder. By default, one under `runs/`.
+        by_uncertainty: A model's run, or its folder. The jokes that it is unsure of are then likelier to
+            be drawn. Give every annotator the same one.
+        focus: The categories that its uncertainty is taken over. By default, all of them.
+        storage: Where the public corpora are that its labeller learnt from.
 
     Returns:
         Where the review stands. Pass its `folder` to `serving` or `export_workbook`.
@@ -59,6 +68,9 @@ def prepare_review(
     """
     if (sample is not None and sample < 1) or (repeats is not None and repeats < 0):
         raise InputError("--sample must be at least 1, and --repeats at least 0.")
+    focus = [focus] if isinstance(focus, str) else focus
+    if focus and by_uncertainty is None:
+        raise InputError("--focus says what --by-uncertainty looks at. Name a model's run with that too.")
     selection = as_selection(corpora)
     parts, notes = selection.parts, list(selection.notes)
     run = PersonalRun(annotator, PersonRole.HUMAN, seed, load_taxonomy(taxonomy), parts, out)
@@ -74,9 +86,26 @@ def prepare_review(
     if changed := bool(hashes and _has_changed(run, selection, hashes, texts)):
         notes.append("The corpus has changed since the sample was drawn. The sample stays as it was.")
     growth = 0 if changed else max(0, wanted - len(hashes))
-    drawn = list(islice(first_of_each_family(texts, hashes), growth))
+    earlier, guide = draws_in(run.folder), None if by_uncertainty is None else as_run(by_uncertainty)
+    by = next((draw.by_uncertainty for draw in earlier if draw.by_uncertainty), None)
+    drawn, draw = [], None
+    # A sample from before draws were recorded gets its record when it is taken up again.
+    if not changed and (growth or guide or not earlier):
+        uncertainty = uncertainty_of(guide, focus, texts, storage) if guide else None
+        race = Race(texts, seed, uncertainty)
+        if hashes and (by or guide) and race.identity not in (each.identity for each in earlier):
+            how = f"by the uncertainty that {by} had then" if by else "without --by-uncertainty"
+            raise run.mixed(f"a sample that was drawn {how}")
+        drawn = race.after(hashes, growth)
+        draw = race.draw_of(hashes | {race.hashes[index] for index in drawn})
+        by = uncertainty.whose if uncertainty else None
+    if by:
+        notes.append(f"Drawn by the uncertainty of {by}, and shuffled. No answer of the model is shown.")
     if len(drawn) < growth:
-        notes.append(f"The corpus has only {len(hashes) + len(drawn):,} joke families, and all are drawn.")
+        usable = " that could correct the model" * bool(by)
+        notes.append(
+            f"The corpus has only {len(hashes) + len(drawn):,} joke families{usable}, and all are drawn."
+        )
     elif wanted < len(hashes):
         notes.append(f"The run already has {len(hashes):,} rows, and keeps them all.")
     turns = with_repeats(queued, [store.text_hash(texts[index]) for index in drawn], repeats, seed)
@@ -86,7 +115,8 @@ def prepare_review(
             rows = [order[index].row for index in drawn if order[index].part == at]
             book.run.add_rows(part, rows, 1, [each.name for each in parts])
         book.enqueue((key, {}) for key in turns)
-    limit = None if changed else _covering_limit(texts, hashes | {name for name, _ in turns})
+        record_draws(book.run, filter(None, [draw]))
+    limit = None if changed or by else _covering_limit(texts, hashes | {name for name, _ in turns})
     return replace(
         open_review(run.folder), covering_limit=limit, notes=tuple(notes), missing=selection.missing
     )
