@@ -35,7 +35,11 @@ SheetName = Annotated[str | None, Option(help="A workbook's sheet.")]
 TaxonomyFile = Annotated[
     str | None, Option("--taxonomy", metavar="FILE", help="Default: our reconstruction.")
 ]
-RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder, or a folder of people's runs.")]
+OneSet = Annotated[
+    list[Path],
+    Argument(metavar="RUN", help="A run's folder. Several people's runs, or a folder of them, count as one."),
+]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from humourkit.labelling.runs.health import Health, label_health
 from humourkit.labelling.runs.plan import Plan, plan_run
 from humourkit.labelling.runs.records import LabelledRow, Record, Run, open_run
 from humourkit.labelling.runs.runner import Progress, RunResult, run_labelling
+from humourkit.labelling.runs.team import Team, open_labels
 from humourkit.labelling.trust.report import LabelReport, report_on_labels
 from humourkit.labelling.trust.stability import Stability, measure_stability
 from humourkit.labelling.trust.validation import Validation, validate_run
@@ -26,6 +27,7 @@ __all__ = [
     "Run",
     "RunResult",
     "Stability",
+    "Team",
     "Validation",
     "export_consensus",
     "export_run",
@@ -33,6 +35,7 @@ __all__ = [
     "load_calibration",
     "measure_stability",
     "open_labeller",
+    "open_labels",
     "open_run",
     "plan_run",
     "report_on_labels",

@@ -10,10 +10,9 @@ from humourkit.corpora import Storage
 from humourkit.corpora.joins import read_scores
 from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
-from humourkit.labelling import Run, measure_stability
+from humourkit.labelling import Run, measure_stability, open_labels
 from humourkit.labelling.labellers.scope import LearntRowsUnknownError
-from humourkit.labelling.runs.raters import joint_signature, learnt_among
-from humourkit.labelling.runs.records import as_run
+from humourkit.labelling.runs.raters import Runs, joint_signature, learnt_among, runs_named
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
 from humourkit.labelling.trust.stability import NothingToCompareError
 from humourkit.measures.formula import FormulaScorer, scorer_for
@@ -61,7 +60,7 @@ class Study:
 
 
 def run_study(
-    run: Run | Path | str,
+    run: Runs,
     *,
     scores: Any = (),
     score_columns: Sequence[str] = (),
@@ -84,7 +83,7 @@ def run_study(
     A run with no funniness grades raises LabelKindError.
 
     Args:
-        run: A labelling run, or its folder.
+        run: A labelling run or its folder, or several people's runs, as `open_labels` takes them.
         scores: Files or DataFrames of further scores for the run's rows, each tested as a model.
         score_columns: The columns of those to use, if not all.
         claims: TOML files of claims to judge beside the shipped ones.
@@ -106,14 +105,14 @@ def run_study(
     'formula'
     """
     design = StudyDesign(folds, test, resamples, seed)
-    run = as_run(run)
+    run = open_labels(run)
     tasks, left_out = graded_tasks(run)
     scorer, notes = _scorer(run, taxonomy, book, assume_largest)
     declared = load_claims(_several(claims), run.taxonomy)
     rows = list(run.rows())
     tables = sorted(_several(scores), key=_order_of_scores)
     further = read_scores(tables, _several(score_columns), [r.row for r in rows], encoding, sheet)
-    others = list(map(as_run, _several(stability_with)))
+    others = [other for named in _several(stability_with) for other in runs_named(named)]
     stability = _label_agreement(run, others, design)
     studied, seen, by_part = [], [], defaultdict(list)
     for labelled in rows:
@@ -198,7 +197,7 @@ def _label_agreement(
     run: Run, others: Sequence[Run | Path | str], design: StudyDesign
 ) -> tuple[LabelAgreement, ...]:
     """Empty when the run has one answer a row and there is no other run."""
-    if not others and all(part.samples == 1 for part in run.parts):
+    if not others and len(run.members) == 1 and all(part.samples == 1 for part in run.parts):
         return ()
     try:
         return measure_stability([run, *others], resamples=design.resamples, seed=design.seed).comparisons

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from humourkit.cli.commands.audit import report_leakage
 from humourkit.cli.console import APP_SETTINGS, aside, show, tell
 from humourkit.cli.failures import FOUND, INTERRUPTED
-from humourkit.cli.options import NAMING, AsJson, Overwrite, Reader, RunFolder, TaxonomyFile, corpus_names
+from humourkit.cli.options import NAMING, AsJson, OneSet, Overwrite, Reader, TaxonomyFile, corpus_names
 from humourkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -159,7 +159,7 @@ def serve(
 
 @app.command()
 def export(
-    folder: RunFolder,
+    folders: OneSet,
     out: Annotated[Path, Option(help="A CSV, JSONL, Parquet or xlsx file.")],
     calibration: Annotated[
         Path | None, Option(help="Thresholds from `label validate --save-calibration`, to set the labels by.")
@@ -170,7 +170,7 @@ def export(
     """Write a run's labels and probabilities. There is one record for each row and sample."""
     from humourkit.labelling import export_run
 
-    show(export_run(folder, out, calibration=calibration, overwrite=overwrite), as_json)
+    show(export_run(folders, out, calibration=calibration, overwrite=overwrite), as_json)
 
 
 @app.command("taxonomy")

@@ -64,11 +64,11 @@ def review(
     """Label a blind sample yourself, on a page or in a workbook. The same command resumes."""
     from humourkit.labelling.review import export_workbook, prepare_adjudication, prepare_review
     from humourkit.labelling.review.exchange.workbook import check_workbook_destination
-    from humourkit.labelling.runs.store import holds_run
+    from humourkit.labelling.runs.raters import folders_of_runs
 
     language = language and find_language(language).code
     # An option takes one value, so the runs after the first arrive among the corpora.
-    runs = [Path(name) for name in names or () if adjudicate and holds_run(Path(name))]
+    runs = [Path(name) for name in names or () if adjudicate and folders_of_runs(Path(name))]
     corpora = [name for name in names or () if Path(name) not in runs]
     selection = reader.load(corpora, labels=False) if corpora else None
     if workbook:

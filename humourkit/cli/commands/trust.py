@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from humourkit.cli.console import aside, show, tell
-from humourkit.cli.options import AsJson, DataDir, Formula, Overwrite, Places, RunFolder
+from humourkit.cli.options import AsJson, DataDir, Formula, OneSet, Overwrite, Places, RunFolder
 from humourkit.defaults import RESAMPLES
 
 app = typer.Typer()
@@ -29,9 +29,9 @@ class _Resampling:
 
 
 def _files_of(folders: list[Path]) -> list[Path]:
-    from humourkit.labelling import open_run
+    from humourkit.labelling.runs.raters import runs_named
 
-    return [file for folder in folders for file in open_run(folder).files]
+    return [file for folder in folders for run in runs_named(folder) for file in run.files]
 
 
 @app.command()
@@ -69,7 +69,8 @@ def validate(
     resampling: _Resampling,
     folder: RunFolder,
     against: Annotated[
-        list[Path] | None, Option(metavar="RUN", help="A person's run to score against. May be repeated.")
+        list[Path] | None,
+        Option(metavar="RUN", help="A person's run, or a folder of them. Repeatable."),
     ] = None,
     control: Annotated[
         list[str] | None,
@@ -136,7 +137,7 @@ def report(
 def study(
     formula: Formula,
     resampling: _Resampling,
-    folder: Annotated[Path, Argument(metavar="RUN", help="A run on a corpus with funniness grades.")],
+    folders: OneSet,
     scores: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Further scores to test, with a column text, id or row. Repeatable."),
@@ -172,7 +173,7 @@ def study(
     if out:
         check_page_destination(out, [*(scores or ()), *(claims or ())], overwrite)
     result = run_study(
-        folder,
+        folders,
         scores=scores or (),
         score_columns=score_column or (),
         claims=claims or (),

@@ -56,7 +56,7 @@ def side_by_side(answers: Iterable[Mapping[str, Others]], sources: Collection[st
     return {
         text: dict(sorted(given.items()))
         for text, given in joined.items()
-        if len(given if len(sources) == 1 else {_source_of(name, sources) for name in given}) > 1
+        if len(given if len(sources) == 1 else {source_of(name, sources) for name in given}) > 1
     }
 
 
@@ -146,7 +146,7 @@ class Watcher:
         for text, turns in shown.items() if missing else ():
             sample = max(turns) if last_known is None else last_known.get(store.text_hash(text))
             others = turns.get(sample, {})
-            remembered[text] = {name: others[name] for name in others if _source_of(name, wanted) in missing}
+            remembered[text] = {name: others[name] for name in others if source_of(name, wanted) in missing}
         current = side_by_side([remembered, *(self._read[name][1] for name in sources)], wanted)
         disputes = {text: others for text, others in current.items() if is_disputed(others)}
         standing = {
@@ -165,7 +165,7 @@ class Watcher:
             hashes: dict[str, set[str]] = defaultdict(set)
             for text, turns in shown.items():
                 for name in {name for others in turns.values() for name in others}:
-                    hashes[_source_of(name, sources)].add(store.text_hash(text))
+                    hashes[source_of(name, sources)].add(store.text_hash(text))
             return {
                 n: _find_source(self._run, n, stored.get(n, {}), hashes[n]) for n in sorted(stored or hashes)
             }
@@ -219,8 +219,8 @@ def _places(source: Path, folder: Path) -> list[str]:
     return [str(source)]
 
 
-def _source_of(name: str, sources: Collection[str]) -> str:
-    """A run's samples are shown as `NAME #1`, `NAME #2` and so on."""
+def source_of(name: str, sources: Collection[str]) -> str:
+    """Return the source of an answer shown as `name`. A run's samples are shown as `NAME #1` and so on."""
     return name if name in sources else re.sub(r" #\d+$", "", name)
 
 

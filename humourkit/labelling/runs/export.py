@@ -11,6 +11,7 @@ from humourkit.labelling.answers import PRIMARY, disagreement, majority_of
 from humourkit.labelling.runs.calibration import Calibration
 from humourkit.labelling.runs.raters import Runs, common_texts, joint_signature, raters_of
 from humourkit.labelling.runs.records import ROW_COLUMNS, answer_cells, answer_columns, open_run, row_cells
+from humourkit.labelling.runs.team import Team, is_unanimous, open_labels, tied_in
 from humourkit.results import result
 from humourkit.signature import sign
 
@@ -33,7 +34,7 @@ class Export:
 
 
 def export_run(
-    folder: Path | str,
+    folder: Runs,
     out: Path | str,
     *,
     calibration: Calibration | Path | str | None = None,
@@ -42,7 +43,7 @@ def export_run(
     """Write one record for each row and sample. A row without an answer has a status and no labels.
 
     Args:
-        folder: The run's folder.
+        folder: The run's folder, or several people's runs, which give one record for each row.
         out: The file to write, whose ending chooses CSV, TSV, JSON, JSONL, Parquet or xlsx.
         calibration: Thresholds, or their file, to set the labels by.
         overwrite: Replace `out` if it exists. An input of the run is never replaced.
@@ -50,7 +51,11 @@ def export_run(
     Returns:
         How many records were written, and any notes.
     """
-    run, statuses = open_run(folder, calibration=calibration), Counter[str]()
+    run, statuses = open_labels(folder), Counter[str]()
+    if calibration is not None:
+        if isinstance(run, Team):
+            raise InputError("A calibration sets a model's labels, and these are people's.")
+        run = open_run(run.folder, calibration=calibration)
     check_output(Path(out), inputs=run.files, overwrite=overwrite)
 
     def rows() -> Iterator[list[Any]]:
@@ -113,8 +118,7 @@ def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) ->
             if (text := labelled.row.text) not in common:
                 continue
             votes = labelled.answers if by_sample else [voter.answer(text) for voter in voters]
-            # The adjudicator may have compared other runs, or other answers, than these.
-            unanimous = len(voters) > 1 and not disagreement(votes) and not any(v.unsettled for v in votes)
+            unanimous = len(voters) > 1 and is_unanimous(votes)
             deciding = [judge for judge in judges if text in judge.rows and not unanimous] or voters
             answer = majority_of([rater.answer(text) for rater in deciding], taxonomy)
             tied = answer.unsettled
@@ -126,7 +130,7 @@ def export_consensus(runs: Runs, out: Path | str, *, overwrite: bool = False) ->
                 *(len(votes), 0 if PRIMARY in tied else sum(agreeing), disagreement(votes)),
                 " + ".join(rater.run.configuration.labelled_by for rater in deciding),
                 *(taxonomy.title, signature),
-                " ".join("primary" if name == PRIMARY else name for name in tied),
+                tied_in(answer),
             ]
 
     notes = write_rows([*ROW_COLUMNS, *answer_columns(taxonomy), *_SUPPORT], rows(), Path(out))

@@ -1,14 +1,13 @@
 """Whether a run's labels are spread widely enough to say anything. This needs no human labels."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 import numpy as np
 
 from humourkit.arrays import Mask
 from humourkit.labelling.answers import NO_MECHANISM, PRIMARY, Answer, never_assessed
-from humourkit.labelling.runs.raters import families_by_text
-from humourkit.labelling.runs.records import Run, as_run
+from humourkit.labelling.runs.raters import Runs, families_by_text
+from humourkit.labelling.runs.team import open_labels
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
 from humourkit.stats import FEWEST_FAMILIES, Interval, rate_interval
@@ -46,9 +45,9 @@ class Health:
     """Whether each of those two groups has enough joke families to compare their funniness."""
 
 
-def label_health(run: Run | Path | str) -> Health:
+def label_health(run: Runs) -> Health:
     """Return the label health of a run or a run's folder. Each row counts with its samples' consensus."""
-    run = as_run(run)
+    run = open_labels(run)
     return health_of(((row.row.text, row.answer) for row in run.rows()), run.taxonomy)
 
 

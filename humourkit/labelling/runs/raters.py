@@ -13,7 +13,8 @@ from humourkit.errors import CorpusUnavailableError, InputError
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.labellers import PersonRole
 from humourkit.labelling.labellers.scope import LearntRows, LearntRowsUnknownError
-from humourkit.labelling.runs.records import LabelledRow, Run, as_run, read_together
+from humourkit.labelling.runs import store
+from humourkit.labelling.runs.records import LabelledRow, Run, as_run, open_run, read_together
 from humourkit.results import result
 from humourkit.signature import digest
 
@@ -70,9 +71,33 @@ class Rater:
         return Coverage(self.name, run.folder, made.labelled_by, made.made_by, *sizes, run.signature)
 
 
+def several(runs: Runs) -> Sequence[Run | Path | str]:
+    """Return one run or several as a sequence."""
+    return [runs] if isinstance(runs, Run | Path | str) else runs
+
+
+def folders_of_runs(folder: Path) -> list[Path]:
+    """Return a run's folder, or the runs directly inside any other folder. There may be none."""
+    if (folder / store.FILE).is_file():
+        return [folder]
+    return sorted(file.parent for file in folder.glob(f"*/{store.FILE}"))
+
+
+def runs_named(named: Run | Path | str) -> list[Run]:
+    """Open the stored runs that a run, a team or a folder of runs stands for."""
+    if isinstance(named, Run):
+        return [as_run(member) for member in named.members]
+    if (inside := folders_of_runs(Path(named))) in ([], [Path(named)]):
+        return [open_run(named)]
+    try:
+        return list(map(open_run, inside))
+    except InputError as error:
+        raise InputError(f"{named} is not a labelling run, and one in it cannot be read. {error}") from None
+
+
 def open_runs(runs: Runs) -> list[Run]:
     """Open one run or several to compare, or raise InputError if one repeats or their taxonomies differ."""
-    opened = [as_run(run) for run in ([runs] if isinstance(runs, Run | Path | str) else runs)]
+    opened = [run for named in several(runs) for run in runs_named(named)]
     if not opened:
         raise InputError("Name at least one run.")
     for at, run in enumerate(opened):
@@ -98,16 +123,20 @@ def raters_of(runs: Runs) -> list[Rater]:
     opened = sorted(open_runs(runs), key=_place)
     names = [_short_name(run) for run in opened]
     shared = {name for name, count in Counter(names).items() if count > 1}
-    raters = []
-    for name, run in zip(names, opened, strict=True):
-        rows: dict[str, LabelledRow] = {}
-        for row in run.rows():
-            if len(row.answers) > len(rows.setdefault(row.row.text, row).answers):
-                rows[row.row.text] = row
-        answered = {text: row for text, row in rows.items() if row.answer}
-        name = f"{name} ({run.folder})" if name in shared else name
-        raters.append(Rater(name, run, answered, frozenset(rows.keys() - answered.keys())))
-    return raters
+    return [
+        rater_of(run, f"{name} ({run.folder})" if name in shared else name)
+        for name, run in zip(names, opened, strict=True)
+    ]
+
+
+def rater_of(run: Run, name: str | None = None) -> Rater:
+    """Read a run or a team into memory, under `name` or else its labeller's."""
+    rows: dict[str, LabelledRow] = {}
+    for row in run.rows():
+        if len(row.answers) > len(rows.setdefault(row.row.text, row).answers):
+            rows[row.row.text] = row
+    answered = {text: row for text, row in rows.items() if row.answer}
+    return Rater(name or _short_name(run), run, answered, frozenset(rows.keys() - answered.keys()))
 
 
 def _place(run: Run) -> tuple[object, ...]:

@@ -147,6 +147,11 @@ class Run:
         )
 
     @property
+    def members(self) -> tuple["Run", ...]:
+        """The stored runs that it is read from: itself alone, unless it is a `Team`."""
+        return (self,)
+
+    @property
     def files(self) -> list[Path]:
         """The `inputs` of whatever is written from this run: its database, and all that it was made from."""
         return [*filter(None, [self.calibration_file]), *files_of(self.folder)]

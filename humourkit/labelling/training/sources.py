@@ -21,8 +21,9 @@ from humourkit.corpora.public.manifest import Yardstick, yardsticks
 from humourkit.errors import InputError
 from humourkit.labelling.answers import PUNS
 from humourkit.labelling.labellers.scope import LearntRows
-from humourkit.labelling.runs import store
-from humourkit.labelling.runs.records import Run, as_run
+from humourkit.labelling.runs.raters import folders_of_runs
+from humourkit.labelling.runs.records import Run
+from humourkit.labelling.runs.team import open_labels
 from humourkit.labelling.training.tables import (
     OWN_CLASSES,
     Truth,
@@ -70,13 +71,16 @@ Loaded = Run | tuple[Corpus[LabelKind], str | None]
 
 
 def load_sources(given: Sequence[Any], options: FileOptions, storage: Storage | None) -> list[Loaded]:
-    """Return each source as a run, or as a corpus with the name of its manifest's mapping if it has one."""
+    """Return each source as a run, or as a corpus with the name of its manifest's mapping if it has one.
+
+    People's runs come last, as one, so that a ruling settles its dispute and is not one more vote.
+    """
     loaded: list[Loaded] = []
+    people: list[Run] = []
     for source in given:
-        if isinstance(source, Run) or (
-            isinstance(source, str | Path) and (Path(source) / store.FILE).is_file()
-        ):
-            loaded.append(as_run(source))
+        if _names_runs(source):
+            run = open_labels(source)
+            (people if run.configuration.by_person else loaded).append(run)
         elif (
             isinstance(source, str) and not Path(source).is_file() and (tasks := list(_mapped_tasks(source)))
         ):
@@ -88,7 +92,15 @@ def load_sources(given: Sequence[Any], options: FileOptions, storage: Storage | 
             loaded.append((replace(table, table=Table(makers)) if options.label_column else table, None))
         else:
             loaded.append((pool(as_selection(source).parts), None))
-    return loaded
+    return [*loaded, open_labels(people)] if people else loaded
+
+
+def _names_runs(source: Any) -> bool:
+    """A folder of runs may be named after the corpus that they label, and the name means the corpus."""
+    if not isinstance(source, str | Path):
+        return isinstance(source, Run)
+    found = folders_of_runs(Path(source))
+    return found == [Path(source)] or (bool(found) and not any(_mapped_tasks(str(source))))
 
 
 def _mapped_tasks(name: str) -> Iterator[tuple[str, str]]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from humourkit.corpora import Row, Storage, load
 from humourkit.corpora.public.manifest import Yardstick, controls, part_specs, yardsticks
 from humourkit.errors import InputError
-from humourkit.labelling.answers import Answer, majority_of
+from humourkit.labelling.answers import Answer
 from humourkit.labelling.runs.raters import Rater, copies_among
 from humourkit.labelling.runs.records import Run
+from humourkit.labelling.runs.team import Team
 from humourkit.prompts import Taxonomy
 
 PEOPLE = "people"
@@ -101,26 +102,11 @@ def _controls(
     return {name: texts for name, texts in clean.items() if texts}
 
 
-def peoples_answers(people: Sequence[Rater], model: Rater) -> tuple[dict[str, Answer], int]:
-    """Return people's consensus on a model's texts, and how many are left out because all were unsure."""
-    for rater in people:
-        if not rater.run.configuration.by_person:
-            raise InputError(
-                f"{rater.run.folder} was labelled by {rater.name}, not by a person, so it says nothing about "
-                "accuracy. `label stability` compares models."
-            )
-        if not rater.blind:
-            raise InputError(
-                f"{rater.run.folder} was labelled with other runs' answers in view, so it never counts "
-                "towards accuracy."
-            )
-    answers, unsure = {}, 0
-    for text in model.rows:
-        given = [rater.answer(text) for rater in people if text in rater.rows]
-        if sure := [answer for answer in given if not answer.unsure]:
-            answers[text] = majority_of(sure, model.run.taxonomy)
-        unsure += bool(given) and not sure
-    return answers, unsure
+def peoples_answers(people: Team, model: Rater) -> tuple[dict[str, Answer], int]:
+    """Return people's labels for a model's texts, and how many are left out because all were unsure."""
+    given = {text: people.verdicts[text].answer for text in model.rows if text in people.verdicts}
+    sure = {text: answer for text, answer in given.items() if not answer.unsure}
+    return sure, len(given) - len(sure)
 
 
 def peoples_references(answers: Mapping[str, Answer], taxonomy: Taxonomy) -> Iterator[Reference]:

@@ -68,16 +68,17 @@ def report_on_labels(
 ) -> LabelReport:
     """Return the health, stability and accuracy of one run or several, each where the runs allow it.
 
-    People's blind runs among `runs` serve as the reference for the models'. The other arguments are those
-    of `validate_run`.
+    People's runs among `runs`, with any adjudication, are the reference for the models'. The other
+    arguments are those of `validate_run`.
     """
     raters = raters_of(runs)
-    people = [rater for rater in raters if rater.run.configuration.by_person and rater.blind]
+    people = [rater for rater in raters if rater.run.configuration.by_person]
     reports = []
     for rater in raters:
         validation, why_not = None, None
         against = [] if rater.run.configuration.by_person else people
         against = [person for person in against if not person.rows.keys().isdisjoint(rater.rows)]
+        against = against if any(person.blind for person in against) else []
         try:
             validation = validation_of(
                 rater, against, recall=recall, resamples=resamples, seed=seed, storage=storage

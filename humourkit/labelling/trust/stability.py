@@ -17,7 +17,6 @@ from humourkit.labelling.answers import (
     PRIMARY,
     Answer,
     disagreement,
-    majority_of,
     never_assessed,
     unassessed_by_any,
 )
@@ -31,6 +30,7 @@ from humourkit.labelling.runs.raters import (
     learnt_among,
     raters_of,
 )
+from humourkit.labelling.runs.team import open_labels
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
 from humourkit.signature import sign
@@ -191,15 +191,12 @@ def _panels(raters: Sequence[Rater]) -> Iterator[_Panel]:
     for group, between in ((models, Between.MODELS), (people, Between.PEOPLE)):
         if len(group) > 2:
             yield _across(f"all {len(group)} {between}", between, group)
-    for model in models if len(people) > 1 else ():
-        panel = _across(
-            f"{model.name} and the people's consensus", Between.MODEL_AND_PEOPLE, [model, *people]
-        )
-        answers = {
-            text: (own, majority_of(theirs, model.run.taxonomy))
-            for text, (own, *theirs) in panel.answers.items()
-        }
-        yield _Panel(panel.name, panel.between, panel.runs, answers)
+    team = [rater for rater in raters if rater.run.configuration.by_person]
+    for model in models if people and len(team) > 1 else ():
+        theirs = open_labels([rater.run for rater in team], scoring=model.run).verdicts
+        answers = {text: (model.answer(text), theirs[text].answer) for text in model.rows if text in theirs}
+        name = f"{model.name} and the people's consensus"
+        yield _Panel(name, Between.MODEL_AND_PEOPLE, [model, *team], answers)
     for rater in raters:
         if (samples := rater.samples) > 1:
             repeats = "asked twice" if rater.run.configuration.by_person else f"{samples} samples"

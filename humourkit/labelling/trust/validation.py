@@ -19,9 +19,11 @@ from humourkit.labelling.runs.raters import (
     families_by_text,
     joint_signature,
     learnt_among,
+    rater_of,
     raters_of,
 )
-from humourkit.labelling.runs.records import Run, as_run
+from humourkit.labelling.runs.records import Run
+from humourkit.labelling.runs.team import open_labels
 from humourkit.labelling.trust.references import (
     PEOPLE,
     Reference,
@@ -105,6 +107,8 @@ class Validation:
     learnt: int
     """The texts that were left out, because the labeller learnt from them or from a copy."""
     against: tuple[Coverage, ...]
+    set_aside: int
+    """The rulings that do not count, because they were made in sight of this labeller's answer."""
     puns: tuple[Accuracy, ...]
     mechanisms: tuple[Accuracy, ...]
     people: tuple[Accuracy, ...]
@@ -127,7 +131,7 @@ class NothingToValidateError(InputError):
 
 
 def validate_run(
-    run: Run | Path | str,
+    run: Runs,
     *,
     against: Runs = (),
     controls: Sequence[str] | None = None,
@@ -141,7 +145,7 @@ def validate_run(
 
     Args:
         run: The run to score, or its folder.
-        against: People's blind runs on some of the same texts.
+        against: People's runs on some of the same texts, with any adjudication, or a folder of them.
         controls: The corpora that supply negatives where a corpus holds only puns. The default is all.
         recall: The recall that each threshold must reach. By default it has most recall less false positives.
         taxonomy: The run's taxonomy with another `[human_labels]` table, to try that mapping.
@@ -152,9 +156,8 @@ def validate_run(
     Returns:
         Precision, recall, lift and AUC for each label, and a calibration.
     """
-    run = as_run(run)
-    people = raters_of([run, *([against] if isinstance(against, Run | Path | str) else against)])
-    model = people.pop([rater.run.folder for rater in people].index(run.folder))
+    model = rater_of(open_labels(run))
+    people = raters_of(open_labels(against, scoring=model.run)) if against else []
     return validation_of(
         model, people, controls, taxonomy, recall=recall, resamples=resamples, seed=seed, storage=storage
     )
@@ -180,7 +183,8 @@ def validation_of(
             f"{run.folder} was labelled with other runs' answers in view, so it has no accuracy."
         )
     mapped = _with_mapping(run, taxonomy)
-    theirs, unsure = peoples_answers(people, model)
+    team = open_labels([rater.run for rater in people], scoring=run) if people else None
+    theirs, unsure = peoples_answers(team, model) if team else ({}, 0)
     if people and not theirs:
         raise NothingToValidateError(
             f"{run.folder} has no labelled text that those people gave a sure answer to."
@@ -235,6 +239,7 @@ def validation_of(
         rows=len(family),
         learnt=len(learnt),
         against=tuple(rater.coverage for rater in people),
+        set_aside=team.set_aside if team else 0,
         puns=tuple(found for each, found in scored if each.positives_only),
         mechanisms=tuple(
             found for each, found in scored if not each.positives_only and each.source != PEOPLE

@@ -12,7 +12,7 @@ import numpy as np
 from humourkit.arrays import Floats
 from humourkit.corpora.writer import check_output, write_rows
 from humourkit.errors import InputError
-from humourkit.labelling import Run, open_run
+from humourkit.labelling import Run, open_labels
 from humourkit.measures.formula.gags import Gag, gags_of_run, gags_of_sheet, open_sheet
 from humourkit.measures.formula.values import (
     FormulaScorer,
@@ -119,7 +119,7 @@ def laughter_time(
     """The theoretical laughter time of some labelled gags, with each one's working.
 
     Args:
-        source: A run, a run's folder, or a sheet of gags in a file or a DataFrame.
+        source: A run or its folder, several people's runs, or a sheet of gags in a file or a DataFrame.
         taxonomy: Whose G and y to use. The default is the run's, or else the reconstruction's.
         book: Raise BookValuesError unless the values are the book's own.
         assume_largest: With the book's values, let the largest of several labels in one gag count.
@@ -130,8 +130,8 @@ def laughter_time(
     >>> laughter_time(pandas.DataFrame({"mechanism": ["exaggeration"], "bonus": ["free_pun"]})).seconds
     2.45
     """
-    if isinstance(source, Path | str) and Path(source).is_dir():
-        source = open_run(source)
+    if isinstance(source, list | tuple) or (isinstance(source, Path | str) and Path(source).is_dir()):
+        source = open_labels(source)
     run = source if isinstance(source, Run) else None
     scorer = scorer_for(
         taxonomy, labelled_under=run.taxonomy if run else None, book=book, assume_largest=assume_largest

@@ -235,6 +235,9 @@ def _validation_cautions(result: Validation) -> Blocks:
     checks = result.checks
     if result.learnt:
         yield Line(f"Left out {counted(result.learnt, 'more text')} that it learnt from, or copies of those.")
+    if result.set_aside:
+        rulings = counted(result.set_aside, "ruling")
+        yield Line(f"Set aside {rulings} made in sight of its answers. The annotators' vote stands instead.")
     yield from not_assessed(result.not_assessed)
     if any(each.control is None for each in result.puns):
         remedy = "Label some of ccl2018/type into it."
