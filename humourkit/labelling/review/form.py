@@ -10,7 +10,7 @@ from typing import Any
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM, Answer
-from humourkit.prompts import Taxonomy
+from humourkit.prompts import Taxonomy, TaxonomyEntry
 
 FIELDS = ("primary", "further", "bonuses", "unsure", "note")
 LONGEST_NOTE = 10_000
@@ -54,6 +54,11 @@ def answer_from(fields: Mapping[str, Any], taxonomy: Taxonomy) -> Answer:
         # Half an emoji can be pasted, and no export could write it.
         note=fields["note"].encode("utf-8", "replace").decode().replace("\r\n", "\n").strip(),
     )
+
+
+def gloss_of(category: TaxonomyEntry, taxonomy: Taxonomy, language: str) -> str:
+    """Return what to show beside a category's name: its gloss, if that is all the English it has."""
+    return category.english if language == "en" and language not in taxonomy.languages else ""
 
 
 def words_in(language: str) -> dict[str, str]:

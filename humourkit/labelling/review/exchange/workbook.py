@@ -10,22 +10,22 @@ from rich.cells import cell_len
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM
 from humourkit.labelling.review import ledger
-from humourkit.labelling.review.exchange.columns import HEADINGS, YES, Vocabulary
-from humourkit.labelling.review.form import words_in
+from humourkit.labelling.review.exchange.columns import HEADINGS, Vocabulary
+from humourkit.labelling.review.form import gloss_of, words_in
 from humourkit.labelling.review.summary import Review, open_review
 from humourkit.languages import detect_language
 from humourkit.outputs import check_destination, whole_file
-from humourkit.prompts import Taxonomy
+from humourkit.prompts import Taxonomy, TaxonomyEntry
 from humourkit.results import result
 
 # Each column's role and width. An adjudicator's sheet has the other answers after the joke.
 _OPENING = (("position", 7), ("text", 64))
 _CLOSING = (
-    *(("primary", 19), ("further", 19), ("further", 19), ("bonuses", 17), ("bonuses", 17)),
+    *(("primary", 21), ("further", 22), ("further", 22), ("bonuses", 22), ("bonuses", 22)),
     *(("unsure", 10), ("note", 30), ("code", 17), ("run", 12)),
 )
 _LONGEST_CELL, _TALLEST_ROW = 32_000, 409
-_GUIDE_WIDTHS = (18, 34, 56, 60)
+_GUIDE_WIDTHS = (24, 64, 70)
 _FIRST_DEFINITION = 7
 
 
@@ -82,7 +82,7 @@ def _nearby(folder: Path) -> str:
 
 class _Sheets:
     def __init__(self, excel: Any, taxonomy: Taxonomy, language: str) -> None:
-        self._taxonomy, self._language = taxonomy, language
+        self._taxonomy, self._language = taxonomy.in_language(language), language
         self._words, self._vocabulary = words_in(language), Vocabulary(taxonomy)
         self._jokes = excel.add_worksheet(self._words["sheetJokes"])
         self._guide = excel.add_worksheet(self._words["sheetGuide"])
@@ -137,17 +137,25 @@ class _Sheets:
         ]
         for row, (heading, text) in enumerate(about):
             sheet.write_string(row, 0, heading, self._heading)
-            sheet.merge_range(row, 1, row, 3, "", self._plain)
+            sheet.merge_range(row, 1, row, len(_GUIDE_WIDTHS) - 1, "", self._plain)
             sheet.write_string(row, 1, text, self._plain)
             sheet.set_row(row, _height([text], [sum(_GUIDE_WIDTHS[1:])]))
-        for at, heading in enumerate(("choice", "name", "definition", "example")):
+        for at, heading in enumerate(("name", "definition", "example")):
             sheet.write_string(_FIRST_DEFINITION - 1, at, words[heading], self._heading)
-        entries = [(c.id, f"{c.name} {c.english}", c.definition, c.example) for c in taxonomy.categories]
-        entries.insert(len(taxonomy.mechanisms), (NO_MECHANISM, words["none"], words["noneMeans"], ""))
-        for row, (name, *cells) in enumerate(entries, _FIRST_DEFINITION):
-            sheet.set_row(row, _height(cells, _GUIDE_WIDTHS[1:]))
-            for at, text in enumerate([self._vocabulary.word_for(name, self._language), *cells]):
+        entries = list(map(self._explained, taxonomy.categories))
+        none = self._vocabulary.word_for(NO_MECHANISM, self._language)
+        entries.insert(len(taxonomy.mechanisms), (none, words["noneMeans"], ""))
+        for row, cells in enumerate(entries, _FIRST_DEFINITION):
+            sheet.set_row(row, _height(cells, _GUIDE_WIDTHS))
+            for at, text in enumerate(cells):
                 _write_text(sheet, row, at, text, self._plain)
+
+    def _explained(self, category: TaxonomyEntry) -> tuple[str, str, str]:
+        choice = self._vocabulary.word_for(category.id, self._language)
+        name = f"{category.name} {gloss_of(category, self._taxonomy, self._language)}".strip()
+        # Where the lists offer an id, the name goes above the definition.
+        definition = category.definition if choice == name else f"{name}\n{category.definition}"
+        return choice, definition, category.example
 
     def _offer_choices(self, role: str, column: int, rows: int) -> None:
         mechanisms, bonuses = len(self._taxonomy.mechanisms), len(self._taxonomy.bonuses)
@@ -163,7 +171,7 @@ class _Sheets:
         if count or role == "unsure":
             rule = {
                 "validate": "list",
-                "source": listed if count else [YES[self._language]],
+                "source": listed if count else [self._words["yes"]],
                 # Several further mechanisms or bonuses may be typed into one cell.
                 "error_type": "warning" if role in ("further", "bonuses") else "stop",
                 "error_message": self._words["notListed"],

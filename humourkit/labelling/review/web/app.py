@@ -12,10 +12,11 @@ from werkzeug.exceptions import HTTPException
 
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
-from humourkit.labelling.review.form import LONGEST_NOTE, PAGE, answer_from, fields_of
+from humourkit.labelling.review.form import LONGEST_NOTE, PAGE, answer_from, fields_of, gloss_of
 from humourkit.labelling.review.ledger import Ledger, Showing, positions_of
 from humourkit.labelling.review.summary import labels_command
-from humourkit.prompts import TaxonomyEntry
+from humourkit.languages import LANGUAGES
+from humourkit.prompts import Taxonomy
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -155,16 +156,26 @@ def _joke(showing: Showing, book: Ledger) -> _Json:
 
 
 def _about(book: Ledger) -> _Json:
-    def shown(category: TaxonomyEntry) -> _Json:
-        return {name: getattr(category, name) for name in ("id", "name", "english", "definition", "example")}
-
-    taxonomy = book.taxonomy
     return {
         "annotator": book.configuration.model,
         "blind": book.blind,
-        "taxonomy": taxonomy.title,
-        "reconstruction": taxonomy.origin == "reconstruction",
-        "mechanisms": list(map(shown, taxonomy.mechanisms)),
-        "bonuses": list(map(shown, taxonomy.bonuses)),
+        "taxonomy": book.taxonomy.title,
+        "reconstruction": book.taxonomy.origin == "reconstruction",
+        "mechanisms": [mechanism.id for mechanism in book.taxonomy.mechanisms],
+        "bonuses": [bonus.id for bonus in book.taxonomy.bonuses],
+        "worded": {language.code: _worded(book.taxonomy, language.code) for language in LANGUAGES},
+    }
+
+
+def _worded(taxonomy: Taxonomy, reader: str) -> _Json:
+    """What a reader of one language is shown, which is in another if the taxonomy has no words in theirs."""
+    taxonomy = taxonomy.in_language(reader)
+    return {
+        "language": taxonomy.language,
         "guidance": {name: taxonomy.guidance[name].strip() for name in ("mechanisms", "bonuses")},
+        "categories": {
+            category.id: {name: getattr(category, name) for name in ("name", "definition", "example")}
+            | {"gloss": gloss_of(category, taxonomy, reader)}
+            for category in taxonomy.categories
+        },
     }

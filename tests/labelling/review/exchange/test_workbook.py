@@ -6,12 +6,28 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import regex
 
 from humourkit.corpora.files import guarded
 from humourkit.labelling import open_run
-from humourkit.labelling.review import BadCellsError, export_workbook, import_answers, prepare_review
+from humourkit.labelling.review import (
+    BadCellsError,
+    export_workbook,
+    import_answers,
+    prepare_adjudication,
+    prepare_review,
+)
 from humourkit.labelling.runs import store
-from tests.labelling.review.synthetic import MECHANISMS, TAXONOMY, answer, answers_in, give, queue, revisions
+from tests.labelling.review.synthetic import (
+    MECHANISMS,
+    TAXONOMY,
+    answer,
+    answers_in,
+    give,
+    queue,
+    revisions,
+    two_annotators,
+)
 from tests.support.made_up import HOSTILE, write_csv
 
 # By row of the sheet: the primary mechanism, two further ones, two bonuses, unsure and the note.
@@ -226,3 +242,25 @@ def test_a_sheet_that_is_not_there_is_refused_with_those_that_are(cli, folder):
     ran = cli("label import sheet.xlsx --sheet absent")
     first, second = openpyxl.load_workbook("sheet.xlsx").sheetnames
     assert ran.code == 2 and f"has no sheet 'absent'. It has {first!r}, {second!r}." in ran.err
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "other"), [("Thyme well spent.", "en", "zh"), ("他笑了。", "zh", "en")]
+)
+def test_a_workbook_is_wholly_in_the_language_of_its_jokes(text, code, other):
+    export_workbook(prepare_adjudication(two_annotators([text], [text]), "judge").folder, "sheet.xlsx")
+    jokes, guide = openpyxl.load_workbook("sheet.xlsx")
+    ours, theirs = TAXONOMY.in_language(code), TAXONOMY.in_language(other)
+    assert {(c.name, c.definition, c.example) for c in ours.categories} <= set(guide.values)
+    assert [jokes["C2"].value, jokes["D2"].value] == [ours.names["irony"], ours.names["fallacy"]]
+    written = " ".join(str(cell) for sheet in (jokes, guide) for row in sheet.values for cell in row)
+    assert [c.id for c in theirs.categories if c.name.lower() in written.lower()] == []
+    assert bool(regex.search(r"\p{Han}", written)) == (code == "zh")
+
+
+def test_a_taxonomy_in_chinese_alone_goes_by_its_ids_in_an_english_workbook():
+    Path("mine.toml").write_text(TAXONOMY.toml.replace("道理却站不住", "其实不通"), "utf-8")
+    review = prepare_review("demo/test", "synthetic", taxonomy="mine.toml")
+    export_workbook(review.folder, "sheet.xlsx", language="en")
+    explained = {row[0]: row[1] for row in openpyxl.load_workbook("sheet.xlsx")["Guide"].values}
+    assert explained["fallacy"] == "歪理 faulty logic\n一本正经地推理，其实不通。"

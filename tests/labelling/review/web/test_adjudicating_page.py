@@ -24,7 +24,7 @@ def test_a_ruling_on_answers_that_changed_behind_the_page_is_asked_again(visit, 
     with serving(settled, port=0) as url:
         tab = visit(url, frozen=True)
         say("runs/b", {first: "exposure"})
-        tab.keys("3 m x Enter").shows("#alert", "have just changed").shows("#others", "self-exposure").at(1)
+        tab.keys("3 m x Enter").shows("#alert", "have just changed").shows("#others", "Self-exposure").at(1)
         tab.keys("Enter").shows("#alert", "only just appeared")
         assert rulings_in(settled) == {first: None, second: None}
         tab.after(1).keys("Enter", then=2)
@@ -43,7 +43,7 @@ def test_an_open_page_follows_the_annotators(visit, settled):
             return tab
 
         say("runs/b", {first: "exposure"})
-        tab.after(2).shows("#others", "self-exposure").shows("#alert", "have just changed")
+        tab.after(2).shows("#others", "Self-exposure").shows("#alert", "have just changed")
         assert tab.chosen() == ["primary:fallacy"]
         tab.keys("4 Enter", then=2)
         say("runs/a", {second: "fallacy"})

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import regex
 
 from humourkit.labelling.review import prepare_adjudication, prepare_review, serving
 from tests.labelling.review.synthetic import (
@@ -15,6 +16,7 @@ from tests.labelling.review.synthetic import (
     model_run,
     queue,
     revisions,
+    two_annotators,
 )
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.processes import free_port, start
@@ -89,7 +91,7 @@ def test_every_part_of_an_answer_and_back_and_skip(visit, folder, url):
 def test_the_mouse_works_too_and_enter_still_saves_after_a_click(visit, folder, url):
     tab = visit(url)
     tab.page.click("#forward")
-    tab.at(2).page.get_by_text("歪理").click()
+    tab.at(2).page.get_by_text("Faulty logic").click()
     tab.page.check("[name=further][value=irony]")
     tab.page.click("#examples")
     tab.keys("Enter", then=3)
@@ -117,7 +119,7 @@ def test_a_reload_keeps_what_was_chosen_and_a_second_tab_overwrites_nothing(visi
     second.keys("6 Enter", then=2)
     first.page.reload()
     assert first.at(1).chosen() == ["primary:fallacy", f"bonuses:{BONUS_W}"]
-    first.keys("Enter").shows("#alert", "answered elsewhere meanwhile: 反语讽刺")
+    first.keys("Enter").shows("#alert", "answered elsewhere meanwhile: Irony")
     assert answers_in(folder) == {1: answer("irony")}
     first.keys("Enter", then=2).keys("1 Enter", then=3)
     assert answers_in(folder)[1] == answer("fallacy", [], [BONUS_W], note="x")
@@ -173,3 +175,30 @@ def test_adjudication_shows_answers_side_by_side_and_all_of_it_is_text(visit):
             assert tab.page.evaluate("[window.hacked, document.images.length]") == [None, 0]
             tab.keys("1 Enter")
         tab.shows("#outcome", "已全部标完")
+
+
+def test_the_page_is_wholly_in_its_readers_language_and_switching_keeps_the_choices(visit):
+    texts = ["Thyme well spent.", "A second line, quite unlike it."]
+    settled = prepare_adjudication(two_annotators(texts, texts), "judge").folder
+    with serving(settled, port=0) as address:
+        tab = visit(address, locale="de-DE").keys("3 w ?")
+        for code, other in (("en", "zh"), ("zh", "en")):
+            shown = tab.shows("#others", TAXONOMY.in_language(code).names["irony"]).page.inner_text("#work")
+            assert [words for words in words_of(code) if words not in shown] == []
+            assert [words for words in words_of(other) if words in shown] == []
+            assert bool(regex.search(r"\p{Han}", shown)) == (code == "zh")
+            assert tab.chosen() == ["primary:fallacy", f"bonuses:{BONUS_W}"]
+            tab.keys("=")
+
+
+def words_of(code):
+    taxonomy = TAXONOMY.in_language(code)
+    explained = [words for c in taxonomy.categories for words in (c.name, c.definition, c.example)]
+    return [*explained, taxonomy.guidance["mechanisms"].strip(), taxonomy.guidance["bonuses"].strip()]
+
+
+def test_a_taxonomy_in_chinese_alone_is_shown_as_written_with_its_glosses(visit):
+    Path("mine.toml").write_text(TAXONOMY.toml.replace("道理却站不住", "其实不通"), "utf-8")
+    with serving(prepare_review("demo/test", "synthetic", taxonomy="mine.toml").folder, port=0) as address:
+        tab = visit(address).shows("#mechanisms", "歪理 faulty logic").shows("#mechanisms", "其实不通")
+        assert "faulty logic" not in tab.keys("=").shows("#mode", "盲标").page.inner_text("#work")

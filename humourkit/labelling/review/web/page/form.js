@@ -11,36 +11,39 @@ let setAside = [];
 const inputs = (name) => [...form.querySelectorAll(`input[name=${name}]`)];
 
 export function buildForm(review) {
-  review.mechanisms.forEach((each, at) => addOption("mechanisms", "primary", each, MECHANISM_KEYS[at]));
-  const none = addOption("mechanisms", "primary", { id: NONE }, NONE_KEY);
+  review.mechanisms.forEach((id, at) => addOption("mechanisms", "primary", id, MECHANISM_KEYS[at]));
+  const none = addOption("mechanisms", "primary", NONE, NONE_KEY);
   none.querySelector("b").dataset.word = "none";
   none.querySelector(".definition").dataset.word = "noneMeans";
-  none.querySelectorAll("[lang]").forEach((node) => node.removeAttribute("lang"));
-  review.bonuses.forEach((each, at) => addOption("bonuses", "bonuses", each, BONUS_KEYS[at]));
-  for (const group of ["mechanisms", "bonuses"]) {
-    form.querySelector(`#${group} .guidance`).textContent = review.guidance[group];
-  }
+  review.bonuses.forEach((id, at) => addOption("bonuses", "bonuses", id, BONUS_KEYS[at]));
   form.querySelector("#bonuses").hidden = !review.bonuses.length;
   form.elements.unsure.dataset.key = "U";
   note.maxLength = review.longestNote;
 }
 
-function addOption(group, name, category, key = "") {
+// Only the words change with the language, so what is chosen stays chosen.
+export function wordForm({ guidance, categories }, lang) {
+  for (const [group, textContent] of Object.entries(guidance)) {
+    Object.assign(form.querySelector(`#${group} .guidance`), { textContent, lang });
+  }
+  for (const input of [...inputs("primary"), ...inputs("bonuses")].filter((each) => each.value !== NONE)) {
+    const { name, gloss, definition, example } = categories[input.value];
+    const words = input.parentElement.querySelector("span");
+    words.lang = lang;
+    const texts = { b: name, i: gloss, ".definition": definition, ".example": example };
+    for (const [where, text] of Object.entries(texts)) words.querySelector(where).textContent = text;
+  }
+}
+
+function addOption(group, name, id, key = "") {
   const option = document.getElementById("option").content.firstElementChild.cloneNode(true);
   const [input, further] = option.querySelectorAll("input");
-  Object.assign(input, { type: name === "primary" ? "radio" : "checkbox", name, value: category.id });
-  further.value = category.id;
+  Object.assign(input, { type: name === "primary" ? "radio" : "checkbox", name, value: id });
+  further.value = id;
   input.dataset.key = key;
   further.dataset.key = `Shift+${key}`;
-  if (name !== "primary" || category.id === NONE) further.parentElement.remove();
-  const texts = {
-    kbd: key,
-    b: category.name,
-    i: category.english,
-    ".definition": category.definition,
-    ".example": category.example,
-  };
-  for (const [where, text] of Object.entries(texts)) option.querySelector(where).textContent = text ?? "";
+  if (name !== "primary" || id === NONE) further.parentElement.remove();
+  option.querySelector("kbd").textContent = key;
   form.querySelector(`#${group}`).append(option);
   return option;
 }

@@ -4,7 +4,7 @@ import { BLANK, NONE, answerOf, buildForm, differ, form, note, readChoices, writ
 import { Input } from "./input.js";
 import { Memory } from "./memory.js";
 import { Trouble, ask } from "./server.js";
-import { byId, describe, drawScreen, drawStatus, drawWords, fitToWindow, say } from "./view.js";
+import { byId, describe, drawScreen, drawStatus, drawWords, fitToWindow, nextLanguage, say } from "./view.js";
 
 const WATCH_MS = 2_000;
 const SLOW_MS = 3_000;
@@ -13,10 +13,13 @@ const END = 1_000_000_000;
 const [wording, review] = await Promise.all([ask("page/wording.json"), ask("api/review")]);
 const drafts = new Memory(review.identity);
 const settings = new Memory("settings");
+// A choice made on the page outlasts a reload, but not a server that is started with another --language.
+const languageKey = review.language ? `language over ${review.language}` : "language";
+const browserLanguage = navigator.languages.map((tag) => tag.split("-")[0]).find((code) => code in review.worded);
 const state = {
   wording,
   review,
-  language: settings.recall("language") ?? review.language ?? (navigator.language.startsWith("zh") ? "zh" : "en"),
+  language: settings.recall(languageKey) ?? review.language ?? browserLanguage ?? "en",
   screen: null,
   // That of the stored answer which the choices on the page started from.
   revision: 0,
@@ -224,8 +227,8 @@ const commands = {
     byId("examples").ariaPressed = document.body.classList.toggle("examples");
   },
   language() {
-    state.language = state.language === "zh" ? "en" : "zh";
-    settings.remember("language", state.language);
+    state.language = nextLanguage(state);
+    settings.remember(languageKey, state.language);
     drawWords(state);
     if (state.screen) drawScreen(state);
     drawStatus(state, edited());

@@ -1,6 +1,6 @@
 // Drawing everything but the choices.
 
-import { NONE } from "./form.js";
+import { NONE, wordForm } from "./form.js";
 
 const LONG = 500;
 
@@ -12,8 +12,13 @@ export function say(state, word, values = {}) {
 
 function nameOf(state, id) {
   if (id === NONE) return say(state, "none");
-  const category = [...state.review.mechanisms, ...state.review.bonuses].find((each) => each.id === id);
-  return state.language === "en" && category.english ? `${category.name} ${category.english}` : category.name;
+  const { name, gloss } = state.review.worded[state.language].categories[id];
+  return `${name} ${gloss}`.trim();
+}
+
+export function nextLanguage(state) {
+  const codes = Object.keys(state.review.worded);
+  return codes[(codes.indexOf(state.language) + 1) % codes.length];
 }
 
 export function describe(state, answer) {
@@ -37,8 +42,11 @@ export function fitToWindow() {
 }
 
 export function drawWords(state) {
-  const { review } = state;
-  document.documentElement.lang = state.language === "zh" ? "zh-Hans" : "en";
+  const { review, wording } = state;
+  const [worded, next] = [review.worded[state.language], wording[nextLanguage(state)]];
+  document.documentElement.lang = say(state, "languageTag");
+  wordForm(worded, wording[worded.language].languageTag);
+  Object.assign(byId("language").lastElementChild, { textContent: next.language, lang: next.languageTag });
   document.title = `${review.annotator} · humourkit`;
   for (const node of document.querySelectorAll("[data-word]")) node.textContent = say(state, node.dataset.word);
   byId("annotator").textContent = review.annotator;
