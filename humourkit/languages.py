@@ -1,8 +1,6 @@
 """The languages that humourkit works in, with one record for each.
 
-To add one, give it a record here, a table in `measures/data/frames.toml`, the examples
-`measures/data/examples-CODE.csv`, and its words for the review page and workbook: in `wording.json`, and the
-headings in `labelling/review/exchange/columns.py`.
+To add one, give it a record here and its data files. docs/taxonomy.md lists them.
 """
 
 from collections.abc import Sequence

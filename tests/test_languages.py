@@ -1,10 +1,14 @@
 """A language is one record, and every record has its data files."""
 
 import pytest
+import regex
 
 from humourkit.errors import InputError
+from humourkit.labelling.review.form import words_in
 from humourkit.languages import LANGUAGES, detect_language, find_language
 from humourkit.measures import example_jokes, shipped_frames
+from humourkit.prompts import instructions_for, load_taxonomy
+from humourkit.prompts.wording import phrases_in
 
 
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.code)
@@ -26,3 +30,16 @@ def test_the_majority_decides_unless_a_language_is_named():
 def test_an_unknown_code_lists_the_known_ones():
     with pytest.raises(InputError, match="must be en or zh, not 'fr'"):
         find_language("fr")
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.code)
+def test_each_language_has_the_reconstruction_a_prompt_and_every_word_of_the_review(language):
+    taxonomy = load_taxonomy().in_language(language.code)
+    assert taxonomy.wordings[language.code].categories.keys() == set(taxonomy.ids)
+    texts = [words for c in taxonomy.categories for words in (c.name, c.definition, c.example)]
+    assert detect_language([*texts, *taxonomy.guidance.values()], language.code) == (language, [])
+    prompt = instructions_for(load_taxonomy(), language.code)
+    assert [words for words in texts if not words or words not in prompt] == []
+    assert bool(regex.search(r"\p{Han}|[（），：]", prompt)) == language.is_cjk
+    assert phrases_in(language.code).keys() == phrases_in("en").keys()
+    assert words_in(language.code).keys() == words_in("en").keys()

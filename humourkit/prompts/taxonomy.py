@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from humourkit.errors import HumourkitError, InputError
@@ -129,6 +130,29 @@ class Taxonomy:
             language=code,
         )
 
+    def editable_toml(self) -> str:
+        """Return a file for this taxonomy as it is worded now. A translation's has that language alone."""
+        if self.language == self.languages[0]:
+            return self.toml
+        import tomlkit
+
+        file = tomllib.loads(self.toml)
+        file.pop("wording", None)
+        file |= {"language": self.language, "guidance": dict(self.guidance)}
+        for entry, category in zip(file["mechanisms"] + file["bonuses"], self.categories, strict=True):
+            entry.pop("english", None)
+            entry |= vars(self.wordings[self.language].categories[category.id])
+            entry["provenance"] = tomlkit.inline_table()
+            entry["provenance"].update(category.provenance)
+        # The opening comment says whose the words are.
+        credit = takewhile(lambda line: line.startswith("#"), self.toml.splitlines(keepends=True))
+        return "".join(credit) + tomlkit.dumps(file)
+
+    def names_of(self, category: TaxonomyEntry) -> tuple[str, ...]:
+        """Return all that a category goes by: its gloss, its name in each language, and last its id."""
+        names = (wording.categories[category.id].name for wording in self.wordings.values())
+        return tuple(filter(None, (category.english, *names, category.id)))
+
     def id_of(self, name: str) -> str | None:
         """Return the id of the category that has this id, or this name in any language.
 
@@ -151,8 +175,7 @@ class Taxonomy:
         from humourkit.text import normalise_all
 
         named = [(phrases_in(language.code)["none"], NO_MECHANISM) for language in LANGUAGES]
-        named += [(name, c.id) for c in self.categories for name in (c.id, c.english) if name]
-        named += [(words.name, own) for w in self.wordings.values() for own, words in w.categories.items()]
+        named += [(name, category.id) for category in self.categories for name in self.names_of(category)]
         as_typed: dict[str, set[str]] = {}
         normalised: dict[str, set[str]] = {}
         for (name, own), plain in zip(named, normalise_all([name for name, _ in named]), strict=True):
@@ -177,6 +200,8 @@ class Taxonomy:
             for t in (self, other)
         )
         changed = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+        if changed and not shared and ours.keys() == theirs.keys():
+            return f"one is worded only in {self.languages[0]} and the other only in {other.languages[0]}"
         return f"they differ on {', '.join(changed[:5])}" if changed else None
 
     def book_values(self) -> dict[str, float]:

@@ -160,7 +160,7 @@ def _ids(names: Sequence[str], taxonomy: Taxonomy, where: str) -> set[str]:
         "bonus": {bonus.id for bonus in taxonomy.bonuses},
         NO_MECHANISM: {NO_MECHANISM},
     }
-    known = {normalise(name): {c.id} for c in taxonomy.categories for name in (c.name, c.id)} | groups
+    known = {normalise(name): {c.id} for c in taxonomy.categories for name in taxonomy.names_of(c)} | groups
     if unknown := [name for name in names if normalise(name) not in known]:
         choices = ", ".join([*groups, *(category.id for category in taxonomy.categories)])
         raise InputError(f"{where}: {unknown[0]!r} is not a label of {taxonomy.title}. Use {choices}.")

@@ -171,33 +171,3 @@ def export(
     from humourkit.labelling import export_run
 
     show(export_run(folders, out, calibration=calibration, overwrite=overwrite), as_json)
-
-
-@app.command("taxonomy")
-def show_taxonomy(
-    taxonomy: TaxonomyFile = None,
-    template: Annotated[
-        Path | None, Option(help="Write a blank file for an owner of the book to fill in.")
-    ] = None,
-    copy: Annotated[Path | None, Option(help="Write a copy of the taxonomy to edit.")] = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
-) -> None:
-    """Show the categories, or write a file to edit. Says which of their fields are attested."""
-    from humourkit.outputs import check_destination, whole_file
-    from humourkit.prompts import BOOK_TEMPLATE, load_taxonomy
-    from humourkit.signature import digest, sign
-
-    loaded = load_taxonomy(taxonomy)
-    wanted = [(out, source) for out, source in ((template, BOOK_TEMPLATE), (copy, loaded.path)) if out]
-    if template and copy and template.resolve() == copy.resolve():
-        raise InputError("--template and --copy name one file. Give each its own.")
-    for out, _ in wanted:
-        check_destination(out, inputs=[BOOK_TEMPLATE, loaded.path], overwrite=overwrite)
-    for out, source in wanted:
-        with whole_file(out) as scratch:
-            scratch.write_bytes(source.read_bytes())
-        tell(f"Wrote {out}")
-    if as_json or not (template or copy):
-        signature = sign(taxonomy=loaded.title, file=digest(loaded.toml)[:12])
-        show(loaded, as_json, {"signature": signature})

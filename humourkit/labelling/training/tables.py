@@ -147,7 +147,7 @@ def _names_in(cell: str, known: Mapping[str, str]) -> Iterator[str]:
 
 
 def _ids_by_name(taxonomy: Taxonomy) -> dict[str, str]:
-    names = ((normalise(n), c.id) for c in taxonomy.categories for n in (c.english, c.name, c.id))
+    names = ((normalise(n), c.id) for c in taxonomy.categories for n in taxonomy.names_of(c))
     return {NO_MECHANISM: NO_MECHANISM, "无": NO_MECHANISM} | {name: own for name, own in names if name}
 
 

@@ -89,8 +89,8 @@ def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list
     texts, ids, units, statuses = (
         sheet.cells(role) or [""] * count for role in ("text", "id", "unit", "status")
     )
-    mechanisms = _labels(sheet, "mechanism", taxonomy.mechanisms, taxonomy.title)
-    bonuses = _labels(sheet, "bonus", taxonomy.bonuses, taxonomy.title)
+    mechanisms = _labels(sheet, "mechanism", taxonomy.mechanisms, taxonomy)
+    bonuses = _labels(sheet, "bonus", taxonomy.bonuses, taxonomy)
     figures = zip(_figures(sheet, "G"), _figures(sheet, "y"), strict=True)
     gags, unit, unanswered, named = [], "sheet", 0, any(texts)
     unjudged = [set(cell.split()) for cell in sheet.cells("not_assessed") or [""] * count]
@@ -142,17 +142,17 @@ def _figures(sheet: RoleTable, role: str) -> Sequence[float | None]:
 
 
 def _labels(
-    sheet: RoleTable, role: str, categories: Sequence[TaxonomyEntry], title: str
+    sheet: RoleTable, role: str, categories: Sequence[TaxonomyEntry], taxonomy: Taxonomy
 ) -> list[tuple[str, ...]]:
     known: dict[str, str | None] = dict.fromkeys(map(normalise, ["", *_NOTHING]))
-    known |= {normalise(name): c.id for c in categories for name in (c.english, c.name, c.id) if name}
+    known |= {normalise(name): c.id for c in categories for name in taxonomy.names_of(c)}
     columns = [sheet.texts(column) for column in sheet.columns(role)]
     found: list[tuple[str, ...]] = []
     for at in range(len(sheet.table)):
         names = [name for cells in columns for name in _names_in(unguarded(cells[at]), known)]
         if unknown := [name for name in names if normalise(name) not in known]:
             raise InputError(
-                f"{sheet.name}, row {at + 1}: {unknown[0][:40]!r} is not a {role} of {title}. "
+                f"{sheet.name}, row {at + 1}: {unknown[0][:40]!r} is not a {role} of {taxonomy.title}. "
                 f"Use {', '.join(f'{c.name} ({c.id})' for c in categories)}, or {NO_MECHANISM}."
             )
         found.append(tuple(dict.fromkeys(filter(None, (known[normalise(name)] for name in names)))))

@@ -122,7 +122,7 @@ def scorer_for(
         raise MissingValuesError(f"{chosen.title} gives no G or y for {', '.join(unpriced)}.")
     else:
         scorer = FormulaScorer(chosen, {c.id: float(c.g or c.y or 0) for c in chosen.categories})
-    if labelled_under and _outline(labelled_under) != _outline(chosen):
+    if labelled_under and _outline(labelled_under) != _outline(chosen.in_language(labelled_under.language)):
         raise InputError(
             f"The run was labelled under {labelled_under.title}, whose categories are not those of "
             f"{chosen.title}. Label again with `humourkit label run --taxonomy {chosen.path}`."

@@ -22,15 +22,17 @@ def taxonomy(result: Taxonomy) -> Blocks:
     if result.origin == "reconstruction":
         attested = "Only the fields listed as attested are the book's."
         yield Line(f"A reconstruction, not the book's taxonomy. {attested}", "caution")
-    rows = []
+    rows, english = [], result.in_language("en").names
+    english = {} if english == result.names else english
     for each in result.categories:
         value = Shown(
             each.g or each.y, f"G = {each.g:g} s" if each.g else f"y = {each.y:g}" if each.y else ""
         )
         fields = ", ".join(name for name, how in each.provenance.items() if how == "attested") or "nothing"
         group = each.group or "bonus"
-        rows.append({"Id": each.id, "Name": each.name, "Group": group, "Value": value, "Attested": fields})
-    yield Listing("categories", rows, left=5)
+        names = {"Name": each.name} | ({"English": english[each.id]} if english else {})
+        rows.append({"Id": each.id, **names, "Group": group, "Value": value, "Attested": fields})
+    yield Listing("categories", rows, left=len(rows[0]))
 
 
 def work_to_do(plan: Plan) -> Blocks:

@@ -244,7 +244,8 @@ def laughter(result: LaughterTime, every_row: bool = False) -> Blocks:
         yield Line(f"With no mechanism, and so no time: {counted(result.without_mechanism, 'gag')}.", "aside")
     working = (
         Card(
-            f"{one_line(f'{gag.part}#{gag.id}', 200)}  {one_line(gag.text, 40)}".rstrip(),
+            f"{one_line(f'{gag.part}#{gag.id}', 200)}  {one_line(gag.text, 40)}".rstrip()
+            + (f"  [{' + '.join(held)}]" if (held := gag.mechanisms + gag.bonuses) else ""),
             [Line(f"y {gag.y:g} ({gag.y_from}) × G {gag.g:g} s ({gag.g_from}) = {gag.seconds:g} s")],
         )
         for gag in result.gags[:most]

@@ -10,6 +10,7 @@ from humourkit.labelling.runs.raters import Coverage
 from humourkit.labelling.trust.report import RunReport
 from humourkit.labelling.trust.stability import Between, Comparison, UnstableRow
 from humourkit.labelling.trust.validation import Accuracy
+from humourkit.prompts.wording import phrases_in
 from humourkit.reports.areas.labelling import health, not_assessed
 from humourkit.reports.areas.phrases import NOT_ASSESSED, ROW, interval, lines, records, withheld
 from humourkit.reports.areas.training import scope
@@ -49,7 +50,9 @@ _Names = Mapping[str, str]
 
 def label_report(report: LabelReport) -> Blocks:
     """Say health, stability and accuracy in full on a page, and in a terminal only what was measured."""
-    names = report.taxonomy.names | {NO_MECHANISM: "无"}
+    names = report.taxonomy.names | {NO_MECHANISM: phrases_in(report.taxonomy.language)["none"]}
+    # Where a name stands without its id beside it, a reader of English needs that too.
+    with_ids = {own: name if name.isascii() else f"{name} {own}" for own, name in names.items()}
     yield Title("label report", ", ".join(each.run.name for each in report.runs))
     ours = " It is a reconstruction, not the book's own." * (report.taxonomy.origin == "reconstruction")
     yield Line(f"Under the taxonomy {report.taxonomy.title}.{ours}")
@@ -59,9 +62,9 @@ def label_report(report: LabelReport) -> Blocks:
     )
     yield Group("Do the labels say anything?", runs, "health", "columns")
     if any(each.puns for each in report.runs):
-        puns = (Group(each.run.name, _puns(each, names)) for each in report.runs if each.puns)
+        puns = (Group(each.run.name, _puns(each, with_ids)) for each in report.runs if each.puns)
         yield Group("What carries the puns?", puns, "puns", only="page")
-    yield Group("How stable are they?", _stability_in_report(report, names), "stability")
+    yield Group("How stable are they?", _stability_in_report(report, with_ids), "stability")
     accuracy = (Group(each.run.name, _accuracy_in_report(each, names)) for each in report.runs)
     yield Group("How accurate are they?", accuracy, "accuracy")
     sources = lines((source.citation for source in report.sources), "aside")
@@ -196,7 +199,7 @@ def _agreement(found: Agreement, raters: int) -> dict[str, object]:
 def _unstable(unstable: UnstableRow, names: _Names) -> Blocks:
     yield Quote(unstable.row, f"disagreement {figure(unstable.disagreement)}")
     for rater, answers in unstable.answers.items():
-        named = (" ".join(names.get(label, label) for label in answer.split()) for answer in answers)
+        named = (" + ".join(names.get(label, label) for label in answer.split()) for answer in answers)
         yield Line(f"  {rater}: {' | '.join(named)}", "aside")
 
 

@@ -14,7 +14,6 @@ import pytest
 from humourkit.errors import InputError
 from humourkit.labelling import open_run
 from humourkit.labelling.review import ledger, prepare_review, serving
-from humourkit.labelling.review.form import words_in
 from tests.labelling.review.synthetic import MECHANISMS, answer, answers_in, queue, revisions
 from tests.support.made_up import unrelated, write_csv
 
@@ -152,7 +151,3 @@ def test_a_commit_waits_for_the_disk():
     run = open_run(prepare_review("demo/test", "synthetic", sample=1).folder)
     with ledger.writing(run.folder, run.configuration, run.taxonomy) as book:
         assert book.run.database.execute("PRAGMA synchronous").fetchone() == (2,)
-
-
-def test_both_languages_have_every_word():
-    assert words_in("zh").keys() == words_in("en").keys()
