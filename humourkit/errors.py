@@ -19,6 +19,10 @@ class InputError(HumourkitError, ValueError):
     """A file, name, option or setting cannot be used as given."""
 
 
+class EmptyTableError(InputError):
+    """A file or a DataFrame has no rows."""
+
+
 class CorpusUnavailableError(HumourkitError):
     """A public corpus is not on disk and could not be downloaded."""
 

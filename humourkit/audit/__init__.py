@@ -11,6 +11,8 @@ from humourkit.audit.families import Family, Member
 from humourkit.audit.labels import correlate_with_funniness
 from humourkit.audit.matches import ALL_KINDS, MatchKind
 from humourkit.audit.report import AuditReport, failing, run_audit
+from humourkit.audit.scoring.figures import LeakVerdict
+from humourkit.audit.scoring.scores import BenchmarkScore, score_predictions
 from humourkit.audit.self_agreement import SelfAgreement, Verdict
 from humourkit.audit.splits import Split, split_corpus
 
@@ -18,11 +20,13 @@ __all__ = [
     "ALL_KINDS",
     "CHECKS",
     "AuditReport",
+    "BenchmarkScore",
     "Deduped",
     "Dropped",
     "DuplicatesResult",
     "Family",
     "Finding",
+    "LeakVerdict",
     "Match",
     "MatchKind",
     "Member",
@@ -42,5 +46,6 @@ __all__ = [
     "find_duplicates",
     "find_overlap",
     "run_audit",
+    "score_predictions",
     "split_corpus",
 ]

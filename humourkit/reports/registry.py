@@ -16,6 +16,7 @@ SAYERS = {
     "OverlapResult": "audit:overlap",
     "Split": "audit:split",
     "Deduped": "audit:deduped",
+    "BenchmarkScore": "scoring:benchmark_score",
     "Taxonomy": "labelling:taxonomy",
     "Plan": "labelling:dry_run",
     "Preview": "labelling:preview",

@@ -54,6 +54,10 @@ def training():
     return train_labeller(write_csv("mine.csv", rows), "mine", encoder="none")
 
 
+def always(grade):
+    return pandas.DataFrame({"row": range(1, 24), "prediction": grade})
+
+
 def workbook():
     return review.export_workbook(review.prepare_review("demo", "a", sample=5).folder, Path("a.xlsx"))
 
@@ -79,6 +83,10 @@ RESULTS = {
     "OverlapResult": (lambda: audit.find_overlap("demo/test", "demo/train"), "matches"),
     "Split": (lambda: audit.split_corpus("demo"), "sides"),
     "Deduped": (lambda: audit.dedupe("demo"), "dropped"),
+    "BenchmarkScore": (
+        lambda: audit.score_predictions("demo", always(3), rival=always(5), **QUICK),
+        "scores",
+    ),
     "Taxonomy": (load_taxonomy, "categories"),
     "Plan": (lambda: labelling.plan_run("demo", "rules"), "summary"),
     "Preview": (lambda: labelling.plan_run("demo", "rules").preview(), "summary"),

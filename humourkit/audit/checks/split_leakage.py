@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from humourkit.audit.baselines import Baselines
 from humourkit.audit.checks.findings import Finding, Severity, Words
 from humourkit.audit.checks.overlap import SHOWN_EXAMPLES, Overlap, closest_matches, overlap_of
 from humourkit.audit.checks.tasks import Task
@@ -82,19 +83,16 @@ def _baseline(task: Task, held_out: AnyCorpus, earlier: AnyCorpus) -> CopyBaseli
     truth, known = truth[truth >= 0], known[known >= 0]
     if not len(truth) or not len(known):
         return None
-    # Each text's commonest label in the earlier split.
-    cells, counts = np.unique(copies.text_of[among] * len(classes.names) + known, return_counts=True)
-    texts, labels = np.divmod(cells[np.argsort(-counts, kind="stable")], len(classes.names))
-    texts, first = np.unique(texts, return_index=True)
-    label_of = np.zeros(len(copies.texts), int)
-    label_of[texts] = labels[first]
-    closest = copies.closest(rows, among, repeats_only=True)
-    has_copy, copied = closest.kind != NO_MATCH, label_of[closest.text]
+    closest, baselines = (
+        copies.closest(rows, among, repeats_only=True),
+        Baselines(copies, among, known, False),
+    )
+    copied = baselines.by_copy(closest, baselines.usual).astype(int)
     if classes.values is None or not classes.is_fine_scale:
-        usual = np.bincount(known).argmax()
-        guesses = usual, np.where(has_copy, copied, usual)
-        return CopyBaseline("accuracy", *(float(np.mean(guess == truth)) for guess in guesses))
+        return CopyBaseline(
+            "accuracy", *(float(np.mean(guess == truth)) for guess in (baselines.usual, copied))
+        )
     values = classes.values
     middle = np.median(values[known])
-    estimates = middle, np.where(has_copy, values[copied], middle)
+    estimates = middle, np.where(closest.kind != NO_MATCH, values[copied], middle)
     return CopyBaseline("mean absolute error", *(float(np.abs(e - values[truth]).mean()) for e in estimates))

@@ -13,7 +13,7 @@ from typer.core import TyperCommand
 from humourkit.cli.console import APP_SETTINGS, show, tell
 from humourkit.cli.failures import FOUND
 from humourkit.cli.options import NAMING, AsJson, Corpora, DataDir, Overwrite, Reader, corpus_names
-from humourkit.defaults import LEAK_THRESHOLD, NEAR_THRESHOLD
+from humourkit.defaults import LEAK_THRESHOLD, NEAR_THRESHOLD, RESAMPLES
 from humourkit.errors import InputError
 from humourkit.wording import one_line
 
@@ -209,6 +209,63 @@ def report_leakage(result: "LeakageResult", as_json: bool) -> None:
             print(annotation, file=sys.stderr if as_json else sys.stdout)
     if not result.passed:
         raise typer.Exit(FOUND)
+
+
+@app.command()
+def score(
+    reader: Reader,
+    names: Corpora,
+    predictions: Annotated[
+        Path, Option(metavar="FILE", help="A column prediction, beside id, row (from 1) or text.")
+    ],
+    rival: Annotated[
+        Path | None, Option(metavar="FILE", help="Another model's predictions, for a paired test.")
+    ] = None,
+    train: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CORPUS",
+            autocompletion=corpus_names,
+            help="What the model was trained on. Repeatable. Default: the task's own train split.",
+        ),
+    ] = None,
+    hits: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="From `audit contamination`: its rows are the leaked ones. Repeatable."),
+    ] = None,
+    prediction_column: Annotated[str | None, Option(help="Default: prediction.")] = None,
+    classes: Annotated[
+        str | None, Option(help="The labels that the predictions 0, 1, 2 and so on stand for, with commas.")
+    ] = None,
+    invalid_as_wrong: Annotated[
+        bool, Option("--invalid-as-wrong", help="Count a blank or unknown class as wrong, instead of exit 2.")
+    ] = False,
+    threshold: Threshold = NEAR_THRESHOLD,
+    kinds: Kinds = "all",
+    resamples: Annotated[int, Option(help="How often to resample joke families.")] = RESAMPLES,
+    seed: Annotated[int, Option(help="Seeds the resampling.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on leaked and on clean test rows. Baselines stand beside it."""
+    from humourkit.audit import score_predictions
+
+    result = score_predictions(
+        names,
+        predictions,
+        rival=rival,
+        train=train or None,
+        hits=hits or (),
+        prediction_column=prediction_column,
+        classes=[name.strip() for name in classes.split(",")] if classes else (),
+        invalid_as_wrong=invalid_as_wrong,
+        threshold=threshold,
+        kinds=kinds,
+        resamples=resamples,
+        seed=seed,
+        options=reader.file_options(),
+        storage=reader.storage,
+    )
+    show(result, as_json)
 
 
 @app.command()

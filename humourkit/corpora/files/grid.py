@@ -20,7 +20,7 @@ from humourkit.corpora.files.cells import (
 )
 from humourkit.corpora.files.names import NONE, Headings, has_name
 from humourkit.corpora.table import Skipped, as_text, counted, listed, unique_names
-from humourkit.errors import InputError
+from humourkit.errors import EmptyTableError, InputError
 
 OPENING = 100  # This many rows are enough to tell the header and the separator.
 _TOTALS = "total totals grandtotal sum average mean 合计 总计 平均"
@@ -73,7 +73,7 @@ def columns_in(everything: Rows, account: Account, separator: str = "") -> Colum
         account.notes.append(f"Skipped {counted(blank, 'blank row')}.")
     account.skip_as_asked(rows)
     if not rows:
-        raise InputError(f"{account.where} has no rows.")
+        raise EmptyTableError(f"{account.where} has no rows.")
     header = Header(rows, account.headings)
     headless = header.is_data() if options.header is None else not options.header
     if options.header is not False:

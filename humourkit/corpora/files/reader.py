@@ -15,7 +15,7 @@ from humourkit.corpora.files.names import Headings, corpus_headings, without_rep
 from humourkit.corpora.files.records import read_json
 from humourkit.corpora.files.text import is_table, jokes_in, rows_in
 from humourkit.corpora.table import Table, counted, listed, table_of_frame, unique_names
-from humourkit.errors import InputError
+from humourkit.errors import EmptyTableError, InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _DELIMITED = (".csv", ".tsv", ".tab")
@@ -90,7 +90,7 @@ class RoleTable:
             options = FileOptions(encoding=encoding, sheet=sheet, header=True)
             self.table = read_table(self.path, options, self._headings)
         if not len(self.table):
-            raise InputError(f"{self.name} has no rows.")
+            raise EmptyTableError(f"{self.name} has no rows.")
 
     def columns(self, role: str) -> list[str]:
         """Return the names of the columns that have this role."""

@@ -1,0 +1,1 @@
+"""A model's score on leaked and on clean test rows."""
