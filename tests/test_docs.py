@@ -192,8 +192,14 @@ def _check_learned_page(names, _):
     )
 
 
+def _check_taxonomy_page(names, printed):
+    assert printed == ["('zh', 'en')", "Faulty logic", "fallacy"]
+    assert "Faulty logic (fallacy, logical)" in names["prompt"]
+
+
 # A page that gains a program must gain a check of what that program gives.
 CHECKS = {
+    "taxonomy": _check_taxonomy_page,
     "learned": _check_learned_page,
     "architecture": _check_architecture_page,
     "python": _check_python_page,
