@@ -39,6 +39,8 @@ class Table:
     skipped: tuple[Skipped, ...] = ()
     header_assumed: bool = False
     """Whether the names may instead be a first row of data."""
+    row_numbers: Sequence[int] = field(default=(), compare=False)
+    """Each row's number as a spreadsheet shows it, if the table is all of a sheet or a delimited file."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

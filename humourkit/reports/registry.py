@@ -30,6 +30,8 @@ SAYERS = {
     "Review": "review:review",
     "Workbook": "review:workbook",
     "Imported": "review:imported",
+    "ImportedLabels": "review:imported_labels",
+    "LabelStudioProject": "review:label_studio",
     "Stability": "trust:stability",
     "Validation": "trust:validation",
     "LabelReport": "trust:label_report",

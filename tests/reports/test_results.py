@@ -100,6 +100,8 @@ RESULTS = {
     "Review": (lambda: review.prepare_review("demo", "a", sample=5), "summary"),
     "Workbook": (workbook, "summary"),
     "Imported": (imported, "summary"),
+    "ImportedLabels": (lambda: review.import_labels(labelling.export_run(model_run(), "a.csv").out), "runs"),
+    "LabelStudioProject": (lambda: review.export_label_studio(workbook().review.folder, "studio"), "summary"),
     "Stability": (lambda: labelling.measure_stability([model_run()], **QUICK), "agreement"),
     "Validation": (validation, "accuracy"),
     "LabelReport": (lambda: labelling.report_on_labels([model_run(), person_run()], **QUICK), "accuracy"),

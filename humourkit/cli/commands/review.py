@@ -1,8 +1,10 @@
 """`humourkit label`: review and import."""
 
+import re
 import signal
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,8 +26,11 @@ app = typer.Typer()
 @app.command()
 def review(
     reader: Reader,
-    annotator: Annotated[str, Option(metavar="NAME", help="Who is labelling. Each name has its own run.")],
     names: OptionalCorpora = None,
+    annotator: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Who is labelling. Each name has its own run. Label Studio needs none."),
+    ] = None,
     sample: Annotated[
         int | None, Option(help="How many jokes. Default: as many as before, or else 300, or every dispute.")
     ] = None,
@@ -47,11 +52,15 @@ def review(
     workbook: Annotated[
         Path | None, Option(metavar="FILE.xlsx", help="Write a workbook to fill in, instead of serving.")
     ] = None,
+    label_studio: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write tasks and an interface for Label Studio, instead of serving."),
+    ] = None,
     language: Annotated[
         str | None,
         Option(
             metavar="|".join(each.code for each in LANGUAGES),
-            help="Default: the browser's, or for a workbook, the jokes'.",
+            help="Default: the browser's, or for a workbook or Label Studio, the jokes'.",
         ),
     ] = None,
     port: Annotated[
@@ -61,11 +70,21 @@ def review(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Label a blind sample yourself, on a page or in a workbook. The same command resumes."""
-    from humourkit.labelling.review import export_workbook, prepare_adjudication, prepare_review
+    """Label a blind sample: on a page, in a workbook or in Label Studio. The same command resumes."""
+    from humourkit.labelling.review import (
+        export_label_studio,
+        export_workbook,
+        prepare_adjudication,
+        prepare_review,
+    )
     from humourkit.labelling.review.exchange.workbook import check_workbook_destination
     from humourkit.labelling.runs.raters import folders_of_runs
 
+    if label_studio and (workbook or adjudicate):
+        raise InputError("--label-studio writes blind tasks, so leave out --workbook and --adjudicate.")
+    if annotator is None and not label_studio:
+        raise InputError("Missing option '--annotator': say who is labelling, as in --annotator first.")
+    annotator = "label-studio" if annotator is None else annotator
     language = language and find_language(language).code
     # An option takes one value, so the runs after the first arrive among the corpora.
     runs = [Path(name) for name in names or () if adjudicate and folders_of_runs(Path(name))]
@@ -101,6 +120,10 @@ def review(
     if workbook:
         written = export_workbook(prepared.folder, workbook, language=language, overwrite=overwrite)
         show(prepared, as_json, {"workbook": written.out, "url": None}, written=written)
+    elif label_studio:
+        project = export_label_studio(prepared.folder, label_studio, language=language, overwrite=overwrite)
+        files = {"workbook": None, "url": None, "interface": project.interface, "tasks": project.tasks}
+        show(prepared, as_json, files, project=project)
     else:
         _serve(prepared, port, language, browser and sys.stdout.isatty(), as_json)
 
@@ -121,25 +144,56 @@ def _serve(prepared: "Review", port: int | None, language: str | None, launch: b
 
 
 @app.command("import")
-def import_sheet(
-    file: Annotated[Path, Argument(metavar="FILE", help="A filled-in workbook, or its sheet as CSV.")],
+def import_file(
+    file: Annotated[
+        Path,
+        Argument(metavar="FILE", help="A review's workbook, Label Studio's export, or any table of labels."),
+    ],
     annotator: Annotated[
-        str | None, Option(metavar="NAME", help="Who filled it in, if it was written for somebody else.")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Who labelled it, if the file does not say. For Label Studio's users, repeat NUMBER=NAME.",
+        ),
     ] = None,
     out: Annotated[
-        Path | None, Option(help="The run's folder. Default: the one it was written from.")
+        Path | None,
+        Option(help="The run's folder, or one for several. Default: a workbook's own, or one under runs/."),
     ] = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace stored answers that differ. They stay in the history.")
-    ] = False,
-    encoding: Annotated[str | None, Option(help="A CSV file's encoding. Default: detected.")] = None,
+    rows_from: Annotated[
+        Path | None,
+        Option(metavar="RUN", help="The run that has these jokes, to take their ids and grades from."),
+    ] = None,
+    taxonomy: TaxonomyFile = None,
+    text_column: Annotated[str | None, Option(help="A table's column of jokes. Default: text.")] = None,
+    label_column: Annotated[
+        str | None, Option(help="A table's one column of labels. Default: primary, further and bonuses.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace stored answers that differ.")] = False,
+    encoding: Annotated[str | None, Option(help="A text file's encoding. Default: detected.")] = None,
     sheet: Annotated[str | None, Option(help="The sheet, if several have answers.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store the answers in a workbook from `label review`. If a cell is bad, none is stored."""
-    from humourkit.labelling.review import import_answers
+    """Store labels from a workbook, Label Studio or any table. If a cell is bad, none is stored."""
+    from humourkit.labelling.review import import_labels
 
-    result = import_answers(
-        file, annotator=annotator, out=out, overwrite=overwrite, encoding=encoding, sheet=sheet
+    result = import_labels(
+        file,
+        annotator=_annotators(annotator or ()),
+        out=out,
+        rows_from=rows_from,
+        taxonomy=taxonomy,
+        text_column=text_column,
+        label_column=label_column,
+        overwrite=overwrite,
+        encoding=encoding,
+        sheet=sheet,
     )
     show(result, as_json)
+
+
+def _annotators(given: Sequence[str]) -> str | dict[int, str] | None:
+    numbered = {int(found[1]): found[2] for each in given if (found := re.fullmatch(r"(\d{1,9})=(.*)", each))}
+    if len(given) > 1 and len(numbered) < len(given):
+        raise InputError("Give --annotator once, or as NUMBER=NAME once for each of Label Studio's users.")
+    return numbered or next(iter(given), None)

@@ -57,6 +57,7 @@ class Account:
     notes: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     header_assumed: bool = False
+    row_numbers: Sequence[int] = ()
 
     def leave_out(self, place: str, rows: Iterable[Iterable[Any]], what: str) -> None:
         """Record that the `rows` at `place` are not read, with a note that ends in `what`."""

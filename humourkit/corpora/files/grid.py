@@ -2,8 +2,9 @@
 
 import math
 import re
+from array import array
 from collections.abc import Iterable, Sequence
-from itertools import compress, islice, takewhile, zip_longest
+from itertools import compress, count, islice, takewhile, zip_longest
 from statistics import mode
 from typing import Any
 
@@ -89,6 +90,7 @@ def columns_in(everything: Rows, account: Account, separator: str = "") -> Colum
         _skip_total(rows, header.roles, account)
     text_last = is_prose(header.names[-1]) if headless else header.roles[-1] == "text"
     _square(rows, len(names), separator if text_last else "", account)
+    account.row_numbers = array("q", compress(count(1), map(rows.__contains__, everything)))
     columns = list(zip(*rows.values(), strict=True)) or [()] * len(names)
     if headless and not (options.text_column or options.label_column):
         names = _roles_by_content(columns, account) or names

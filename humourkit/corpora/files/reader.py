@@ -50,7 +50,8 @@ def read_table(path: Path, options: FileOptions, headings: Headings | None = Non
             columns[name] = columns[outer]
             for key in keys:
                 columns[name] = [cell.get(key) if isinstance(cell, dict) else None for cell in columns[name]]
-    return Table(columns, tuple(account.notes), None, tuple(account.skipped), account.header_assumed)
+    notes, skipped = tuple(account.notes), tuple(account.skipped)
+    return Table(columns, notes, None, skipped, account.header_assumed, account.row_numbers)
 
 
 def read_rows(path: Path, options: FileOptions, headings: Headings) -> Rows:
@@ -64,10 +65,11 @@ class RoleTable:
     """A file or a DataFrame that is no corpus, whose columns are known by the usual names for each role.
 
     Args:
-        source: A path or a DataFrame.
+        source: A path, a DataFrame or a `Table`.
         roles: Each role's usual names, parted by spaces.
         encoding, sheet: As in `FileOptions`.
         wanted: The names of further columns, which also mark the header.
+        name: What messages call a source that is no file.
     """
 
     def __init__(
@@ -77,13 +79,14 @@ class RoleTable:
         encoding: str | None = None,
         sheet: str | None = None,
         wanted: Sequence[str] = (),
+        name: str = "the table",
     ) -> None:
         self.path = Path(source).expanduser() if isinstance(source, Path | str) else None
-        self.name = str(self.path or "the table")
+        self.name = str(self.path or name)
         names = {"wanted": wanted, **{role: usual.split() for role, usual in roles.items()}}
         self._headings = Headings(names, numbered=True)
         if self.path is None:
-            self.table: Table = table_of_frame(source)
+            self.table: Table = source if isinstance(source, Table) else table_of_frame(source)
         elif not self.path.exists():
             raise InputError(f"There is no file or folder named {self.name!r}.")
         else:

@@ -24,7 +24,7 @@ class PersonRole(StrEnum):
     HUMAN = "human"
     """They saw no other answers."""
     ADJUDICATOR = "human-not-blind"
-    """They saw other runs' answers, so their labels never count towards accuracy."""
+    """They saw other runs' answers, so their labels never score those runs' labellers."""
 
 
 _MADE_BY = {

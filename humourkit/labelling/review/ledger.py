@@ -162,6 +162,11 @@ class Ledger:
         if self._asked:
             self._asked = [saved.get(showing.key, showing) for showing in self._asked]
 
+    def last_sources(self) -> dict[store.Key, str]:
+        """Return the `source` that each stored answer was saved from."""
+        saved = self._database.execute("SELECT hash, sample, source FROM review_revisions ORDER BY revision")
+        return {(name, sample): source for name, sample, source in saved}
+
     def follow(self, sources: Mapping[str, Run]) -> None:
         """Make these runs, by the names shown, the ones that this adjudication compares."""
         self.run.set_meta(rulings.SOURCES, rulings.described(sources, self.run.folder))

@@ -236,6 +236,11 @@ class PersonalRun:
         if self._earlier and (difference := self._earlier.taxonomy.difference(self._taxonomy)):
             raise self.mixed(f"labels under another taxonomy ({difference})")
 
+    def check_sample(self, source: Run) -> None:
+        """Raise InputError if the run has rows of another corpus than those of the review `source`."""
+        if not {part.fingerprint for part in self.parts} <= {part.fingerprint for part in source.parts}:
+            raise self.mixed("a sample of another corpus")
+
     def mixed(self, held: str) -> InputError:
         """Return the error for a folder that holds something else, which `held` describes."""
         return InputError(f"{self.folder} holds {held}, and runs are never mixed. Choose another --out.")

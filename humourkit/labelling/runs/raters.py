@@ -1,9 +1,12 @@
 """Several runs side by side, matched by text, so that a file's path or order does not matter."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+from rapidfuzz.distance import Levenshtein
 
 from humourkit.audit import ALL_KINDS, families_of
 from humourkit.audit.copies import NO_MATCH, Copies, corpus_of
@@ -17,6 +20,7 @@ from humourkit.labelling.runs import store
 from humourkit.labelling.runs.records import LabelledRow, Run, as_run, open_run, read_together
 from humourkit.results import result
 from humourkit.signature import digest
+from humourkit.text import normalise_all
 
 Runs = Run | Path | str | Sequence[Run | Path | str]
 
@@ -160,6 +164,26 @@ def _short_name(run: Run) -> str:
 def common_texts(raters: Sequence[Rater]) -> list[str]:
     """Return the texts that every rater answered."""
     return [text for text in raters[0].rows if all(text in rater.rows for rater in raters[1:])]
+
+
+def retyped(texts: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """Return the `known` text that each of `texts` is but for its spacing, punctuation, case or script.
+
+    One that is known as it stands, or not at all, is left out.
+
+    >>> retyped(["A pun. ", "A joke!", "Neither"], {"A pun!", "A joke!"})
+    {'A pun. ': 'A pun!'}
+    """
+    if not (strange := sorted(text for text in set(texts) if text not in known)):
+        return {}
+    spellings, every = defaultdict(list), sorted(known)
+    for text, form in zip(every, normalise_all(every), strict=True):
+        spellings[form].append(text)
+    return {
+        text: min(spellings[form], key=partial(Levenshtein.distance, text))
+        for text, form in zip(strange, normalise_all(strange), strict=True)
+        if form and form in spellings
+    }
 
 
 def families_by_text(texts: Iterable[str]) -> dict[str, int]:

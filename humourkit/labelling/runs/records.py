@@ -14,7 +14,7 @@ from humourkit.corpora import Row
 from humourkit.corpora.corpus import joint_fingerprint
 from humourkit.labelling.answers import NO_MECHANISM, PRIMARY, Answer, majority_of
 from humourkit.labelling.labellers import Configuration, PersonRole
-from humourkit.labelling.labellers.scope import CategoryScope, LearntRows
+from humourkit.labelling.labellers.scope import CategoryScope, LearntRows, LearntRowsUnknownError
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.calibration import Calibration, load_calibration
 from humourkit.labelling.runs.origins import files_of
@@ -26,6 +26,7 @@ from humourkit.signature import digest
 if TYPE_CHECKING:
     import pandas
 
+IMPORTED = "imported from a table"
 ROW_COLUMNS = ("part", "row", "id", "text", "corpus_label", "corpus_label_kind")
 
 
@@ -73,7 +74,7 @@ LEFT JOIN answers ON answers.hash = rows.hash AND answers.sample = numbers.sampl
 LEFT JOIN failures ON failures.hash = rows.hash AND failures.sample = numbers.sample
 ORDER BY parts.rowid, number, numbers.sample
 """
-_LISTS = ("further", "bonuses", "not_assessed")
+_LISTS = ("further", "bonuses", "not_assessed", "unsettled")
 _RULINGS = "SELECT hash, sample, answer FROM answers"
 
 
@@ -158,9 +159,20 @@ class Run:
 
     @property
     def learnt(self) -> LearntRows:
-        """The rows that its labeller learnt from."""
+        """The rows that its labeller learnt from. Raises LearntRowsUnknownError if that was not kept."""
+        if self.configuration.labeller == "learned" and self.imported:
+            raise LearntRowsUnknownError(
+                f"{self.folder} was imported from a table, which does not say what its labeller "
+                "learnt from, so those rows cannot be left out. Use the run that it was exported from."
+            )
         with store.reading(self.folder) as run:
             return LearntRows(**run.meta("learnt", {}))
+
+    @property
+    def imported(self) -> bool:
+        """Whether `label import` made it from a table, whose texts may have been retyped."""
+        with store.reading(self.folder) as run:
+            return bool(run.meta(IMPORTED))
 
     @property
     def scope(self) -> tuple[CategoryScope, ...]:
@@ -231,7 +243,7 @@ class Run:
                 yield Record(row, kind, 1, self._answer(stored) if stored else None, None)
 
     def _answer(self, stored: str) -> Answer:
-        fields = {"not_assessed": self.configuration.always_unassessed} | json.loads(stored)
+        fields = {"not_assessed": self.configuration.always_unassessed, "unsettled": ()} | json.loads(stored)
         answer = Answer(**fields | {name: tuple(fields[name]) for name in _LISTS})
         return self.calibration.applied_to(answer, self.taxonomy) if self.calibration else answer
 

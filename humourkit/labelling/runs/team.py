@@ -13,7 +13,7 @@ from humourkit.errors import InputError
 from humourkit.labelling.answers import PRIMARY, Answer, disagreement, majority_of
 from humourkit.labelling.labellers import Configuration, PersonRole
 from humourkit.labelling.labellers.scope import CategoryScope, LearntRows
-from humourkit.labelling.runs.raters import Runs, joint_signature, open_runs, runs_named, several
+from humourkit.labelling.runs.raters import Runs, joint_signature, open_runs, retyped, runs_named, several
 from humourkit.labelling.runs.records import LabelledRow, Record, Run, RunPart, as_run
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
@@ -26,11 +26,9 @@ class Verdict:
 
     answer: Answer
     votes: tuple[Answer, ...]
-    """The blind answer of each person who gave one."""
+    """The blind answer of each person who gave one. A ruling that was imported may come with none."""
     labelled_by: str
     """Whose votes or rulings decided it."""
-    set_aside: bool
-    """Whether it had a ruling that does not count, since that was made in sight of what is being scored."""
 
 
 @result
@@ -55,7 +53,7 @@ class Team(Run):
     @cached_property
     def signature(self) -> str:
         """Who labelled, and a digest of every member's answers and of the rulings that were set aside."""
-        aside = sorted(text for text, verdict in self.verdicts.items() if verdict.set_aside)
+        aside = sorted(self._settled[1])
         return self.configuration.signature(
             joint_fingerprint([part.fingerprint for part in self.parts]),
             self.taxonomy.title,
@@ -73,6 +71,11 @@ class Team(Run):
         return LearntRows()
 
     @property
+    def imported(self) -> bool:
+        """Whether any member was imported from a table."""
+        return any(member.imported for member in self.members)
+
+    @property
     def scope(self) -> tuple[CategoryScope, ...]:
         """People's runs say nothing of their scope."""
         return ()
@@ -80,43 +83,68 @@ class Team(Run):
     @property
     def set_aside(self) -> int:
         """How many texts have a ruling that was made in sight of one of `scoring`, and so does not count."""
-        return sum(verdict.set_aside for verdict in self.verdicts.values())
+        return len(self._settled[1])
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """The label of each text that has one."""
+        return self._settled[0]
 
     @cached_property
-    def verdicts(self) -> dict[str, Verdict]:
-        """The label of each text that an annotator has answered."""
+    def _held(self) -> list[tuple[Run, list[LabelledRow]]]:
+        """Each member's rows. A text from a table is spelt as in the runs that it is to score."""
+        held = [(run, list(run.rows())) for run in self.members]
+        known = {each.row.text for run in self.scoring for each in run.rows()} if self.imported else set()
+        for rows in (rows for run, rows in held if known and run.imported):
+            own = {each.row.text for each in rows}
+            spelt = {old: new for old, new in retyped(own, known).items() if new not in own}
+            for at, each in enumerate(rows):
+                rows[at] = replace(each, row=replace(each.row, text=spelt.get(each.row.text, each.row.text)))
+        return held
+
+    @cached_property
+    def _settled(self) -> tuple[dict[str, Verdict], set[str]]:
         from humourkit.labelling.review.sight import texts_ruled_in_sight  # It opens runs in turn.
 
-        votes, rulings = (_by_text_and_person(runs) for runs in (self.annotators, self.adjudications))
+        blind = len(self.annotators)
+        votes, rulings = map(_by_text_and_person, (self._held[:blind], self._held[blind:]))
         # What a person saw in one adjudication, they have still seen in another.
         swayed: dict[str, set[str]] = defaultdict(set)
-        for run in self.adjudications if self.scoring else ():
-            swayed[run.configuration.labelled_by] |= texts_ruled_in_sight(run, self.scoring)
-        verdicts = {}
-        for text, given in votes.items():
+        for run, rows in self._held[blind:] if self.scoring else ():
+            seen = texts_ruled_in_sight(run, self.scoring)
+            swayed[run.configuration.labelled_by] |= {e.row.text for e in rows} if run.imported else seen
+        verdicts, aside = {}, set()
+        for text in votes | rulings:
+            given = votes.get(text, {})
             own = tuple(given.values())
             ruled = {} if is_unanimous(own) else rulings.get(text, {})
             counted = {by: ruling for by, ruling in ruled.items() if text not in swayed[by]}
-            deciding = _the_sure(counted or given)
-            answer = _vote(list(deciding.values()), self.taxonomy)
-            verdicts[text] = Verdict(answer, own, " + ".join(deciding), len(counted) < len(ruled))
-        return verdicts
+            aside.update([text] if len(counted) < len(ruled) else [])
+            # Rows that only an adjudicator labelled were picked for being hard, and would skew a score.
+            if given or (counted and not self.scoring):
+                deciding = _the_sure(counted or given)
+                answer = _vote(list(deciding.values()), self.taxonomy)
+                verdicts[text] = Verdict(answer, own, " + ".join(deciding))
+        return verdicts, aside
 
     def rows(self) -> Iterator[LabelledRow]:
         """Yield each row, with each person's blind answer and the team's label."""
         parts = {part.fingerprint: (at, part.name) for at, part in enumerate(self.parts)}
-        rows, met = {}, set[str]()
-        # A text goes by its row in a corpus with grades, if any member has it there.
-        for run in sorted(self.annotators, key=lambda run: not any(each.row.label for each in run.rows())):
+        rows, met, blind = {}, set[str](), len(self.annotators)
+        # A text goes by its row in a corpus with grades, if any annotator has it there.
+        graded_first = sorted(self._held[:blind], key=lambda held: not any(e.row.label for e in held[1]))
+        for place, (run, own) in enumerate([*graded_first, *self._held[blind:]]):
             places = {part.name: parts[part.fingerprint] for part in run.parts}
-            new = [each for each in run.rows() if each.row.text not in met]
+            new = [e for e in own if e.row.text not in met and (place < blind or e.row.text in self.verdicts)]
             met.update(each.row.text for each in new)
             for each in new:
                 at, name = places[each.row.part]
                 rows[at, each.row.number] = replace(each.row, part=name), each.label_kind
         for _, (row, kind) in sorted(rows.items()):
-            verdict = self.verdicts.get(row.text)
-            yield LabelledRow(row, kind, *((verdict.votes, verdict.answer) if verdict else ((), None)))
+            if verdict := self.verdicts.get(row.text):
+                yield LabelledRow(row, kind, verdict.votes or (verdict.answer,), verdict.answer)
+            else:
+                yield LabelledRow(row, kind, (), None)
 
     def records(self) -> Iterator[Record]:
         """Yield one record for each row, with the team's label."""
@@ -176,7 +204,7 @@ def open_labels(runs: Runs, *, scoring: Runs | None = None) -> Run:
             *("", annotators[0].configuration.schema, {}, PersonRole.HUMAN),
         ),
         taxonomy=annotators[0].taxonomy,
-        parts=_parts_of(annotators),
+        parts=_parts_of([*annotators, *adjudications]),
         annotators=annotators,
         adjudications=adjudications,
         scoring=tuple(scored),
@@ -213,8 +241,8 @@ def _check(members: Sequence[Run], annotators: Sequence[Run], scoring: bool) -> 
             )
     if not annotators:
         raise InputError(
-            f"{members[0].folder} holds only rulings on disputed rows, so by itself it never counts towards "
-            "accuracy. Name the annotators' runs with it."
+            f"{members[0].folder} was labelled with other answers in view, so by itself it never counts "
+            "towards accuracy. If it settles disputes, name the annotators' runs with it."
         )
 
 
@@ -240,15 +268,15 @@ def _parts_of(runs: Sequence[Run]) -> tuple[RunPart, ...]:
     return tuple(parts.values())
 
 
-def _by_text_and_person(runs: Sequence[Run]) -> dict[str, dict[str, Answer]]:
+def _by_text_and_person(held: Sequence[tuple[Run, Sequence[LabelledRow]]]) -> dict[str, dict[str, Answer]]:
     """A person who answered a text in two of the runs still has one vote on it."""
     given: dict[str, dict[str, dict[int, Answer]]] = defaultdict(lambda: defaultdict(dict))
-    for at, run in enumerate(runs):
-        for each in run.rows():
+    for at, (run, rows) in enumerate(held):
+        for each in rows:
             if each.answer:
                 given[each.row.text][run.configuration.labelled_by][at] = each.answer
     return {
-        text: {by: _vote(list(own.values()), runs[0].taxonomy) for by, own in people.items()}
+        text: {by: _vote(list(own.values()), held[0][0].taxonomy) for by, own in people.items()}
         for text, people in given.items()
     }
 

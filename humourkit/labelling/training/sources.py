@@ -32,6 +32,7 @@ from humourkit.labelling.training.tables import (
     models_behind,
     names_a_category,
     taxonomy_of_classes,
+    unread_flags,
 )
 from humourkit.labelling.trust.references import mapping_for
 from humourkit.prompts import Taxonomy, load_taxonomy
@@ -59,6 +60,7 @@ class LabelSource:
     files: Sequence[Path] = ()
     by_model: bool = False
     """Whether a model or the rules gave the labels. People's overrule those."""
+    notes: Sequence[str] = ()
 
     @cached_property
     def labelled(self) -> list[int]:
@@ -155,7 +157,8 @@ def source_of(loaded: Loaded, taxonomy: Taxonomy) -> LabelSource:
             if makers
             else plain
         )
-        return replace(plain, truth=found, mapping={category: (category,) for category in found})
+        as_named = {category: (category,) for category in found}
+        return replace(plain, truth=found, mapping=as_named, notes=unread_flags(corpus, taxonomy))
     yardstick, sets, mapping = yardsticks()[key], label_sets(corpus), mapping_for(key, taxonomy)
     truth = {label: [label in own if own else None for own in sets] for label in yardstick.categories}
     if yardstick.no_pun:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,14 @@ from humourkit.corpora import Corpus, LabelKind
 from humourkit.corpora.table import as_text, listed
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM
+from humourkit.labelling.category_cells import flag_columns, flag_of, holds_flags, names_in
 from humourkit.prompts import Taxonomy
 from humourkit.prompts.taxonomy import parse_taxonomy
-from humourkit.text import normalise
 
 OWN_CLASSES = "own-classes"
 """The name of a taxonomy that was made from a table's labels."""
 _MOST_CLASSES = 19
-_SEPARATOR = re.compile(r"[+,;/|，；、]")
 _EXPORTED = ("primary", "further", "bonuses")
-_FLAGS = (
-    {"": None}
-    | dict.fromkeys(("1", "true", "yes", "是"), True)
-    | dict.fromkeys(("0", "false", "no", "否"), False)
-)
 _HEAD = f"""name = "{OWN_CLASSES}"
 origin = "custom"
 bonuses = []
@@ -75,13 +70,22 @@ def models_behind(corpus: Corpus[LabelKind]) -> list[str]:
 
 def names_a_category(corpus: Corpus[LabelKind], taxonomy: Taxonomy) -> bool:
     """Return whether any column or label of a table names one of a taxonomy's categories."""
-    return bool(_flag_columns(corpus, taxonomy)) or _any_named(label_sets(corpus), taxonomy)
+    return bool(flag_columns(corpus.table, taxonomy, corpus.name)) or _any_named(label_sets(corpus), taxonomy)
 
 
 def _any_named(cells: Iterable[set[str]], taxonomy: Taxonomy) -> bool:
-    known = _ids_by_name(taxonomy)
-    names = (name for cell in set[str]().union(*cells) for name in _names_in(cell, known))
-    return any(known.get(normalise(name), NO_MECHANISM) != NO_MECHANISM for name in names)
+    names = (name for cell in set[str]().union(*cells) for name in names_in(cell, taxonomy.id_of))
+    return any(taxonomy.id_of(name) not in (None, NO_MECHANISM) for name in names)
+
+
+def unread_flags(corpus: Corpus[LabelKind], taxonomy: Taxonomy) -> list[str]:
+    """Return a note on any columns of 1s and 0s that name no category, in a table where others do."""
+    columns = corpus.table.columns
+    flagged = (
+        () if taxonomy.name == OWN_CLASSES else flag_columns(corpus.table, taxonomy, corpus.name).values()
+    )
+    unread = [name for name in columns if flagged and name not in flagged and holds_flags(columns[name])]
+    return [f"{corpus.name}: did not read {listed(unread)}, which no category is called."] if unread else []
 
 
 def taxonomy_of_classes(corpora: Iterable[Corpus[LabelKind]]) -> Taxonomy:
@@ -109,14 +113,14 @@ def taxonomy_of_classes(corpora: Iterable[Corpus[LabelKind]]) -> Taxonomy:
 def categories_in(corpus: Corpus[LabelKind], taxonomy: Taxonomy) -> dict[str, Truth]:
     """Return each category's truth: from a column of its own, our export's columns, or the label column."""
     columns, cells = corpus.table.columns, label_sets(corpus)
-    flagged = {} if taxonomy.name == OWN_CLASSES else _flag_columns(corpus, taxonomy)
+    flagged = {} if taxonomy.name == OWN_CLASSES else flag_columns(corpus.table, taxonomy, corpus.name)
     flags: dict[str, Truth] = {category: _flags(corpus, column) for category, column in flagged.items()}
     if flags and (corpus.label_column in flagged.values() or not _any_named(cells, taxonomy)):
         return flags
-    known, exact = _ids_by_name(taxonomy), {category.name: category.id for category in taxonomy.categories}
+    meaning = cache(taxonomy.id_of)
 
     def id_of(name: str, row: int) -> str:
-        if found := exact.get(name) or known.get(normalise(name)):
+        if found := meaning(name):
             return found
         raise InputError(
             f"{corpus.name}, row {row}: {name[:40]!r} is not a category of {taxonomy.title}. "
@@ -124,10 +128,11 @@ def categories_in(corpus: Corpus[LabelKind], taxonomy: Taxonomy) -> dict[str, Tr
         )
 
     given = [
-        {id_of(name, row) for cell in own for name in ([cell] if cell in exact else _names_in(cell, known))}
+        {id_of(name, row) for cell in own for name in names_in(cell, meaning)}
         for row, own in enumerate(cells, 1)
     ]
-    unseen = [as_text(cell).split() for cell in columns.get("not_assessed", [""] * len(given))]
+    unknown = (columns.get(name, [""] * len(given)) for name in ("not_assessed", "unsettled"))
+    unseen = [" ".join(map(as_text, row)).split() for row in zip(*unknown, strict=True)]
     # An export's row with no label at all was still answered, if it says what was not assessed.
     answered = [bool(own or blind) for own, blind in zip(given, unseen, strict=True)]
     return {
@@ -140,31 +145,15 @@ def categories_in(corpus: Corpus[LabelKind], taxonomy: Taxonomy) -> dict[str, Tr
     } | flags
 
 
-def _names_in(cell: str, known: Mapping[str, str]) -> Iterator[str]:
-    """Spaces part names too, but an English name may hold them."""
-    for piece in [cell] if normalise(cell) in known else _SEPARATOR.split(cell):
-        yield from [piece] if normalise(piece) in known else piece.split()
-
-
-def _ids_by_name(taxonomy: Taxonomy) -> dict[str, str]:
-    names = ((normalise(n), c.id) for c in taxonomy.categories for n in taxonomy.names_of(c))
-    return {NO_MECHANISM: NO_MECHANISM, "无": NO_MECHANISM} | {name: own for name, own in names if name}
-
-
-def _flag_columns(corpus: Corpus[LabelKind], taxonomy: Taxonomy) -> dict[str, str]:
-    known = _ids_by_name(taxonomy)
-    named = {known.get(normalise(column), NO_MECHANISM): column for column in corpus.table.columns}
-    return {category: column for category, column in named.items() if category != NO_MECHANISM}
-
-
 def _flags(corpus: Corpus[LabelKind], column: str) -> Truth:
-    cells = [as_text(cell).strip().lower().removesuffix(".0") for cell in corpus.table.columns[column]]
-    for row, cell in enumerate(cells, 1):
-        if cell not in _FLAGS:
+    flags = []
+    for row, cell in enumerate(map(as_text, corpus.table.columns[column]), 1):
+        try:
+            flags.append(flag_of(cell))
+        except InputError:
             raise InputError(
                 f"{corpus.name}, row {row}: {column} is {cell[:40]!r}. Use 1, 0 or an empty cell."
-            )
-    flags = [_FLAGS[cell] for cell in cells]
+            ) from None
     if set(flags) == {True, None}:
         raise InputError(
             f"{corpus.name}: {column} has no 0, and an empty cell means not labelled. Put 0 for no."

@@ -95,6 +95,7 @@ def train_labeller(
     chosen = taxonomy_for([*loaded, *tests], taxonomy, classes)
     real, tested = ([source_of(each, chosen) for each in side] for side in (loaded, tests))
     _check_sources([*real, *tested], out, MOST_ROWS if encoder == "none" else MOST_ENCODED_ROWS)
+    notes += [note for source in (*real, *tested) for note in source.notes]
     twins = [] if language == ANY else twins_of(real, seed)
     by_language = examples_of([*real, *twins], tested, language, _taught(real, tested, storage), seed)
     one_each = chosen.name == OWN_CLASSES and all(_has_one_class_each(source) for source in real)

@@ -1,8 +1,9 @@
 """Gags with their labels, from a run or from a sheet."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from humourkit.corpora.files.cells import unguarded
@@ -11,6 +12,7 @@ from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run
 from humourkit.labelling.answers import PRIMARY
+from humourkit.labelling.category_cells import names_in
 from humourkit.prompts import Taxonomy, TaxonomyEntry
 from humourkit.text import normalise
 
@@ -27,7 +29,6 @@ _ROLES = {
     "sample": "sample",
     "not_assessed": "not_assessed",
 }
-_SEPARATOR = re.compile(r"[,;/|+&，；、／＋\n]")
 _NOTHING = {NO_MECHANISM, "无", "没有", "na", "null", "-", "—", "–"}
 _FAILED_FIGURE = re.compile(r"#|[+-]?inf", re.IGNORECASE)
 _UNITS = {"G": r"\s*(s|秒)$", "y": r"^[x×]\s*|\s*[x×倍]$"}
@@ -144,22 +145,21 @@ def _figures(sheet: RoleTable, role: str) -> Sequence[float | None]:
 def _labels(
     sheet: RoleTable, role: str, categories: Sequence[TaxonomyEntry], taxonomy: Taxonomy
 ) -> list[tuple[str, ...]]:
-    known: dict[str, str | None] = dict.fromkeys(map(normalise, ["", *_NOTHING]))
-    known |= {normalise(name): c.id for c in categories for name in taxonomy.names_of(c)}
+    nothing, ids = set(map(normalise, ["", *_NOTHING])), {NO_MECHANISM, *(c.id for c in categories)}
+
+    @cache
+    def id_of(name: str) -> str | None:
+        found = taxonomy.id_of(name)
+        return found if found in ids else NO_MECHANISM if normalise(name) in nothing else None
+
     columns = [sheet.texts(column) for column in sheet.columns(role)]
     found: list[tuple[str, ...]] = []
     for at in range(len(sheet.table)):
-        names = [name for cells in columns for name in _names_in(unguarded(cells[at]), known)]
-        if unknown := [name for name in names if normalise(name) not in known]:
+        names = [name for cells in columns for name in names_in(unguarded(cells[at]), id_of)]
+        if unknown := [name for name in names if not id_of(name)]:
             raise InputError(
                 f"{sheet.name}, row {at + 1}: {unknown[0][:40]!r} is not a {role} of {taxonomy.title}. "
                 f"Use {', '.join(f'{c.name} ({c.id})' for c in categories)}, or {NO_MECHANISM}."
             )
-        found.append(tuple(dict.fromkeys(filter(None, (known[normalise(name)] for name in names)))))
+        found.append(tuple(dict.fromkeys(n for n in map(id_of, names) if n and n != NO_MECHANISM)))
     return found
-
-
-def _names_in(cell: str, known: Mapping[str, str | None]) -> Iterator[str]:
-    """Spaces part names too, but an English name may hold them."""
-    for piece in [cell] if normalise(cell) in known else _SEPARATOR.split(cell):
-        yield from [piece] if normalise(piece) in known else piece.split()

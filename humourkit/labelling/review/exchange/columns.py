@@ -3,7 +3,6 @@
 Workbooks come back months later, so a heading or a word that was ever written must stay readable.
 """
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -11,6 +10,7 @@ from humourkit.corpora.files.cells import unguarded
 from humourkit.corpora.files.names import Headings
 from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM
+from humourkit.labelling.category_cells import names_in
 from humourkit.labelling.review.form import FIELDS, words_in
 from humourkit.languages import LANGUAGES, detect_language
 from humourkit.prompts import Taxonomy, TaxonomyEntry
@@ -25,7 +25,6 @@ _UNSURE = {
     **dict.fromkeys(["n", "false", "0", "-", ""], False),
     **{normalise(words[key]): key != "no" for words in _WORDS.values() for key in ("yes", "unsure", "no")},
 }
-_SEPARATORS = re.compile(r"[,，、;；/|+\n]")
 KNOWN_HEADINGS = Headings({role: (role, *names.values()) for role, names in HEADINGS.items()}, numbered=True)
 
 
@@ -57,7 +56,7 @@ class Vocabulary:
         bonuses = role == "bonuses"
         allowed: Sequence[TaxonomyEntry] = self._taxonomy.bonuses if bonuses else self._taxonomy.mechanisms
         found = []
-        for word in self._words(cell):
+        for word in names_in(cell, self._meaning):
             name = self._meaning(word)
             if name is None:
                 names = self._taxonomy.in_language(detect_language([word])[0].code).names
@@ -69,13 +68,3 @@ class Vocabulary:
             if name != NO_MECHANISM or role == "primary":
                 found.append(name)
         return found
-
-    def _words(self, cell: str) -> list[str]:
-        if self._meaning(cell):
-            return [cell]
-        pieces = filter(None, map(str.strip, _SEPARATORS.split(cell)))
-        return [
-            word
-            for piece in pieces
-            for word in (piece.split() if all(map(self._meaning, piece.split())) else [piece])
-        ]

@@ -1,8 +1,7 @@
 """Reading a filled-in sheet, and storing its answers: all of them, or none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from humourkit.errors import InputError
 from humourkit.labelling.answers import NO_MECHANISM, Answer
 from humourkit.labelling.review import ledger, rulings
 from humourkit.labelling.review.exchange.columns import HEADINGS, KNOWN_HEADINGS, Vocabulary
+from humourkit.labelling.review.exchange.faults import BadCell, BadCellsError, difference
 from humourkit.labelling.review.form import FIELDS, LONGEST_NOTE, answer_from
 from humourkit.labelling.review.preparation import (
     RUNS,
@@ -27,8 +27,6 @@ from humourkit.labelling.runs.store import Key
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
 from humourkit.text import normalise
-
-_MOST_NAMED = 50
 
 
 @result
@@ -44,26 +42,6 @@ class Imported:
     review: Review
     notes: tuple[str, ...]
     signature: str
-
-
-@dataclass(frozen=True)
-class BadCell:
-    """What is wrong with a cell, and the row number and column letter under which a spreadsheet shows it."""
-
-    row: int
-    column: str
-    heading: str
-    problem: str
-
-
-class BadCellsError(InputError):
-    """A sheet was refused, and nothing was stored. `cells` lists every fault."""
-
-    def __init__(self, file: Path, cells: Sequence[BadCell], remedy: str) -> None:
-        self.cells = tuple(cells)
-        lines = [f"  row {c.row}, column {c.column} ({c.heading}): {c.problem}" for c in cells[:_MOST_NAMED]]
-        lines += [f"  and {len(cells) - _MOST_NAMED:,} more"] if len(cells) > _MOST_NAMED else []
-        super().__init__("\n".join([f"Nothing was imported from {file}. {remedy}", *lines]))
 
 
 class _Cell(NamedTuple):
@@ -110,14 +88,13 @@ def import_answers(
     name = checked_name(made.model if annotator is None else annotator)
     out = out or (source.folder if name == made.model else None)
     run = PersonalRun(name, made.labeller, made.sampling["seed"], source.taxonomy, source.parts, out, others)
-    if not {part.fingerprint for part in run.parts} <= {part.fingerprint for part in source.parts}:
-        raise run.mixed("a sample of another corpus")
+    run.check_sample(source)
     run.check_taxonomy()
     with run.writing() as book:
         stored = {showing.key: showing.answer for showing in book.turns() if showing.answer}
         changes = {key: answer for key, (answer, _) in given.answers.items() if stored.get(key) != answer}
         clashes = [
-            BadCell(*cell.place, _difference(stored[key], answer))
+            BadCell(*cell.place, difference(stored[key], answer))
             for key, (answer, cell) in given.answers.items()
             if stored.get(key, answer) != answer
         ]
@@ -196,12 +173,21 @@ def _check_columns(path: Path, names: Sequence[str], roles: Sequence[str | None]
 
 
 def _source_of(file: Path, lines: Sequence[_Line], out: Path | None) -> tuple[Run, list[ledger.Showing]]:
-    """The run that knows most of the sheet's codes, and its turns. It may have moved since it was written."""
     if not lines:
         raise InputError(f"{file} has headings and no rows.")
-    codes = {line["code"][0].text.upper() for line in lines}
-    named = list(dict.fromkeys(cell.text for line in lines for cell in line["run"] if cell.text))[:3]
-    places = [*filter(None, [out]), *(base / name for name in named for base in (Path(), file.parent))]
+    named = (cell.text for line in lines for cell in line["run"])
+    return sample_behind(file, {line["code"][0].text.upper() for line in lines}, named, out, "--out")
+
+
+def sample_behind(
+    file: Path, codes: set[str], said: Iterable[str], chosen: Path | None, option: str
+) -> tuple[Run, list[ledger.Showing]]:
+    """Return the review that knows most of a file's `codes`, and its turns. It may have moved since.
+
+    It is looked for in the folder `chosen` with `option`, then where the file `said` that it was.
+    """
+    named = list(dict.fromkeys(filter(None, said)))[:3]
+    places = [*filter(None, [chosen]), *(base / name for name in named for base in (Path(), file.parent))]
     best, most = None, 0
     for folder in places + sorted(RUNS.glob("*")):
         with suppress(InputError, OSError, ValueError):  # A damaged run elsewhere is no reason to stop.
@@ -213,8 +199,8 @@ def _source_of(file: Path, lines: Sequence[_Line], out: Path | None) -> tuple[Ru
     if best is None:
         where = f" It was in {named[0]}." if named else ""
         raise InputError(
-            f"Cannot find the run that {file} was written from.{where} Name its folder with --out. "
-            "If it is lost, the `label review` command that wrote the workbook makes it again."
+            f"Cannot find the run that {file} was written from.{where} Name its folder with {option}. "
+            "If it is lost, the `label review` command that wrote the jokes out makes it again."
         )
     return best
 
@@ -277,10 +263,3 @@ class _Answers:
 def _compared(text: str) -> str:
     """A spreadsheet may add a leading apostrophe or take one away."""
     return normalise(unguarded(text.strip()))
-
-
-def _difference(stored: Answer, new: Answer) -> str:
-    name = next(name for name in FIELDS if getattr(stored, name) != getattr(new, name))
-    was, now = (getattr(answer, name) for answer in (stored, new))
-    was, now = (repr(" ".join(v) if isinstance(v, tuple) else str(v)[:40]) for v in (was, now))
-    return f"{name} is {was} in the run, and {now} here"

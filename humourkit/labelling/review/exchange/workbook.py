@@ -69,13 +69,13 @@ def export_workbook(
         xlsxwriter.Workbook(file, {"in_memory": True}) as excel,
     ):
         sheets = _Sheets(excel, taxonomy, language)
-        sheets.write_jokes(showings, _nearby(review.folder))
+        sheets.write_jokes(showings, nearby(review.folder))
         sheets.write_guide(review)
     return Workbook(out, language, len(showings), review, review.signature)
 
 
-def _nearby(folder: Path) -> str:
-    """The workbook is sent to other people, so it names no more of this machine than it must."""
+def nearby(folder: Path) -> str:
+    """Return a run's folder for a file that is sent to others. It names little of this machine."""
     whole = Path(os.path.normpath(folder.absolute()))
     return (whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else folder).as_posix()
 
