@@ -6,6 +6,7 @@ the latter's claims, are run by those packages' tests.
 """
 
 import html
+import json
 import re
 import shlex
 import shutil
@@ -109,6 +110,15 @@ def fill_in(workbook):
     book.save(workbook)
 
 
+def annotate(folder):
+    """Write what Label Studio would export, had two users given every task a synthetic answer."""
+    tasks = json.loads((folder / "tasks.json").read_text("utf-8"))
+    for at, task in enumerate(tasks):
+        result = [{"from_name": "primary", "value": {"choices": [("none", "irony", "fallacy")[at % 3]]}}]
+        task.update(id=at + 1, annotations=[{"completed_by": user, "result": result} for user in (1, 2)])
+    Path("export.json").write_text(json.dumps(tasks))
+
+
 @pytest.mark.parametrize(
     ("page", "chosen", "public"), on_each_page("sh|", lambda _, block: commands_in(block))
 )
@@ -133,6 +143,9 @@ def test_commands(cli, request, own_files, stub_models, page, chosen, public):
             command += " --embedder none" * command.startswith("measure puns")
         if not command.startswith("label review"):
             run(command)
+        elif named := re.search(r"--label-studio (\S+)", command):
+            run(command)
+            annotate(Path(named[1]))
         elif named := re.search(r"--workbook (\S+)", command):
             run(command)
             fill_in(named[1])

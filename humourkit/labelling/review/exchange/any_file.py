@@ -71,7 +71,8 @@ def import_labels(
     opened = RoleTable(source, ROLES, encoding, sheet, list(filter(None, [text_column, label_column])))
     if opened.path and _is_from_label_studio(opened.table, opened.name):
         _refuse_options(of_tables, "Label Studio's export")
-        return import_export(opened.path, opened.table, annotator, out, origin and origin.folder, overwrite)
+        sample = origin.folder if origin else None
+        return import_export(opened.path, opened.table, annotator, out, sample, overwrite)
     chosen = load_taxonomy(origin.taxonomy if origin and taxonomy is None else taxonomy)
     table = LabelTable(opened, chosen, label_column)
     return import_table(table, _one_name(annotator), out, origin, text_column, overwrite)

@@ -188,7 +188,7 @@ def _own_rows(table: LabelTable, texts: Sequence[str]) -> tuple[list[Row | None]
     numbers, ids = table.values(column["row"], _whole_number), table.values(sheet.column("id"), unguarded)
     rows: list[Row | None] = []
     held: dict[str, dict[int, Row]] = defaultdict(dict)
-    kind_of = {}
+    kind_of: dict[str, str] = {}
     for at, text in enumerate(texts):
         name, number = (names[at], numbers[at]) if names[at] and numbers[at] else (sheet.name, at + 1)
         row = Row(name, number, ids[at] or str(number), text, labels[at] or None)
