@@ -3,8 +3,10 @@
 import csv
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 from xml.etree import ElementTree
 
@@ -14,6 +16,8 @@ from humourkit.corpora.files import FileOptions, decode, read_bytes, read_table
 from humourkit.corpora.table import Table
 
 _UTF8 = FileOptions(encoding="utf-8", skip_rows="none")
+_C3_WRITERS = ("real", "RNN", "GPT", "UniLM", "Zhouwenwang", "T5", "GPT-3", "GPT-3 tuned", "CPM", "PanGu")
+_C3_SCORES = {"humour": "h_score", "overall": "is_best", "fluent": "f_score"}
 
 
 def _lines(path: Path) -> list[str]:
@@ -92,6 +96,35 @@ def pun2pun(*paths: Path) -> Table:
                 {"id": name, "text": row["sentence"], "label": kind, "pun": noted, "pun_words": words}
             )
     return Table.from_records(records)
+
+
+def c3_real(*paths: Path) -> Table:
+    """Read the C3 passages that are from real scripts."""
+    return Table.from_records([row for row in _c3(paths) if row["writer"] == _C3_WRITERS[0]])
+
+
+def c3_generated(*paths: Path) -> Table:
+    """Read the C3 passages that models wrote."""
+    return Table.from_records([row for row in _c3(paths) if row["writer"] != _C3_WRITERS[0]])
+
+
+def _c3(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
+    """A text is the ten lines that were rated, without the ten before them that ten passages share."""
+    passages, prompts, ratings = (json.loads(path.read_bytes())["RECORDS"] for path in paths)
+    openings, rated = {prompt["id"]: prompt["prompt"] for prompt in prompts}, defaultdict(list)
+    for rating in ratings:
+        rated[rating["prompt_id"], rating["model_id"]].append(rating)
+    for passage in passages:
+        script, own = passage["prompt_id"], rated[passage["prompt_id"], passage["type"]]
+        yield {
+            "id": passage["id"],
+            "text": passage["content"],
+            **{name: round(fmean(r[key] for r in own), 4) for name, key in _C3_SCORES.items()},
+            "writer": _C3_WRITERS[passage["type"] - 1],
+            "script": script,
+            "opening": openings[script],
+            **{f"judge_{at + 1}": own[at]["h_score"] if at < len(own) else None for at in range(6)},
+        }
 
 
 def humicroedit(path: Path) -> Table:

@@ -19,6 +19,8 @@ KINDS = {
     "hahackathon/funniness": ("funniness", 8_000),
     "hahackathon/controversy": ("controversy", 8_000),
     "hahackathon/offence": ("offence", 8_000),
+    "c3/real": ("funniness", 50),
+    "c3/generated": ("funniness", 450),
     "kao2016": ("funniness", 435),
     "rjokes": ("popularity", 43_246),
 }
@@ -35,6 +37,16 @@ def test_a_name_with_two_kinds_of_label_is_not_one_corpus(real):
     assert [part.name for part in load_parts("ccl2018").parts] == ["ccl2018/type", "ccl2018/degree"]
     with pytest.raises(LabelKindError, match="cannot be pooled"):
         load("ccl2018")
+
+
+def test_c3_keeps_real_and_generated_passages_apart(real):
+    human, generated = load_parts("c3").parts
+    assert (human.task, generated.task) == ("c3/real", "c3/generated")
+    assert sum(map(len, human.judges + generated.judges)) == 1_660
+    assert [sum(grades) / len(grades) for grades in human.judges] == pytest.approx(
+        list(map(float, human.labels)), abs=1e-4
+    )
+    assert len(set(generated.table.columns["writer"])) == 9
 
 
 def test_details_that_are_easy_to_get_wrong(real):
