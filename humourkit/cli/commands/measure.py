@@ -280,13 +280,16 @@ def formula(
     ] = None,
     every_row: Annotated[bool, Option("--all", help="Show every row's working, however many.")] = False,
     seed: Annotated[int, Option(help="Seeds the draws of G within its ranges.")] = 0,
+    laughter_column: Annotated[
+        str | None, Option(help="A sheet's measured seconds, or none. Default: laughter, or start and end.")
+    ] = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Theoretical laughter time, the sum of y times G. By default the values are a reconstruction."""
     from humourkit.measures.formula import laughter_time
 
-    result = laughter_time(source, seed=seed, **vars(values))
+    result = laughter_time(source, seed=seed, laughter_column=laughter_column, **vars(values))
     if out:
         tell(*result.write(out, overwrite=overwrite), f"Wrote {out}")
     show(result, as_json, every_row=every_row)

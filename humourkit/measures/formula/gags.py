@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -13,6 +13,7 @@ from humourkit.errors import InputError
 from humourkit.labelling import NO_MECHANISM, Run
 from humourkit.labelling.answers import PRIMARY
 from humourkit.labelling.category_cells import names_in
+from humourkit.measures.formula.timings import TIMING_ROLES, timings_of
 from humourkit.prompts import Taxonomy, TaxonomyEntry
 from humourkit.text import normalise
 
@@ -31,6 +32,7 @@ _ROLES = {
 }
 _NOTHING = {NO_MECHANISM, "无", "没有", "na", "null", "-", "—", "–"}
 _FAILED_FIGURE = re.compile(r"#|[+-]?inf", re.IGNORECASE)
+_MAY_BE_TIMED = re.compile("(?i)sec|laugh|duration|秒|时长")
 _UNITS = {"G": r"\s*(s|秒)$", "y": r"^[x×]\s*|\s*[x×倍]$"}
 
 
@@ -47,6 +49,8 @@ class Gag:
     g: float | None = None
     y: float | None = None
     """A sheet's own figure, which replaces the scorer's."""
+    laughter: float | None = field(default=None, repr=False)
+    """The seconds of laughter that were measured."""
 
 
 def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
@@ -68,9 +72,11 @@ def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
     return gags, [*_left_out(unanswered, blind), *ties, *unassessed]
 
 
-def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTable:
+def open_sheet(
+    source: Any, encoding: str | None, sheet: str | None, laughter: str | None = None
+) -> RoleTable:
     """Read a file or a DataFrame of gags, and check that it has something to score."""
-    opened = RoleTable(source, _ROLES, encoding, sheet)
+    opened = RoleTable(source, _ROLES | TIMING_ROLES, encoding, sheet, [laughter] if laughter else ())
     if not opened.columns("mechanism") and not opened.columns("G"):
         raise InputError(
             f"{opened.name} needs a column named mechanism (机理) or G, and may have bonus (语言加分), y, "
@@ -84,9 +90,12 @@ def open_sheet(source: Any, encoding: str | None, sheet: str | None) -> RoleTabl
     return opened
 
 
-def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list[str]]:
+def gags_of_sheet(
+    sheet: RoleTable, taxonomy: Taxonomy, laughter_column: str | None = None
+) -> tuple[list[Gag], list[str]]:
     """A sheet's gags, with their labels as the taxonomy's ids, and notes on what was left out."""
     count = len(sheet.table)
+    timings, timed_from = timings_of(sheet, laughter_column)
     texts, ids, units, statuses = (
         sheet.cells(role) or [""] * count for role in ("text", "id", "unit", "status")
     )
@@ -104,14 +113,17 @@ def gags_of_sheet(sheet: RoleTable, taxonomy: Taxonomy) -> tuple[list[Gag], list
             blind += 1
         elif texts[at] or held or extra or (g, y) != (None, None) or not named:
             unseen |= unjudged[at]
-            gags.append(Gag(unit, at + 1, ids[at] or str(at + 1), texts[at], held, extra, g, y))
+            gags.append(Gag(unit, at + 1, ids[at] or str(at + 1), texts[at], held, extra, g, y, timings[at]))
     notes = [*sheet.table.notes, *_left_out(unanswered, blind)]
     notes += unassessed_notes([name for name in taxonomy.ids if name in unseen])
     if empty := count - len(gags) - unanswered - blind:
         notes.append(f"Skipped {counted(empty, 'row')} with no gag, label or figure.")
-    used = {name for role in _ROLES for name in sheet.columns(role)}
+    used = {*timed_from, *(name for role in _ROLES for name in sheet.columns(role))}
+    notes += [f"Took the measured laughter from {listed(timed_from)}."] * bool(timed_from)
     if unused := [name for name in sheet.table.columns if name not in used]:
         notes.append(f"Did not read the columns {listed(unused)}.")
+        if not timed_from and any(map(_MAY_BE_TIMED.search, unused)) and "least_seconds" not in unused:
+            notes.append("If one holds measured seconds of laughter, name it with --laughter-column.")
     return gags, notes
 
 

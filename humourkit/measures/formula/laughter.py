@@ -14,11 +14,13 @@ from humourkit.corpora.writer import check_output, write_rows
 from humourkit.errors import InputError
 from humourkit.labelling import Run, open_labels
 from humourkit.measures.formula.gags import Gag, gags_of_run, gags_of_sheet, open_sheet
+from humourkit.measures.formula.timings import MeasuredLaughter, coefficient, measured_laughter
 from humourkit.measures.formula.values import (
     FormulaScorer,
     TaxonomySource,
     drawn_scorers,
     flags_of,
+    permuted_scorers,
     product,
     scenarios,
     scorer_for,
@@ -31,7 +33,7 @@ from humourkit.stats import spearman
 # G and y are `_used`, so that reading this table as a sheet does not pass placeholders off as given.
 _COLUMNS = [
     *("part", "row", "id", "text", "mechanisms", "bonuses", "g_used", "g_from", "y_used", "y_from"),
-    *("seconds", "least_seconds", "most_seconds", "scorer", "signature"),
+    *("seconds", "least_seconds", "most_seconds", "laughter_seconds", "k"),
 ]
 
 
@@ -54,6 +56,9 @@ class GagTime:
     least_seconds: float
     most_seconds: float
     """With each placeholder G at the bottom, and at the top, of its attested range."""
+    laughter_seconds: float | None
+    k: float | None
+    """The measured seconds, if the sheet has them, and their ratio to `seconds`, if that is above 0."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,8 @@ class LaughterTime:
     least_rankings: float | None
     """The lowest of a variation's `rankings`, over draws of each mechanism's G on its own."""
     without_mechanism: int
+    measured: MeasuredLaughter | None
+    """None unless a sheet has measured laughter."""
     gags: tuple[GagTime, ...]
     notes: tuple[str, ...]
     signature: str
@@ -99,11 +106,10 @@ class LaughterTime:
     def write(self, out: Path | str, *, overwrite: bool = False) -> list[str]:
         """Write each gag's working, in the format that the name ends with. Returns notes."""
         check_output(Path(out), inputs=self.inputs, overwrite=overwrite)
-        rows = (
-            [" ".join(c) if isinstance(c, tuple) else c for c in (*astuple(gag), self.scorer, self.signature)]
-            for gag in self.gags
-        )
-        return write_rows(_COLUMNS, rows, Path(out))
+        kept = slice(None if self.measured else -2)
+        cells = ((*astuple(gag)[kept], self.scorer, self.signature) for gag in self.gags)
+        rows = ([" ".join(cell) if isinstance(cell, tuple) else cell for cell in row] for row in cells)
+        return write_rows([*_COLUMNS[kept], "scorer", "signature"], rows, Path(out))
 
 
 def laughter_time(
@@ -115,6 +121,7 @@ def laughter_time(
     seed: int = 0,
     encoding: str | None = None,
     sheet: str | None = None,
+    laughter_column: str | None = None,
 ) -> LaughterTime:
     """The theoretical laughter time of some labelled gags, with each one's working.
 
@@ -123,8 +130,9 @@ def laughter_time(
         taxonomy: Whose G and y to use. The default is the run's, or else the reconstruction's.
         book: Raise BookValuesError unless the values are the book's own.
         assume_largest: With the book's values, let the largest of several labels in one gag count.
-        seed: Seeds the draws of the placeholders.
+        seed: Seeds the draws of the placeholders, the permutations and the intervals.
         encoding, sheet: A text file's encoding, or a workbook's sheet. Both are detected by default.
+        laughter_column: A sheet's column of measured seconds, or `none`. By default it is known by its name.
 
     >>> import pandas
     >>> laughter_time(pandas.DataFrame({"mechanism": ["exaggeration"], "bonus": ["free_pun"]})).seconds
@@ -136,14 +144,22 @@ def laughter_time(
     scorer = scorer_for(
         taxonomy, labelled_under=run.taxonomy if run else None, book=book, assume_largest=assume_largest
     )
+    if run and laughter_column:
+        raise InputError("--laughter-column goes with a sheet. `label export` makes one from a run.")
     if run:
         name, path, (gags, notes) = str(run.folder), None, gags_of_run(run)
     else:
-        opened = open_sheet(source, encoding, sheet)
-        name, path, (gags, notes) = opened.name, opened.path, gags_of_sheet(opened, scorer.taxonomy)
+        opened = open_sheet(source, encoding, sheet, laughter_column)
+        name, path, (gags, notes) = (
+            opened.name,
+            opened.path,
+            gags_of_sheet(opened, scorer.taxonomy, laughter_column),
+        )
     if not gags:
         raise InputError(f"No row of {name} has been labelled yet.")
-    origin = run.signature if run else sign(sheet=digest(repr(gags))[:12])
+    measured = _measured(gags, scorer, seed)
+    timings = digest(repr([gag.laughter for gag in gags]))[:12] if measured else None
+    origin = run.signature if run else sign(sheet=digest(repr(gags))[:12], laughter=timings)
     timed = _timer(gags, scorer)
     seconds = timed(scorer)
     varied = [(scenario, timed(scenario.scorer)) for scenario in scenarios(scorer)]
@@ -159,6 +175,7 @@ def laughter_time(
         variations=tuple(Variation(s.varies, s.setting, _total(t), spearman(seconds, t)) for s, t in varied),
         least_rankings=min((rho for rho in drawn if rho is not None), default=None),
         without_mechanism=sum(not gag.mechanisms and gag.g is None for gag in gags),
+        measured=measured,
         gags=rows,
         notes=tuple(notes),
         signature=f"{origin}|scorer:{scorer.title}|values:{scorer.fingerprint}|draw-seed:{seed}",
@@ -166,13 +183,35 @@ def laughter_time(
     )
 
 
-def _timer(gags: Sequence[Gag], scorer: FormulaScorer) -> Callable[[FormulaScorer], Floats]:
+def _timer(gags: Sequence[Gag], scorer: FormulaScorer) -> Callable[..., Floats]:
     """A function that gives the gags' times under any values. Each set of labels is priced once."""
     labels = [gag.mechanisms + gag.bonuses for gag in gags]
     distinct = {held: at for at, held in enumerate(set(labels))}
     flags, places = flags_of(list(distinct), scorer.taxonomy), np.array([distinct[held] for held in labels])
     given = np.array([(gag.g, gag.y) for gag in gags], float).T
-    return lambda other: product(*np.where(np.isnan(given), np.array(other.factors(flags))[:, places], given))
+
+    def times(other: FormulaScorer, own: Floats = given) -> Floats:
+        return product(*np.where(np.isnan(own), np.array(other.factors(flags))[:, places], own))
+
+    return times
+
+
+def _measured(gags: Sequence[Gag], scorer: FormulaScorer, seed: int) -> MeasuredLaughter | None:
+    if not (gags := [gag for gag in gags if gag.laughter is not None]):
+        return None
+    timed, others = _timer(gags, scorer), permuted_scorers(scorer, seed)
+    given, random = np.array([(gag.g, gag.y) for gag in gags], float).T, np.random.default_rng([seed, 1])
+
+    def dealt(figures: Floats, neutral: float) -> Floats:
+        """A sheet's own values are permuted too. Like the scorer's, that leaves "none" as it is."""
+        moved, figures = np.isfinite(figures) & (figures != neutral), figures.copy()
+        values, places = np.unique(figures[moved], return_inverse=True)
+        figures[moved] = random.permutation(values)[places]
+        return figures
+
+    permuted = [timed(other, np.array([dealt(given[0], 0), dealt(given[1], 1)])) for other in others]
+    units, texts, seconds = zip(*((gag.part, gag.text, gag.laughter) for gag in gags), strict=True)
+    return measured_laughter(units, texts, np.array(seconds), timed(scorer), np.array(permuted), seed)
 
 
 def _worked(gags: Sequence[Gag], scorer: FormulaScorer, *times: Floats) -> tuple[GagTime, ...]:
@@ -190,6 +229,8 @@ def _worked(gags: Sequence[Gag], scorer: FormulaScorer, *times: Floats) -> tuple
             *(factor(gag, gag.g, gag.mechanisms) or (0.0, "no mechanism")),
             *(factor(gag, gag.y, gag.bonuses) or (1.0, "no bonus")),
             *map(float, seconds),
+            laughter_seconds=gag.laughter,
+            k=coefficient(gag.laughter, float(seconds[0])),
         )
         for gag, *seconds in zip(gags, *times, strict=True)
     )

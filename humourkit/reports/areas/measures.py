@@ -7,7 +7,7 @@ from statistics import median
 
 from humourkit.corpora.table import counted
 from humourkit.measures import FramesResult, PunsResult, SurprisalResult
-from humourkit.measures.formula import LaughterTime
+from humourkit.measures.formula import GagTime, LaughterTime
 from humourkit.measures.formula.values import DRAWS, RANGES
 from humourkit.measures.frames.contrasts import CHECKED, CONTROLS
 from humourkit.measures.frames.design import INCONGRUOUS, LITERAL
@@ -16,6 +16,7 @@ from humourkit.measures.rows import Measured
 from humourkit.measures.surprisal import TOKEN_COLUMNS, TextSurprisal
 from humourkit.reports.areas.measure_charts import frame_plots, pun_plots
 from humourkit.reports.areas.phrases import and_more, interval, lines, opening, records, withheld
+from humourkit.reports.areas.timings import timed_gags
 from humourkit.reports.blocks import Blocks, Card, Group, Line, Listing, Medium, Plot, Title
 from humourkit.stats.contrasts import PairedContrast, RankContrast, Welch
 from humourkit.stats.regression import Correlation
@@ -242,17 +243,9 @@ def laughter(result: LaughterTime, every_row: bool = False) -> Blocks:
     yield from lines(result.notes, "aside")
     if result.without_mechanism:
         yield Line(f"With no mechanism, and so no time: {counted(result.without_mechanism, 'gag')}.", "aside")
-    working = (
-        Card(
-            f"{one_line(f'{gag.part}#{gag.id}', 200)}  {one_line(gag.text, 40)}".rstrip()
-            + (f"  [{' + '.join(held)}]" if (held := gag.mechanisms + gag.bonuses) else ""),
-            [Line(f"y {gag.y:g} ({gag.y_from}) × G {gag.g:g} s ({gag.g_from}) = {gag.seconds:g} s")],
-        )
-        for gag in result.gags[:most]
-    )
-    yield Group("The working", working)
+    yield Group("The working", map(_working, result.gags[:most]))
     yield from and_more(result.gags, most, "--all, --out and --json give")
-    times = "seconds least_seconds most_seconds"
+    times = "seconds least_seconds most_seconds" + " laughter_seconds k" * bool(result.measured)
     yield records("gags", result.gags, f"part row id text g g_from y y_from {times}")
     units = (
         {"Unit": unit.name, "Gags": unit.gags, "Seconds": _seconds(unit.seconds)}
@@ -261,8 +254,18 @@ def laughter(result: LaughterTime, every_row: bool = False) -> Blocks:
     )
     yield Listing("units", units, "By unit", most=most)
     yield from and_more(result.units, most, "--all and --json give")
+    if result.measured:
+        yield from timed_gags(result.measured, most)
     if result.variations:
         yield from _variations(result)
+
+
+def _working(gag: GagTime) -> Card:
+    labels = f"  [{' + '.join(held)}]" if (held := gag.mechanisms + gag.bonuses) else ""
+    said = [Line(f"y {gag.y:g} ({gag.y_from}) × G {gag.g:g} s ({gag.g_from}) = {gag.seconds:g} s")]
+    if gag.laughter_seconds is not None:
+        said.append(Line(f"measured {gag.laughter_seconds:g} s, so k = {figure(gag.k)}"))
+    return Card(f"{one_line(f'{gag.part}#{gag.id}', 200)}  {one_line(gag.text, 40)}".rstrip() + labels, said)
 
 
 def _seconds(seconds: float) -> Shown:
