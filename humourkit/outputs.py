@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -79,6 +80,18 @@ def whole_file(path: Path) -> Iterator[Path]:
             if str(error.filename).startswith(str(scratch)):
                 raise OSError(error.errno, error.strerror, str(path)) from error
             raise
+
+
+@contextmanager
+def whole_folder(out: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `out` only once it is complete."""
+    (out := out.resolve()).parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}-") as scratch:
+        (new := Path(scratch) / "new").mkdir()
+        yield new
+        if out.exists():
+            shutil.move(out, Path(scratch) / "old")
+        shutil.move(new, out)
 
 
 def pieces_folder(scratch: Path) -> Path | None:

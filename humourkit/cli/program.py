@@ -12,7 +12,7 @@ import typer
 from typer.models import ArgumentInfo
 
 from humourkit import __version__
-from humourkit.cli.commands import audit, label, measure, review, taxonomy, train, trust
+from humourkit.cli.commands import audit, label, measure, review, rl, taxonomy, train, trust
 from humourkit.cli.console import APP_SETTINGS
 from humourkit.settings import matching_paths
 
@@ -57,7 +57,7 @@ def _from_home(path: Path) -> Path:
     return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
-for _group in (taxonomy, audit, label, train, trust, review, measure):
+for _group in (taxonomy, audit, label, train, trust, review, measure, rl):
     for _command in _group.app.registered_commands:
         _command.callback = _prepared(_command.callback)
 
@@ -69,6 +69,7 @@ label.app.add_typer(train.app)
 label.app.add_typer(trust.app)
 label.app.add_typer(review.app)
 app.add_typer(measure.app, name="measure")
+app.add_typer(rl.app, name="rl")
 PROGRAMS = {"humourkit": app, "audit": audit.app, "label": label.app}
 
 

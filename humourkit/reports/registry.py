@@ -40,6 +40,10 @@ SAYERS = {
     "PunsResult": "measures:puns",
     "LaughterTime": "measures:laughter",
     "Study": "study:study_report",
+    "ProxyFit": "rewards:proxy_fit",
+    "Ranking": "rewards:ranking",
+    "GrpoRun": "rewards:grpo_run",
+    "ArmComparison": "arms:arm_comparison",
 }
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas
 import pytest
 
-from humourkit import audit, labelling, measures
+from humourkit import audit, labelling, measures, rl
 from humourkit.corpora import catalogue, load
 from humourkit.errors import InputError
 from humourkit.guards import Prompt, check_leakage
@@ -18,7 +18,10 @@ from humourkit.labelling.training import train_labeller
 from humourkit.prompts import load_taxonomy
 from humourkit.reports import show, tables
 from humourkit.reports.registry import SAYERS
+from humourkit.rl.grpo import _summary
+from humourkit.rl.runs import read_run
 from humourkit.study import run_study
+from tests.support.arms import nine_runs, small_proxy
 from tests.support.made_up import HOSTILE, corpus_of, unrelated, write_csv
 from tests.support.runs import said, synthetic_run
 
@@ -118,6 +121,10 @@ RESULTS = {
     ),
     "LaughterTime": (lambda: measures.laughter_time(Path(model_run())), "units"),
     "Study": (lambda: run_study(model_run(), folds=2, **QUICK), "models"),
+    "ProxyFit": (small_proxy, "models"),
+    "Ranking": (lambda: rl.rank_drafts("demo", labeller="rules", best_of=[2]), "best_of"),
+    "GrpoRun": (lambda: _summary(read_run(nine_runs() / "formula-0"), 0), "shifts"),
+    "ArmComparison": (lambda: rl.compare_arms(nine_runs(), embedder="none"), "changes"),
 }
 
 
@@ -141,7 +148,16 @@ def test_each_result_has_tables_a_display_and_a_short_repr(kind, request):
 
 
 def test_no_public_function_returns_a_signed_result_that_has_no_report():
-    packages = ("audit", "guards", "labelling", "labelling.review", "labelling.training", "measures", "study")
+    packages = (
+        "audit",
+        "guards",
+        "labelling",
+        "labelling.review",
+        "labelling.training",
+        "measures",
+        "study",
+        "rl",
+    )
     for package in (import_module(f"humourkit.{name}") for name in packages):
         for function in filter(isfunction, (getattr(package, name) for name in package.__all__)):
             returned = function.__annotations__["return"]

@@ -1,10 +1,7 @@
 """`label train`: from sources to a labeller's folder, with a held-out score for each category."""
 
 import json
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +21,7 @@ from humourkit.labelling.training.sources import LabelSource, load_sources, sour
 from humourkit.labelling.training.tables import OWN_CLASSES
 from humourkit.labelling.training.twins import twins_of
 from humourkit.models.local.loader import check_local_extra, has_local_extra
+from humourkit.outputs import whole_folder
 from humourkit.prompts import Taxonomy
 from humourkit.prompts.taxonomy import RECONSTRUCTION
 from humourkit.results import result
@@ -99,7 +97,7 @@ def train_labeller(
     twins = [] if language == ANY else twins_of(real, seed)
     by_language = examples_of([*real, *twins], tested, language, _taught(real, tested, storage), seed)
     one_each = chosen.name == OWN_CLASSES and all(_has_one_class_each(source) for source in real)
-    with _whole_folder(out) as folder:
+    with whole_folder(out) as folder:
         trainer = ModelTrainer(chosen, one_each, encoder, fine_tune, seed, folder)
         tried = {code: trainer.model(by_language[code]) for code in ENCODERS if code in by_language}
         notes += [
@@ -209,18 +207,6 @@ def _check_sources(sources: Sequence[LabelSource], out: Path, most: int) -> None
             f"The sources have {rows:,} labelled rows. The limit is {MOST_ENCODED_ROWS:,} with an encoder, "
             f"and {MOST_ROWS:,} with --encoder none. Train on a sample."
         )
-
-
-@contextmanager
-def _whole_folder(out: Path) -> Iterator[Path]:
-    """A scratch folder that becomes `out` only once it is complete."""
-    (out := out.resolve()).parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}-") as scratch:
-        (new := Path(scratch) / "new").mkdir()
-        yield new
-        if out.exists():
-            shutil.move(out, Path(scratch) / "old")
-        shutil.move(new, out)
 
 
 def _record(sources: Sequence[LabelSource], used: Sequence[Examples], folder: Path) -> LearntRows:

@@ -20,14 +20,17 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class _Axis:
+class Axis:
+    """An axis: its ends, and each tick's place and name."""
+
     title: str
     low: float
     high: float
     ticks: Sequence[tuple[float, str]]
 
     @staticmethod
-    def over(title: str, values: Iterable[float]) -> "_Axis":
+    def over(title: str, values: Iterable[float]) -> "Axis":
+        """Return an axis that spans `values`, with round ticks."""
         values = list(values)
         low, high = min(values), max(values)
         margin = (high - low) * 0.06 or 0.5
@@ -35,22 +38,26 @@ class _Axis:
         power = 10 ** math.floor(math.log10((high - low) / 6))
         step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= 6)
         ticks = [step * at for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
-        return _Axis(title, low, high, [(tick, f"{tick:zg}") for tick in ticks])
+        return Axis(title, low, high, [(tick, f"{tick:zg}") for tick in ticks])
 
     @staticmethod
-    def named(names: Sequence[str]) -> "_Axis":
-        return _Axis("", -0.5, len(names) - 0.5, list(enumerate(names)))
+    def named(names: Sequence[str]) -> "Axis":
+        """Return an axis with a place for each name, from 0."""
+        return Axis("", -0.5, len(names) - 0.5, list(enumerate(names)))
 
     def percent(self, value: float) -> float:
+        """Return how far along the axis a value lies."""
         return round(100 * (value - self.low) / (self.high - self.low), 2)
 
 
 @dataclass(frozen=True)
-class _Chart:
+class Chart:
+    """Dots and lines on two axes, for the `chart` macro."""
+
     title: str
     caption: str
-    x: _Axis
-    y: _Axis
+    x: Axis
+    y: Axis
     dots: Sequence[tuple[Point, str, str]] = ()
     """Each one's place, style and tooltip."""
     lines: Sequence[tuple[Sequence[Point], str]] = ()
@@ -72,7 +79,7 @@ def _spread(items: Sequence[Item], most: int = _MOST_DOTS) -> Sequence[Item]:
     return items[:: max(1, math.ceil(len(items) / most))]
 
 
-def _group_chart(result: FramesResult, frame: str) -> _Chart:
+def _group_chart(result: FramesResult, frame: str) -> Chart:
     groups: dict[str, list[FramedRow]] = {}
     few = len({text.group for text in result.texts}) <= _MOST_GROUPS
     for text in sorted(result.texts, key=lambda text: not text.is_joke):
@@ -89,12 +96,12 @@ def _group_chart(result: FramesResult, frame: str) -> _Chart:
         middle = float(np.median(benefits))
         lines.append(([(at - 0.33, middle), (at + 0.33, middle)], "median"))
     names = [f"{one_line(name, 14)}\n{len(texts):,}" for name, texts in groups.items()]
-    y = _Axis.over("Benefit, bits a token", [0, *(point[1] for point, *_ in dots)])
+    y = Axis.over("Benefit, bits a token", [0, *(point[1] for point, *_ in dots)])
     caption = f"A dot is a text, up to {_MOST_DOTS} a group. A bar is the median of them all."
-    return _Chart("By group", caption, _Axis.named(names), y, dots, lines)
+    return Chart("By group", caption, Axis.named(names), y, dots, lines)
 
 
-def _slope_chart(result: FramesResult, frame: str) -> _Chart | None:
+def _slope_chart(result: FramesResult, frame: str) -> Chart | None:
     texts = [text for text in result.texts if text.foils]
     if not texts:
         return None
@@ -114,17 +121,17 @@ def _slope_chart(result: FramesResult, frame: str) -> _Chart | None:
     medians = [
         (at, float(np.median([y for path in paths for x, y in path if x == at]))) for at in range(len(kinds))
     ]
-    y = _Axis.over("Benefit, bits a token", [0, *(point[1] for path, _ in lines for point in path)])
+    y = Axis.over("Benefit, bits a token", [0, *(point[1] for path, _ in lines for point in path)])
     caption = f"A line joins a punchline to its foil, for up to {_MOST_DOTS} jokes. Black joins medians."
     legend = [("one", "real gains more"), ("two", "foil gains as much")]
-    return _Chart("Against foils", caption, _Axis.named(kinds), y, (), [*lines, (medians, "median")], legend)
+    return Chart("Against foils", caption, Axis.named(kinds), y, (), [*lines, (medians, "median")], legend)
 
 
 def _tip(text: FramedRow, benefit: float) -> str:
     return f"{benefit:+.2f}: {one_line(text.row.text, 120)}"
 
 
-def _pun_charts(result: PunsResult) -> list[_Chart]:
+def _pun_charts(result: PunsResult) -> list[Chart]:
     sides = {True: ("one", "puns"), False: ("two", "other sentences"), None: ("plain", "not labelled")}
     dots: list[tuple[Point, str, str]] = []
     ellipses, centres, legend = [], [], []
@@ -145,18 +152,18 @@ def _pun_charts(result: PunsResult) -> list[_Chart]:
     if len(ellipses) > 1:
         axes = _pun_axes([point for outline, _ in ellipses for point in outline])
         caption = "Each ellipse spans one standard error about its group's mean."
-        charts.append(_Chart("Where the means lie", caption, *axes, centres, ellipses, legend))
+        charts.append(Chart("Where the means lie", caption, *axes, centres, ellipses, legend))
     if result.rows > 1:
         caption = f"A dot is a sentence, up to {_MOST_DOTS} a group."
         charts.append(
-            _Chart("Every sentence", caption, *_pun_axes([dot[0] for dot in dots]), dots, (), legend)
+            Chart("Every sentence", caption, *_pun_axes([dot[0] for dot in dots]), dots, (), legend)
         )
     return charts + ([_quartile_chart(result)] if result.study.quartiles else [])
 
 
-def _pun_axes(points: Sequence[Point]) -> tuple[_Axis, _Axis]:
+def _pun_axes(points: Sequence[Point]) -> tuple[Axis, Axis]:
     xs, ys = zip(*points, strict=True)
-    return _Axis.over("Ambiguity, nats", xs), _Axis.over("Distinctiveness", ys)
+    return Axis.over("Ambiguity, nats", xs), Axis.over("Distinctiveness", ys)
 
 
 def error_ellipse(points: Sequence[Point], groups: Sequence[int]) -> list[Point]:
@@ -170,7 +177,7 @@ def error_ellipse(points: Sequence[Point], groups: Sequence[int]) -> list[Point]
     return [(x, y) for x, y in outline.tolist()]
 
 
-def _quartile_chart(result: PunsResult) -> _Chart:
+def _quartile_chart(result: PunsResult) -> Chart:
     quartiles = result.study.quartiles
     means = [(at, quartile.funniness.value or 0) for at, quartile in enumerate(quartiles)]
     bars = [
@@ -179,11 +186,11 @@ def _quartile_chart(result: PunsResult) -> _Chart:
         if ends.low is not None and ends.high is not None
     ]
     names = [f"Q{at}\n{quartile.distinctiveness:.2f}" for at, quartile in enumerate(quartiles, 1)]
-    return _Chart(
+    return Chart(
         "Funniness of puns by distinctiveness",
         "Each quartile's mean grade with its 95% interval, above its mean distinctiveness.",
-        _Axis.named(names),
-        _Axis.over("Funniness", [y for line in (means, *(bar for bar, _ in bars)) for _, y in line]),
+        Axis.named(names),
+        Axis.over("Funniness", [y for line in (means, *(bar for bar, _ in bars)) for _, y in line]),
         [(point, "one large", f"{q.rows:,} puns") for point, q in zip(means, quartiles, strict=True)],
         [*bars, (means, "one thin")],
     )

@@ -76,10 +76,15 @@ def stored_form(weights: Weights) -> Weights:
     }
 
 
+def write_weights(folder: Path, language: str, weights: Weights) -> None:
+    """Write one language's weights into a folder, in their stored form."""
+    np.savez_compressed(_weights_file(folder, language), allow_pickle=False, **stored_form(weights))
+
+
 def write_labeller(folder: Path, card: LabellerCard, weights: Mapping[str, Weights]) -> None:
     """Write a card, and each language's weights in their stored form, into a folder."""
     for language, arrays in weights.items():
-        np.savez_compressed(_weights_file(folder, language), allow_pickle=False, **stored_form(arrays))
+        write_weights(folder, language, arrays)
     (folder / CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")
 
 

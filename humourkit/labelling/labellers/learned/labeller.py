@@ -16,7 +16,12 @@ from humourkit.labelling.labellers import LABELLERS
 from humourkit.labelling.labellers.interface import Configuration, Labeller, LabellerChoice, texts_in
 from humourkit.labelling.labellers.learned import folders
 from humourkit.labelling.labellers.learned.model import Features, Weights, ear_for, predict
-from humourkit.labelling.labellers.learned.units import ANY, CHINESE, ENGLISH, Units, language_of
+from humourkit.labelling.labellers.learned.units import (
+    ANY,
+    LANGUAGE_NAMES,
+    Units,
+    language_of,
+)
 from humourkit.labelling.labellers.scope import CategoryScope, Check, LearntRows
 from humourkit.models.local.loader import has_local_extra, placement
 from humourkit.models.local.states import Encoder
@@ -25,7 +30,6 @@ from humourkit.prompts import Taxonomy, load_taxonomy
 # Raise this with any change to how weights become answers, so that a run never mixes two versions' answers.
 _VERSION = 1
 _SHIPPED = Path(__file__).parent / "weights"
-_LANGUAGE_NAMES = {CHINESE: "Chinese", ENGLISH: "English", ANY: "text"}
 _LATIN_WORD = re.compile("[A-Za-z]+")
 FROM_THE_RULES = ("altered_idiom", "rhyme")
 """No corpus labels these, so in Chinese they come from the rules unless they were learnt."""
@@ -44,7 +48,7 @@ class LearnedLabeller(Labeller):
         self._reader = cache(self._reader_of)
         self._languages = [code for code in self._card.languages if self._assessed_in(code)]
         self._encoded = any(each.encoder for each in self._card.languages.values())
-        self.language = " or ".join(_LANGUAGE_NAMES[code] for code in self._languages)
+        self.language = " or ".join(LANGUAGE_NAMES[code] for code in self._languages)
         self.batch_size = 64 if self._encoded else 512
 
     @cached_property

@@ -15,6 +15,7 @@ from humourkit.models.local.states import LONGEST, CutText
 from humourkit.text import simplified
 
 CHINESE, ENGLISH, ANY = "zh", "en", "any"
+LANGUAGE_NAMES = {CHINESE: "Chinese", ENGLISH: "English", ANY: "text"}
 _HAN, _KANA_OR_HANGUL = regex.compile(r"\p{Han}"), regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _WORD = regex.compile(r"(?V1)[\p{L}--\p{Han}]+")
 _UNIT = regex.compile(r"(?V1)[\w--\p{Han}]+|\S")
