@@ -144,4 +144,5 @@ def shares_of(features: Features, weights: Weights) -> Floats:
     views = [weighted_grams(features, weights["rarity"]) @ weights["grams"], log_lengths(features.units)]
     if features.states is not None:
         views.append(features.pooled(None) @ weights["pooled"])
-    return np.nan_to_num((np.column_stack(views) - weights["centre"]) * weights["last"], posinf=0, neginf=0)
+    shares: Floats = (np.column_stack(views) - weights["centre"]) * weights["last"]
+    return np.nan_to_num(shares, posinf=0, neginf=0)

@@ -228,11 +228,10 @@ def _worked(gags: Sequence[Gag], scorer: FormulaScorer, *times: Floats) -> tuple
             *(gag.part, gag.number, gag.id, gag.text, gag.mechanisms, gag.bonuses),
             *(factor(gag, gag.g, gag.mechanisms) or (0.0, "no mechanism")),
             *(factor(gag, gag.y, gag.bonuses) or (1.0, "no bonus")),
-            *map(float, seconds),
-            laughter_seconds=gag.laughter,
-            k=coefficient(gag.laughter, float(seconds[0])),
+            *(float(seconds), float(least), float(most)),
+            *(gag.laughter, coefficient(gag.laughter, float(seconds))),
         )
-        for gag, *seconds in zip(gags, *times, strict=True)
+        for gag, seconds, least, most in zip(gags, *times, strict=True)
     )
 
 

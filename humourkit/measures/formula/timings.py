@@ -135,12 +135,12 @@ def measured_laughter(
         x, x0 = (round(fsum(side[list(rows)]), 9) for side in (measured, expected))
         return Coefficient(name, len(rows), x, x0, coefficient(x, x0))
 
-    scores, families = {"formula": expected, "permuted": permuted}, np.arange(len(units))
+    scores = {"formula": expected, "permuted": permuted}
     if all(texts):
         lengths = lengths_of(normalise_all(texts)).astype(float)
         # In its better direction, so that nothing beats length just because short gags do best.
         scores["length"] = -lengths if (spearman(lengths, measured) or 0) < 0 else lengths
-        families = families_of(texts)
+    families = families_of(texts) if all(texts) else range(len(units))
     found = compare_rhos(list(scores.values()), measured, families, RESAMPLES, seed)
     return MeasuredLaughter(
         whole=total("all", range(len(units))),
