@@ -210,9 +210,15 @@ def _check_taxonomy_page(names, printed):
     assert "Faulty logic (fallacy, logical)" in names["prompt"]
 
 
+def _check_rl_page(_, printed):
+    pun, plain, blank = json.loads(printed[0])
+    assert pun > plain > 1 and blank == 0
+
+
 # A page that gains a program must gain a check of what that program gives.
 CHECKS = {
     "taxonomy": _check_taxonomy_page,
+    "rl": _check_rl_page,
     "learned": _check_learned_page,
     "architecture": _check_architecture_page,
     "python": _check_python_page,

@@ -101,7 +101,7 @@ def rank_drafts(
         storage: Where public corpora are kept, those that the labeller learnt from among them.
 
     >>> import pandas
-    >>> drafts = pandas.DataFrame({"text": ["今天天气不错。", "他的嗓门大得能把天震塌一万次。"]})
+    >>> drafts = pandas.DataFrame({"text": ["今天天气不错。", "乌龟对兔子说：“你先跑吧。”"]})
     >>> [(draft.row.number, draft.score) for draft in rank_drafts(drafts, labeller="rules").drafts]
     [(2, 0.7), (1, 0.0)]
     """

@@ -37,7 +37,7 @@ def formula_reward(
     The arguments are those of `ExpectedLaughter`. A completion that is blank or cannot be read gets 0.
 
     >>> reward = formula_reward("rules")
-    >>> reward(completions=["", [{"role": "assistant", "content": "他的嗓门大得能把天震塌一万次。"}]])
+    >>> reward(completions=["", [{"role": "assistant", "content": "乌龟对兔子说：“你先跑吧。”"}]])
     [0.0, 0.7]
     """
     formula = ExpectedLaughter(model, language=language, taxonomy=taxonomy, assume_largest=assume_largest)

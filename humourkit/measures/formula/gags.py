@@ -120,6 +120,8 @@ def gags_of_sheet(
         notes.append(f"Skipped {counted(empty, 'row')} with no gag, label or figure.")
     used = {*timed_from, *(name for role in _ROLES for name in sheet.columns(role))}
     notes += [f"Took the measured laughter from {listed(timed_from)}."] * bool(timed_from)
+    if timed_from and (untimed := sum(gag.laughter is None for gag in gags)):
+        notes.append(f"Left out of k and ρ {counted(untimed, 'gag')} with no measured laughter.")
     if unused := [name for name in sheet.table.columns if name not in used]:
         notes.append(f"Did not read the columns {listed(unused)}.")
         if not timed_from and any(map(_MAY_BE_TIMED.search, unused)) and "least_seconds" not in unused:

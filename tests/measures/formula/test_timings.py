@@ -39,6 +39,7 @@ def test_k_is_measured_over_theoretical(cli):
     write_csv("gags.csv", rows, ("unit", "mechanism", "bonus", "笑声时长"))
     found = cli("measure formula gags.csv --out k.csv --json").json
     assert [gag["k"] for gag in found["gags"]] == [0.5, 2, None, None, 0]
+    assert "1 gag with no measured laughter" in " ".join(found["notes"])
     measured = found["measured"]
     assert [unit["k"] for unit in measured["units"]] == pytest.approx([2.15 / 2.2, 2 / 1.5])
     assert (measured["whole"]["gags"], measured["above_best_case"]) == (4, 2)
