@@ -193,9 +193,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (intervals, verdicts, ccl2019)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
-    parser.add_argument(
-        "--trials", type=int, help="Default: 1,000 for the intervals, and 200 for the verdicts."
-    )
+    parser.add_argument("--trials", type=int, help="Default: 1,000 for intervals, and 200 for verdicts.")
     asked = parser.parse_args()
     chosen = [asked.only] if asked.only else ["intervals", "verdicts"]
     failed = [name for name in chosen if not parts[name](*filter(None, [asked.trials]))]

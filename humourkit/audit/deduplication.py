@@ -93,12 +93,11 @@ def dedupe(
     >>> cleaned.rows, len(cleaned.corpus), cleaned.dropped[0].reason
     (124, 123, 'copy')
     """
-    if conflicts not in _POLICIES:
-        raise InputError(f"--conflicts must be one of {', '.join(_POLICIES)}. Got {conflicts!r}.")
+    _check_policy(conflicts)
     selection = as_selection(corpora)
     corpus = pool(selection.parts, merge=True)
     copies = Copies(selection.parts, threshold, match_kinds(kinds))
-    fates = _Sieve(copies, corpus).fates(conflicts)
+    fates = _Sieve(copies, corpus, copies.kinds).fates(conflicts)
     entries = {
         index: Dropped(corpus.row(index), reason, corpus.row(other), kind, score)
         for index, (reason, (other, kind, score)) in sorted(fates.items())
@@ -130,6 +129,18 @@ def dedupe(
     )
 
 
+def repeats_in(copies: Copies, corpus: AnyCorpus, conflicts: str) -> dict[int, tuple[str, int]]:
+    """Return the rows that `dedupe` drops by default, each with the reason and the row that decided it."""
+    _check_policy(conflicts)
+    fates = _Sieve(copies, corpus, CLOSE_KINDS).fates(conflicts)
+    return {row: (reason, other[0]) for row, (reason, other) in fates.items() if reason != _STAYS}
+
+
+def _check_policy(conflicts: str) -> None:
+    if conflicts not in _POLICIES:
+        raise InputError(f"--conflicts must be one of {', '.join(_POLICIES)}. Got {conflicts!r}.")
+
+
 class _Held:
     """The first row of each text and label."""
 
@@ -148,10 +159,10 @@ class _Held:
 class _Sieve:
     """Decides the fate of each row that has a copy: why it goes or is listed, and because of which row."""
 
-    def __init__(self, copies: Copies, corpus: AnyCorpus) -> None:
+    def __init__(self, copies: Copies, corpus: AnyCorpus, kinds: Sequence[MatchKind]) -> None:
         self.texts, self.labels, self.text_of = len(copies.texts), corpus.labels, copies.text_of.tolist()
         counts = copies.counts(np.arange(len(corpus)))
-        self._links, self._kinds = copies.repeats_among(counts > 0, copies.kinds)
+        self._links, self._kinds = copies.repeats_among(counts > 0, kinds)
         left, right, _ = self._links
         ends = np.concatenate([left, right])
         self._links_by_text = np.argsort(ends, kind="stable") % max(1, len(left))

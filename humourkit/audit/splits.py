@@ -1,31 +1,36 @@
-"""A seeded, stratified split in which no joke family has rows on two sides."""
+"""A seeded, stratified split in which no joke family, and no group that is asked for, is on two sides."""
 
-import random
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import takewhile
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from humourkit.arrays import Ints, numbered
+from humourkit.arrays import numbered
 from humourkit.audit.copies import AnyCorpus, Copies
+from humourkit.audit.deduplication import repeats_in
 from humourkit.audit.labels import coarse_classes
-from humourkit.audit.matches import ALL_KINDS, Kinds, match_kinds
-from humourkit.corpora import Missing, as_selection, pool
+from humourkit.audit.matches import ALL_KINDS, Kinds, MatchKind, match_kinds
+from humourkit.audit.publishing.deal import Deal, Grouping
+from humourkit.audit.publishing.groups import Groups
+from humourkit.audit.publishing.sources import of_one_kind, unshared_labels
+from humourkit.corpora import Missing, Selection, Table, as_selection, pool
 from humourkit.corpora.loader import Corpora
 from humourkit.corpora.writer import check_output, write_tables
 from humourkit.defaults import NEAR_THRESHOLD
 from humourkit.errors import InputError
+from humourkit.outputs import check_destination
 from humourkit.results import result
+from humourkit.signature import digest
 
-_EVERY_ROW = -2
+CARD_MARK = "# This data card was written by humourkit."
 _SIDES = ("train", "dev", "test")
 
 
 @result
 class SplitSide:
-    """One side of a split: the share of the rows `wanted` and the `share` it has, and its rows by label."""
+    """One side: the share of the rows `wanted` and the `share` it has, and its rows by label and by part."""
 
     name: str
     corpus: AnyCorpus
@@ -33,6 +38,47 @@ class SplitSide:
     share: float
     families: int
     labels: dict[str, int]
+    parts: dict[str, int]
+
+
+@dataclass(frozen=True)
+class SplitFiles:
+    """Where a split's `sides`, its `record` of dropped rows and its `card` go."""
+
+    sides: Mapping[str, Path]
+    record: Path
+    card: Path
+
+    @staticmethod
+    def checked(
+        folder: Path, file_format: str, inputs: Sequence[Path], overwrite: bool, *, dev: bool, card: bool
+    ) -> "SplitFiles":
+        """Return the files in a folder. Raises if one may not be written, or would be left out of date."""
+        if folder.is_file():
+            raise InputError(f"{folder} is a file. A split needs a folder.")
+        ending, readme = file_format.lstrip("."), folder / "README.md"
+        sides = {side: folder / f"{side}.{ending}" for side in _SIDES}
+        if not dev and (stale := sides.pop("dev")).exists():
+            raise InputError(
+                f"{stale} is not part of this split, and may share jokes with it. Move it away first."
+            )
+        for path in sides.values():
+            check_output(path, inputs=inputs, overwrite=overwrite)
+        if card:
+            check_destination(readme, inputs=inputs, overwrite=overwrite)
+        elif readme.is_file() and CARD_MARK.encode() in readme.read_bytes():
+            raise InputError(f"{readme} is the card of an earlier split. Pass --card, or move it away first.")
+        # In a folder of its own, no pattern that is meant for the sides takes it in.
+        return SplitFiles(sides, folder / "dropped" / f"rows.{ending}", readme)
+
+    def write(self, tables: Mapping[str, Table], record: Table) -> list[str]:
+        """Write each side's table, and the record if it has rows. Returns notes."""
+        written = {path: tables[name] for name, path in self.sides.items()}
+        written |= {self.record: record} if len(record) else {}
+        notes, folder = write_tables(written), self.card.parent
+        there = {file for name in (*_SIDES, "dropped/rows") for file in folder.glob(f"{name}.*")}
+        others = sorted(there - set(written))
+        return notes + [f"{file} was there before, and is not part of this split." for file in others]
 
 
 @result
@@ -41,36 +87,34 @@ class Split:
 
     sides: tuple[SplitSide, ...]
     largest_family: int
+    grouping: Grouping | None
+    dropped: dict[str, int]
+    """How many rows went for each reason: those of `dedupe`, and `bridge`."""
+    record: Table
+    """The dropped rows, each with all its columns, the reason, and the text of the copy that decided it."""
     missing: tuple[Missing, ...]
     notes: tuple[str, ...]
     signature: str
+    parts: tuple[AnyCorpus, ...] = field(repr=False)
+    threshold: float = field(repr=False)
+    kinds: tuple[MatchKind, ...] = field(repr=False)
 
     def __getitem__(self, name: str) -> AnyCorpus:
         """`train`, `test`, or `dev` if one was asked for."""
         return {side.name: side.corpus for side in self.sides}[name]
 
     def write(self, folder: Path | str, file_format: str = "jsonl", *, overwrite: bool = False) -> list[str]:
-        """Write one file for each side, with every column. Returns notes."""
-        paths = split_paths(Path(folder), len(self.sides) > 2, file_format, self["train"].files, overwrite)
-        notes = write_tables({path: self[name].table for name, path in paths.items()})
-        others = {file for side in _SIDES for file in Path(folder).glob(f"{side}.*")} - set(paths.values())
-        return notes + [f"{file} was there before, and is not part of this split." for file in sorted(others)]
+        """Write one file for each side, with every column. Returns notes. `reports.publish` adds a card."""
+        files = self.files_in(Path(folder), file_format, overwrite, card=False)
+        return files.write({side.name: side.corpus.table for side in self.sides}, self.record)
 
-
-def split_paths(
-    folder: Path, dev: bool, file_format: str, inputs: Sequence[Path], overwrite: bool
-) -> dict[str, Path]:
-    """Where each side goes. Raises if any of them may not be written."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. A split needs a folder.")
-    paths = {side: folder / f"{side}.{file_format.lstrip('.')}" for side in _SIDES}
-    if not dev and (stale := paths.pop("dev")).exists():
-        raise InputError(
-            f"{stale} is not part of this split, and may share jokes with it. Move it away first."
-        )
-    for path in paths.values():
-        check_output(path, inputs=inputs, overwrite=overwrite)
-    return paths
+    def files_in(self, folder: Path, file_format: str, overwrite: bool, *, card: bool) -> SplitFiles:
+        """Return where this split goes. Raises InputError if any of it may not be written there."""
+        inputs = Selection(self.parts).files
+        files = SplitFiles.checked(folder, file_format, inputs, overwrite, dev=len(self.sides) > 2, card=card)
+        if self.dropped:
+            check_output(files.record, inputs=inputs, overwrite=overwrite)
+        return files
 
 
 def split_corpus(
@@ -81,16 +125,24 @@ def split_corpus(
     seed: int = 0,
     threshold: float = NEAR_THRESHOLD,
     kinds: Kinds = ALL_KINDS,
+    group_by: str | Sequence[str] = (),
+    drop_bridges: bool = False,
+    dedupe: str | None = None,
 ) -> Split:
-    """Pool a corpus's splits and split it afresh, so that no copy, retelling or fragment crosses.
+    """Pool some sources and split them afresh, so that no copy, retelling or fragment crosses.
 
     Args:
-        corpora: A name, a path, a `Corpus`, a DataFrame or a list of them.
+        corpora: A name, a path, a `Corpus`, a DataFrame or a list of them, with labels of one kind.
         test: The share of the rows to test on.
         dev: The share for a third side, if one is wanted.
         seed: Fixes which families go where.
         threshold: The least similarity of near copies.
         kinds: The kinds of copy that make a family, such as `"near,retold"` or `"all"`.
+        group_by: Columns, such as an author's, whose values each stay on one side. Without a column of
+            that name, `"source"` keeps each corpus or file whole.
+        drop_bridges: Where shared jokes chain the groups together, so that the shares cannot be met, keep
+            each such joke on one side and drop its copies from the others.
+        dedupe: Drop repeats first, as `dedupe` does with this as its `conflicts`.
 
     Returns:
         The sides, with about the same shares of each label. Nothing is written until `write` is called.
@@ -103,59 +155,54 @@ def split_corpus(
         raise InputError(
             "--test and --dev are shares, such as 0.2. Together they must be above 0 and below 1."
         )
+    columns = (group_by,) if isinstance(group_by, str) else tuple(group_by)
+    if drop_bridges and not columns:
+        raise InputError("--drop-bridges needs --group-by.")
     selection = as_selection(corpora)
-    corpus = pool(selection.parts, merge=True)
-    copies, classes = Copies(selection.parts, threshold, match_kinds(kinds)), coarse_classes(corpus)
-    family = numbered(copies.family_of)
-    asked = {"train": 1 - test - dev, "dev": dev, "test": test}
+    parts = of_one_kind(selection.parts)
+    corpus, groups = pool(parts, merge=True), Groups(parts, columns) if columns else None
+    copies, classes = Copies(parts, threshold, match_kinds(kinds)), coarse_classes(corpus)
+    family, asked = numbered(copies.family_of), {"train": 1 - test - dev, "dev": dev, "test": test}
     shares = {name: share for name, share in asked.items() if share}
-    side_of = _assign(family.tolist(), classes.codes.tolist(), list(shares.values()), seed)[family]
-    largest, sides = int(np.bincount(family).max()), []
+    deal = Deal(
+        corpus.name, family, classes.codes, shares, seed, repeats_in(copies, corpus, dedupe) if dedupe else {}
+    )
+    grouping = deal.by_group(groups, drop_bridges) if groups else None
+    if not groups:
+        deal.by_family()
+    part_of, sides = np.repeat(np.arange(len(parts)), list(map(len, parts))), []
     for number, (name, wanted) in enumerate(shares.items()):
-        rows = np.flatnonzero(side_of == number)
-        if not len(rows):
-            raise InputError(
-                f"{corpus.name} cannot be split: {name} would be empty. Its {len(corpus):,} rows make "
-                f"{family.max() + 1:,} joke families, and the largest has {largest:,} rows."
+        rows = np.flatnonzero(deal.side_of == number)
+        sides.append(
+            SplitSide(
+                name=name,
+                corpus=corpus.take(rows.tolist(), f"{corpus.name}/{name}", name),
+                wanted=wanted,
+                share=len(rows) / (len(corpus) - len(deal.dropped)),
+                families=len(np.unique(family[rows])),
+                labels=dict(zip(classes.names, classes.counts(rows).tolist(), strict=True)),
+                parts={parts[at].name: count for at, count in Counter(part_of[rows].tolist()).items()},
             )
-        labels = dict(zip(classes.names, classes.counts(rows).tolist(), strict=True))
-        part = corpus.take(rows.tolist(), f"{corpus.name}/{name}", name)
-        families = len(np.unique(family[rows]))
-        sides.append(SplitSide(name, part, wanted, len(rows) / len(corpus), families, labels))
-    signature = copies.signature(test=test, dev=dev or None, seed=seed)
-    return Split(tuple(sides), largest, selection.missing, selection.notes, signature)
-
-
-def _assign(family_of: list[int], strata: list[int], shares: list[float], seed: int) -> Ints:
-    """Each side gets its share of each make-up of family, and the rest go where their labels are scarcest.
-
-    Balancing labels alone would favour a small side with the families whose labels conflict.
-    """
-    families: list[Counter[int]] = [Counter() for _ in range(max(family_of) + 1)]
-    for family, stratum in zip(family_of, strata, strict=True):
-        # Every row is in one more stratum, or each rare label would round towards the largest side.
-        families[family].update([stratum, _EVERY_ROW])
-    order = list(range(len(families)))
-    random.Random(seed).shuffle(order)
-    # Large families first, so that single rows can even out what they upset.
-    order.sort(key=lambda family: -families[family].total())
-    alike: dict[object, list[int]] = defaultdict(list)
-    for family in takewhile(lambda family: families[family][_EVERY_ROW] > 1, order):
-        alike[frozenset(families[family].items())].append(family)
-    held: list[Counter[int]] = [Counter() for _ in shares]
-    side_of = np.full(len(families), -1)
-    for members in alike.values():
-        dealt = [side for side, share in enumerate(shares) for _ in range(int(share * len(members) + 1e-9))]
-        for family, side in zip(members, dealt, strict=False):
-            side_of[family] = side
-            held[side].update(families[family])
-    for family in order:
-        if side_of[family] < 0:
-            counts, half = families[family].items(), families[family][_EVERY_ROW] / 2
-            fullness = [
-                sum(count * (has[stratum] + half) for stratum, count in counts) / share
-                for has, share in zip(held, shares, strict=True)
-            ]
-            side_of[family] = side = fullness.index(min(fullness))
-            held[side].update(families[family])
-    return side_of
+        )
+    gone = sorted(deal.dropped)
+    reasons = [deal.dropped[row][0] for row in gone]
+    others = [corpus.texts[deal.dropped[row][1]] for row in gone]
+    return Split(
+        sides=tuple(sides),
+        largest_family=int(np.bincount(family[deal.side_of >= 0]).max()),
+        grouping=grouping,
+        dropped=dict(Counter(reasons)),
+        record=corpus.table.take(gone).with_columns({"drop_reason": reasons, "other_text": others}),
+        missing=selection.missing,
+        notes=(*selection.notes, *unshared_labels(parts)),
+        signature=copies.signature(
+            test=test,
+            dev=dev or None,
+            seed=seed,
+            dedupe=dedupe,
+            groups=digest(repr(deal.side_of.tolist()))[:8] if groups else None,
+        ),
+        parts=tuple(parts),
+        threshold=threshold,
+        kinds=copies.kinds,
+    )

@@ -4,16 +4,17 @@ Each module of `areas` says its results once, in the blocks of `blocks`, and `re
 for a result. `terminal`, `page`, `frames` and `notebook` only draw those blocks.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from humourkit.audit import AuditReport
+    from humourkit.audit import AuditReport, Split
     from humourkit.reports.notebook import Display
 
-__all__ = ["show", "tables", "write_html"]
+__all__ = ["publish", "show", "tables", "write_html"]
 
 
 def tables(result: Any) -> "dict[str, DataFrame]":
@@ -52,3 +53,26 @@ def write_html(report: "AuditReport", out: Path | str, *, overwrite: bool = Fals
     from humourkit.reports.page import write_page
 
     write_page(report, Path(out), report.copies.files, overwrite)
+
+
+def publish(
+    split: "Split",
+    folder: Path | str,
+    file_format: str = "jsonl",
+    *,
+    terms: str | Sequence[str] = (),
+    overwrite: bool = False,
+) -> list[str]:
+    """Write a split with a data card, as README.md, so that `datasets.load_dataset` opens the folder.
+
+    `terms` state the licence of your own sources, as in `"CC BY 4.0"` for all of them or `"a.csv=MIT"` for
+    one. A file is replaced only with `overwrite`, and an input never. Returns notes.
+
+    >>> from humourkit.audit import split_corpus
+    >>> publish(split_corpus("demo"), "benchmark")
+    []
+    """
+    from humourkit.reports.card import write_with_card
+
+    terms = [terms] if isinstance(terms, str) else terms
+    return write_with_card(split, Path(folder), file_format, terms, overwrite)

@@ -277,6 +277,24 @@ def split(
     dev: Annotated[float, Option(help="The share of rows for a dev side as well.")] = 0.0,
     seed: Annotated[int, Option(help="The same seed gives the same split.")] = 0,
     file_format: Annotated[str, Option("--format", help="jsonl, json, csv, tsv, parquet or xlsx.")] = "jsonl",
+    group_by: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Keep each of its values on one side, or each source. Repeatable."),
+    ] = None,
+    drop_bridges: Annotated[
+        bool, Option("--drop-bridges", help="If shared jokes chain the groups, drop the copies that cross.")
+    ] = False,
+    repeats: Annotated[bool, Option("--dedupe", help="Drop repeats first, as `audit dedupe` does.")] = False,
+    conflicts: Annotated[
+        str | None, Option(help="With --dedupe, for copies with different labels: keep, majority or drop.")
+    ] = None,
+    card: Annotated[
+        bool, Option("--card", help="Add a data card, README.md, with which `datasets` loads the folder.")
+    ] = False,
+    terms: Annotated[
+        list[str] | None,
+        Option(metavar="[FILE=]TEXT", help="For the card: the licence of your own files. Repeatable."),
+    ] = None,
     threshold: Threshold = NEAR_THRESHOLD,
     kinds: Kinds = "all",
     overwrite: Overwrite = False,
@@ -284,12 +302,28 @@ def split(
 ) -> None:
     """Make a split with no joke family on two sides. It is seeded and stratified."""
     from humourkit.audit import split_corpus
-    from humourkit.audit.splits import split_paths
+    from humourkit.audit.splits import SplitFiles
+    from humourkit.reports import publish
 
+    if (terms and not card) or (conflicts and not repeats):
+        raise InputError("--terms needs --card." if terms and not card else "--conflicts needs --dedupe.")
     selection = reader.load(names)
-    split_paths(out, bool(dev), file_format, selection.files, overwrite)
-    result = split_corpus(selection, test, dev=dev, seed=seed, threshold=threshold, kinds=kinds)
-    tell(*result.write(out, file_format, overwrite=overwrite))
+    SplitFiles.checked(out, file_format, selection.files, overwrite, dev=bool(dev), card=card)
+    result = split_corpus(
+        selection,
+        test,
+        dev=dev,
+        seed=seed,
+        threshold=threshold,
+        kinds=kinds,
+        group_by=group_by or (),
+        drop_bridges=drop_bridges,
+        dedupe=conflicts or "keep" if repeats else None,
+    )
+    if card:
+        tell(*publish(result, out, file_format, terms=terms or (), overwrite=overwrite))
+    else:
+        tell(*result.write(out, file_format, overwrite=overwrite))
     show(result, as_json, out=out)
 
 

@@ -12,6 +12,7 @@ from humourkit.audit.checks.conflicts import VERDICTS, agreement_figures
 from humourkit.audit.checks.tasks import PartDuplicates
 from humourkit.audit.deduplication import record_path
 from humourkit.audit.duplicates import DuplicatesResult, OverlapResult
+from humourkit.audit.publishing.deal import CHAINED, CLOSE_ENOUGH
 from humourkit.audit.self_agreement import SelfAgreement, Verdict
 from humourkit.corpora import Row, Unspecified
 from humourkit.corpora.table import counted
@@ -25,6 +26,7 @@ _DROPPED = {
     "copy": "a kept copy has the same label, or they have none",
     "outvoted": "most of their copies have another label",
     "conflict": "a copy has another label",
+    "bridge": "their joke family is on another side, and their group on this one",
 }
 _METHOD = (
     "Texts are compared after NFKC, case folding and conversion to Simplified script, keeping only letters, "
@@ -231,13 +233,40 @@ def split(result: Split, out: Path | None = None) -> Blocks:
         for label in result.sides[0].labels
     )
     yield Listing("labels", shares, "Each label's share")
+    if len({part.task for part in result.parts}) > 1:
+        sources = (
+            {"Part": p.name} | {s.name: s.parts.get(p.name, 0) for s in result.sides} for p in result.parts
+        )
+        yield Listing("sources", sources, "Rows from each source", most=_ROWS_QUOTED)
     yield Line(f"No joke family is on two sides. The largest has {counted(result.largest_family, 'row')}.")
-    for side in result.sides:
-        if abs(side.share - side.wanted) > 0.02:
-            missed = f"{side.name} has {percent(side.share)} of the rows, not {percent(side.wanted)}"
-            yield Line(f"{missed}, because a family cannot be divided.", "caution")
+    yield from how_grouped(result)
+    yield from dropped_rows(result)
+    grouping, uneven = result.grouping, [s for s in result.sides if abs(s.share - s.wanted) > CLOSE_ENOUGH]
+    for side in uneven:
+        missed = f"{side.name} has {percent(side.share)} of the rows, not {percent(side.wanted)}"
+        yield Line(f"{missed}, because a {'group' if grouping else 'family'} cannot be divided.", "caution")
+    if uneven and grouping and grouping.chained:
+        yield Line(CHAINED, "caution")
     if out:
-        yield Line(f"Written to {out}", whole=True)
+        record = f", with the dropped rows in {out / 'dropped'}" if result.dropped else ""
+        yield Line(f"Written to {out}{record}", whole=True)
+
+
+def how_grouped(result: Split) -> Blocks:
+    """Say which groups a split keeps whole, if any."""
+    if grouping := result.grouping:
+        by = " or ".join(grouping.columns)
+        yield Line(
+            f"No {by} is on two sides. There are {grouping.groups:,} in all, and the most rows that had to "
+            f"stay together are {grouping.largest:,}."
+        )
+        if grouping.ungrouped:
+            yield Line(f"Rows with no {by}, which go by family alone: {grouping.ungrouped:,}.", "caution")
+
+
+def dropped_rows(result: Split) -> Blocks:
+    """Say how many rows a split dropped for each reason."""
+    return (Line(f"Dropped {count:,}: {_DROPPED[reason]}.") for reason, count in result.dropped.items())
 
 
 def deduped(result: Deduped, out: Path | None = None) -> Blocks:

@@ -1,0 +1,1 @@
+"""A data set made from several sources, grouped for splitting, and typed for `datasets`."""
