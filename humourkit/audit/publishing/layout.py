@@ -75,12 +75,12 @@ def _of_one_type(cells: Sequence[Any], flat: bool) -> tuple[str, bool, Sequence[
     given = [cell for cell in cells if cell is not None]
     is_list = not flat and {type(cell) for cell in given} == {list}
     items = [item for cell in given for item in cell] if is_list else given
-    types, gaps = frozenset(map(type, items)), flat and len(given) < len(cells)
+    types, gaps = set(map(type, items)), flat and len(given) < len(cells)
     if types == {bool} and not gaps:
         return "bool", is_list, cells
     if types == {int} and not gaps and max(map(abs, items)) < 1 << 63:
         return "int64", is_list, cells
-    if types in ({float}, {int, float}):
+    if float in types and types <= {int, float}:
         return "float64", is_list, cells
     if types <= {str}:
         return "string", is_list, cells

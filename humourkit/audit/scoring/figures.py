@@ -42,7 +42,7 @@ class Score:
     @staticmethod
     def of(figures: dict[str, Interval]) -> "Score":
         """Return the score that has these figures, by their names."""
-        flat = {}
+        flat: dict[str, float | None] = {}
         for name, found in figures.items():
             prefix = "" if name == "accuracy" else f"{name}_"
             flat |= {name: found.value, f"{prefix}low": found.low, f"{prefix}high": found.high}

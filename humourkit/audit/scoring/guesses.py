@@ -125,7 +125,8 @@ class Labels:
         self, amounts: bool, models: Mapping[str, Ints | Floats], truth: Ints | Floats, taught: Ints | Floats
     ) -> Guesses:
         copies, rows, by = self._copies, self.rows, dict(models)
-        learnt = Baselines(copies, *((self._known, taught) if len(taught) else (rows, truth)), amounts)
+        known, labels = (self._known, taught) if len(taught) else (rows, truth)
+        learnt = Baselines(copies, known, labels, amounts)
         by["majority"] = np.full(len(rows), learnt.usual)
         if len(taught):
             by["length"] = learnt.by_length(rows)

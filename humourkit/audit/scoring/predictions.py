@@ -132,7 +132,7 @@ def class_codes(cells: Sequence[str], classes: Sequence[str], kind: LabelKind) -
     [1, 0, 1, 0, -1]
     """
     exact = {name: code for code, name in enumerate(classes)}
-    names = {}
+    names: dict[str, str] = {}
     if set(classes) <= {"0", "1"}:
         names |= _TRUTHS
     elif {name.casefold() for name in classes} <= {"false", "true"}:
