@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 
 from humourkit.audit import families_of, score_predictions
 from humourkit.audit.scoring.figures import advantage_of, scores_on
-from humourkit.audit.scoring.guesses import Guesses
+from humourkit.audit.scoring.guesses import RowGuesses
 from humourkit.corpora import load
 from humourkit.reports import show
 
@@ -42,7 +42,7 @@ class Case:
         sizes[0] = self.families if self.sizes == "half" else sizes[0]
         return np.repeat(np.arange(self.families), sizes)
 
-    def guesses(self, random: np.random.Generator, rows: np.ndarray) -> list[Guesses]:
+    def guesses(self, random: np.random.Generator, rows: np.ndarray) -> list[RowGuesses]:
         """The rival is as good as the model, and gives the same answer on half of the families."""
         truth = random.choice(len(self.shares), self.families, p=self.shares)
         grade = random.standard_normal(self.families)
@@ -51,7 +51,7 @@ class Case:
         grades = self.skill * grade + (1 - self.skill**2) ** 0.5 * random.standard_normal(guessed.shape)
         same = random.random(self.families) < 0.5
         return [
-            Guesses(
+            RowGuesses(
                 amounts, true[rows] * 1.0, {"model": a[rows] * 1.0, "rival": np.where(same, a, b)[rows] * 1.0}
             )
             for amounts, true, (a, b) in ((False, truth, classes), (True, grade, grades))
@@ -171,7 +171,7 @@ def _alarms(kind: str, model: Model, size: int, trials: int) -> Iterator[bool]:
     for trial in range(trials):
         random, leaked = np.random.default_rng([3, trial]), rows < size
         truth = _labels(kind, random, leaked)
-        guesses = Guesses(kind != "classes", truth * 1.0, {"model": model(random, truth, leaked) * 1.0})
+        guesses = RowGuesses(kind != "classes", truth * 1.0, {"model": model(random, truth, leaked) * 1.0})
         yield (advantage_of(leaked, guesses, rows, _RESAMPLES, trial).low or 0) > 0
 
 

@@ -75,6 +75,9 @@ def own_files():
     write_csv("gags.csv", [("歪理", "自由双关")], ("mechanism", "bonus"))
     labels = [(text + "呀" * (at % 2), ("none", "irony")[at % 2]) for at, text in enumerate(unrelated(120))]
     write_csv("my_labels.csv", labels)
+    for name, grade in (("predictions.csv", 3), ("rival.csv", 5)):
+        write_csv(name, [(row, grade) for row in range(1, 24)], ("row", "prediction"))
+    write_csv("posts.csv", [(text, at % 10) for at, text in enumerate(unrelated(40))], ("text", "author"))
     Path("prompts").mkdir()
     for name in ("my_prompt.md", "prompts/labeller.md"):
         Path(name).write_text(ENGLISH)
@@ -162,6 +165,7 @@ def _check_python_page(names, printed):
     lengths = [len(text) for text in demo.texts]
     assert names["rho"] == pytest.approx(spearmanr(list(map(float, demo.labels)), lengths).statistic)
     assert printed[0] == "below-chance"
+    assert names["scored"].all.model.accuracy == load("demo/test").labels.count("3") / 23
     page = Path("report.html").read_text("utf-8")
     assert names["report"].signature in html.unescape(page) and "inbox zero" in page
     train, test = (load(f"parts/{side}.jsonl").texts for side in ("train", "test"))
@@ -215,12 +219,17 @@ def _check_rl_page(_, printed):
     assert pun > plain > 1 and blank == 0
 
 
+def _check_publishing_page(_, printed):
+    assert printed == ["['train', 'validation', 'test']", "['weak', 'ordinary', 'strong']"]
+
+
 # A page that gains a program must gain a check of what that program gives.
 CHECKS = {
     "taxonomy": _check_taxonomy_page,
     "rl": _check_rl_page,
     "learned": _check_learned_page,
     "architecture": _check_architecture_page,
+    "publishing": _check_publishing_page,
     "python": _check_python_page,
     "measures": _check_measures_page,
 }
@@ -240,6 +249,10 @@ def test_programs(request, capsys, own_files, page, chosen, public):
     program = "\n".join(chosen)
     if public:
         request.getfixturevalue("real")
+    if "load_dataset" in program:
+        request.getfixturevalue("monkeypatch").setattr(
+            "datasets.config.HF_DATASETS_CACHE", Path("hf").resolve()
+        )
     if "open_scorer" in program:
         request.getfixturevalue("tiny_default")
     if "runs/small" in program:

@@ -11,11 +11,11 @@ from scipy.sparse.csgraph import connected_components
 
 from humourkit.arrays import Ints, Mask, numbered
 from humourkit.audit.copies import AnyCorpus
+from humourkit.audit.scoring.keys import as_key
 from humourkit.corpora.files.names import column_named
 from humourkit.corpora.table import as_text, listed
 from humourkit.errors import InputError
-
-_WHOLE_NUMBER = re.compile(r"(?<=\d)\.0+$")
+from humourkit.text import simplified
 
 
 class Groups:
@@ -68,5 +68,6 @@ def _cells(parts: Sequence[AnyCorpus], wanted: str) -> Iterator[Any]:
 def _names(cell: Any) -> Iterator[str]:
     """A list, such as of authors, is in each one's group. Spellings of one name are one, to be safe."""
     for each in cell if isinstance(cell, list) else [cell]:
-        if name := " ".join(unicodedata.normalize("NFKC", as_text(each)).casefold().split()):
-            yield _WHOLE_NUMBER.sub("", name)
+        name = as_key(unicodedata.normalize("NFKC", as_text(each))).casefold()
+        if name:
+            yield " ".join(re.findall(r"\w+", simplified(name))) or name

@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from humourkit.arrays import Ints, Mask, numbered
-from humourkit.audit.scoring.guesses import Guesses
+from humourkit.audit.scoring.guesses import RowGuesses
 from humourkit.results import result
 from humourkit.stats import Interval, quantile_bins
 from humourkit.stats.intervals import UNDEFINED
@@ -85,7 +85,7 @@ class LeakVerdict(StrEnum):
 
 
 def scores_on(
-    among: Mask, guessed: Sequence[Guesses], families: Ints, resamples: int, seed: int
+    among: Mask, guessed: Sequence[RowGuesses], families: Ints, resamples: int, seed: int
 ) -> SubsetScores:
     """Return every predictor's scores on the rows where `among` holds."""
     figures: dict[str, dict[str, Interval]] = defaultdict(dict)
@@ -120,7 +120,7 @@ def scores_on(
     )
 
 
-def recalls_of(leaked: Mask, guesses: Guesses, classes: Sequence[str]) -> Iterator[ClassRecall]:
+def recalls_of(leaked: Mask, guesses: RowGuesses, classes: Sequence[str]) -> Iterator[ClassRecall]:
     """Yield the model's recall on each side for each class that a scored row has."""
     right = guesses.by["model"] == guesses.truth
     for code in np.unique(guesses.truth):
@@ -129,7 +129,7 @@ def recalls_of(leaked: Mask, guesses: Guesses, classes: Sequence[str]) -> Iterat
         yield ClassRecall(classes[int(code)], *on_leaked, *on_clean)
 
 
-def advantage_of(leaked: Mask, guesses: Guesses, families: Ints, resamples: int, seed: int) -> Interval:
+def advantage_of(leaked: Mask, guesses: RowGuesses, families: Ints, resamples: int, seed: int) -> Interval:
     """Return how much better the model does on leaked rows than on clean ones with the same label.
 
     That is in recall for classes, and in absolute error for grades.

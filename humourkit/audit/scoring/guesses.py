@@ -15,10 +15,11 @@ from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 
 _FOLDS = 5
+_IF_GRADES = "If they are grades, say so, as in --label-kind funniness"
 
 
 @dataclass(frozen=True)
-class Guesses:
+class RowGuesses:
     """Each scored row's `truth` and each predictor's guess, as a class's code or, with `amounts`, a grade."""
 
     amounts: bool
@@ -71,18 +72,16 @@ class Labels:
             )
         return fits and len(kinds) < 2
 
-    def guesses(self, models: Mapping[str, Predictions], invalid_as_wrong: bool) -> list[Guesses]:
+    def guesses(self, models: Mapping[str, Predictions], invalid_as_wrong: bool) -> list[RowGuesses]:
         """Return the guesses as classes, as grades, or as both if every grade that is guessed is a label."""
         kind, own = self._test.kind, self._own
         codes = {name: class_codes(model.cells, self.classes, kind) for name, model in models.items()}
-        graded = own.values is not None and (kind.numeric or own.is_fine_scale)
+        graded = kind.numeric
         if own.values is not None and not graded and len(self.classes) > 2:
-            # Undeclared numbers may be the codes of classes, unless a model predicts between them.
-            numbers = np.concatenate([grades_in(model.cells, kind) for model in models.values()])
-            graded = bool((numbers[np.concatenate(list(codes.values())) < 0] % 1 > 0).any())
-            taken = (
-                "grades" if graded else "classes. If they are grades, say so, as in --label-kind funniness"
-            )
+            # Undeclared numbers may be the codes of classes, unless some are fractions.
+            numbers = np.concatenate([own.values, *(grades_in(each.cells, kind) for each in models.values())])
+            graded = bool((numbers % 1 > 0).any())
+            taken = "grades" if graded else f"classes. {_IF_GRADES}"
             self.notes.append(f"Nothing says what the labels measure, so they were taken as {taken}.")
         found = []
         if not graded or not (own.is_fine_scale or any((each < 0).any() for each in codes.values())):
@@ -110,6 +109,8 @@ class Labels:
                 advice = "If these are probabilities, give the class that each stands for."
             elif not np.isnan(numbers).all():
                 advice = "If these are codes, list their labels in order with --classes."
+            if self._own.values is not None:
+                advice += f" Nothing says what the labels measure. {_IF_GRADES}."
             raise model.refusal(bad, f"one of the labels {listed(self.classes)}", advice)
 
     def _check_grades(self, model: Predictions, grades: Floats, scale: Floats) -> None:
@@ -123,7 +124,7 @@ class Labels:
 
     def _beside_baselines(
         self, amounts: bool, models: Mapping[str, Ints | Floats], truth: Ints | Floats, taught: Ints | Floats
-    ) -> Guesses:
+    ) -> RowGuesses:
         copies, rows, by = self._copies, self.rows, dict(models)
         known, labels = (self._known, taught) if len(taught) else (rows, truth)
         learnt = Baselines(copies, known, labels, amounts)
@@ -137,4 +138,6 @@ class Labels:
                 by["length"][held] = Baselines(copies, rows[~held], truth[~held], amounts).by_length(
                     rows[held]
                 )
-        return Guesses(amounts, truth.astype(float), {name: each.astype(float) for name, each in by.items()})
+        return RowGuesses(
+            amounts, truth.astype(float), {name: each.astype(float) for name, each in by.items()}
+        )

@@ -1,5 +1,6 @@
 """The rows that a contamination scan found, read from its `--hits` file."""
 
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -28,7 +29,8 @@ def rows_hit(source: Any, corpus: AnyCorpus) -> tuple[Mask, str]:
         raise InputError(
             f"{table.name} has no column 'document', so it is not from `audit contamination --hits`."
         )
-    keys = list(keys_of(table, corpus))
+    # The scan has its own names for the columns, whatever the corpus calls them.
+    keys = list(keys_of(table, replace(corpus, text_columns=(), id_column=None)))
     keys = sorted((key for key in keys if key.name != "text"), key=lambda key: "row" not in key.name) or keys
     rows_by = [(key, places_of(key.rows)) for key in keys]
     own = {_short(part.name) for part in corpus.splits or [corpus]}

@@ -76,6 +76,10 @@ def _cells(table: RoleTable, role: str, own: Sequence[str | None]) -> list[str] 
     return table.cells(role) if name is None else table.texts(name)
 
 
+def as_key(cell: str) -> str:
+    """Return a cell without what saving adds: a spreadsheet's apostrophe, or the .0 of a whole number."""
+    return _WHOLE_NUMBER.sub("", unguarded(cell).strip())
+
+
 def _plain(cells: Sequence[str]) -> list[str]:
-    """Without what saving adds: a spreadsheet's apostrophe, or the .0 that pandas gives a whole number."""
-    return [_WHOLE_NUMBER.sub("", unguarded(cell).strip()) for cell in cells]
+    return list(map(as_key, cells))

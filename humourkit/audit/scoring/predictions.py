@@ -108,6 +108,8 @@ def _lines_by(key: Key, corpus: AnyCorpus, cells: Sequence[str]) -> tuple[list[i
         faults.append(f"it has {counted(len(unknown), 'unknown row')}, such as its row {unknown[0] + 1}")
     if faults:
         hint = " Rows count from 1." if key.name == "row" and "0" in lines_of else ""
+        if "text" in key.name and len(faults) > 1:
+            hint = " If its texts were altered, remove their column, and match by id or row."
         return [], len(missing) + len(unknown), f"{', and '.join(faults)}.{hint}"
     line_of: dict[int, int] = {}
     for value, lines in lines_of.items():

@@ -68,6 +68,11 @@ def test_groups_that_chain_into_one_are_refused_until_the_bridges_may_go(cli):
     )
 
 
+def test_spellings_of_one_name_are_one_group():
+    names = ["O'Neil", "o’neil", "張三", "张三", "7", "7.0", "1-11", "11-1", "😀", "😎"]
+    assert split_corpus(authored(names), group_by="author").grouping.groups == 7
+
+
 def test_no_bridge_goes_where_the_shares_can_be_met_with_it():
     corpus = load(authored([f"a{at // 10}" for at in range(400)] + ["a1"], [*TEXTS[:400], TEXTS[0]]))
     assert not split_corpus(corpus, group_by="author", drop_bridges=True).dropped

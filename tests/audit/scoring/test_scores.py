@@ -91,6 +91,13 @@ def test_grades_get_rho_and_rmse_and_a_verdict_that_allows_for_their_spread(reme
     assert result.verdict == ("inflated" if remembers else "label-mix")
 
 
+def test_undeclared_whole_numbers_are_classes_until_a_prediction_lies_between_them():
+    labels = list(range(16)) * 3
+    as_classes, as_grades = (scored(labels, [first, *labels[1:]], 4).all.model for first in (1, 0.5))
+    assert (as_classes.accuracy, as_classes.rho) == (47 / 48, None)
+    assert (as_grades.accuracy, as_grades.rmse) == (None, pytest.approx(0.5 / 48**0.5))
+
+
 def test_the_baselines_learn_from_the_training_rows_alone():
     def rows(texts, short, long):
         lengths = [random.Random(text).choice([14, 15, 30, 40]) for text in texts]
