@@ -62,7 +62,7 @@ def imported_labels(result: ImportedLabels) -> Blocks:
         for run in result.runs
     )
     yield Listing("runs", rows, left=2)
-    if not result.draw_known:
+    if not result.draw_known and any(run.labelled_by.startswith("human:") for run in result.runs):
         yield Line("How the rows were drawn is not known, so `label estimate` needs --assume-random.")
     yield Line(f"Stored in {result.folder}, under the taxonomy {result.taxonomy}.", whole=True)
 

@@ -161,8 +161,9 @@ def _check_columns(path: Path, names: Sequence[str], roles: Sequence[str | None]
     shown = {role: "{en!r} ({zh})".format(**HEADINGS[role]) for role in HEADINGS}
     if "code" not in roles or "primary" not in roles:
         raise InputError(
-            f"{path} has no columns {shown['code']} and {shown['primary']}. Import a sheet that "
-            "`humourkit label review --workbook` wrote, with its headings. A CSV file may need --encoding."
+            f"{path}{'' if names else ' is empty, and'} has no columns {shown['code']} and "
+            f"{shown['primary']}. "
+            "A sheet from `humourkit label review` must keep its headings. A CSV file may need --encoding."
         )
     for role in HEADINGS:
         if roles.count(role) > 1 and role not in ("further", "bonuses"):

@@ -238,7 +238,8 @@ def _shares(
     samples = table.values(table.sheet.column("sample"), _whole_number)
     shares: dict[_Maker, _Share] = defaultdict(_Share)
     for at, (maker, row, sample) in enumerate(zip(makers, rows, samples, strict=True)):
-        if not (maker and row and (answer := (table.answers if maker.kind in _PEOPLE else in_full)[at])):
+        answer = (table.answers if maker and maker.kind in _PEOPLE else in_full)[at]
+        if not (maker and row and answer) or table.is_bad(at):
             continue
         share, key = shares[maker], (store.text_hash(row.text), sample or 1)
         share.rows[row] = None
@@ -315,6 +316,8 @@ def _notes_on(table: LabelTable, makers: Sequence[_Maker]) -> list[str]:
             f"The labels of {listed(sighted)} began as a model's, or were given in sight of other answers. "
             "They are stored as not blind, and never score or correct a model."
         )
+        if any(maker.kind == PersonRole.HUMAN for maker in makers):
+            notes.append("The other rows are the easier ones, so score a model on the annotators' own runs.")
     if unseen := table.never_assessed:
         notes.append(f"The table has no way to give {', '.join(unseen)}, so those count as not assessed.")
     unread = [name for name in table.sheet.table.columns if name not in table.read_columns]
