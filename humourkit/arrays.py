@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Words = NDArray[np.uint64]
 Shorts = NDArray[np.uint16]
+Bytes = NDArray[np.uint8]
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")

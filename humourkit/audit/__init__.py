@@ -4,6 +4,7 @@ from humourkit.audit.checks import CHECKS
 from humourkit.audit.checks.findings import Finding, Severity, Words
 from humourkit.audit.checks.overlap import Overlap
 from humourkit.audit.checks.tasks import PartDuplicates, Task
+from humourkit.audit.contamination import Contamination, find_contamination
 from humourkit.audit.copies import Match, families_of
 from humourkit.audit.deduplication import Deduped, Dropped, dedupe
 from humourkit.audit.duplicates import DuplicatesResult, OverlapResult, find_duplicates, find_overlap
@@ -21,6 +22,7 @@ __all__ = [
     "CHECKS",
     "AuditReport",
     "BenchmarkScore",
+    "Contamination",
     "Deduped",
     "Dropped",
     "DuplicatesResult",
@@ -43,6 +45,7 @@ __all__ = [
     "dedupe",
     "failing",
     "families_of",
+    "find_contamination",
     "find_duplicates",
     "find_overlap",
     "run_audit",

@@ -9,7 +9,7 @@ import numpy as np
 from humourkit.arrays import lengths_of
 from humourkit.audit.checks import CHECKS
 from humourkit.audit.checks.findings import Finding
-from humourkit.audit.checks.overlap import Overlap, closest_matches, overlap_of, overlaps_with
+from humourkit.audit.checks.overlap import Overlap, closest_matches, documents_note, overlap_of, overlaps_with
 from humourkit.audit.checks.tasks import PartDuplicates, Task, duplicates_within, gathered
 from humourkit.audit.copies import AnyCorpus, Copies, Match
 from humourkit.audit.matches import CLOSE_KINDS, Kinds, reported_kinds
@@ -176,12 +176,16 @@ def find_overlap(
     parts = list(dict.fromkeys(first.parts + second.parts))
     sought = reported_kinds(kinds)
     copies = Copies(parts, threshold, sought, between=(first.parts, second.parts))
+    overlap = overlap_of(copies, first.parts, second.parts)
     return OverlapResult(
         missing=tuple(dict.fromkeys(first.missing + second.missing)),
         threshold=threshold,
         signature=copies.signature(),
         copies=copies,
-        overlap=overlap_of(copies, first.parts, second.parts),
+        overlap=overlap,
         closest=closest_matches(copies, first.parts, second.parts),
-        notes=tuple(dict.fromkeys(first.notes + second.notes)),
+        notes=(
+            *dict.fromkeys(first.notes + second.notes),
+            *documents_note(first.parts, second.parts, overlap),
+        ),
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from humourkit.corpora.files import cells
 from humourkit.corpora.files.account import FileOptions
+from humourkit.corpora.files.content import SCAN_INSTEAD
 from humourkit.corpora.files.names import (
     ENDINGS,
     ID,
@@ -65,6 +66,7 @@ class Roles:
             raise InputError(
                 f"{self.where} has {counted(len(long), 'row')} over the limit of {_LONGEST_ROW:,} characters."
                 f" The first is row {long[0]}, with {len(texts[long[0] - 1]):,}. Split or remove it."
+                f" {SCAN_INSTEAD}"
             )
         return texts, tuple(dict.fromkeys(used))
 

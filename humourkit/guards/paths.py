@@ -30,10 +30,12 @@ class Unchecked:
 class Files:
     """The files that some paths, folders and patterns stand for, each once, and what was left `unchecked`.
 
-    A path that stands for no file is an InputError, which calls what was wanted a `noun`.
+    A path that stands for no file is an InputError, which calls what was wanted a `noun`. So are more
+    than `most` files.
     """
 
-    def __init__(self, paths: Iterable[Path | str], noun: str) -> None:
+    def __init__(self, paths: Iterable[Path | str], noun: str, most: int | None = None) -> None:
+        self._most = most or MOST_FILES
         self.found: list[Path] = []
         self.unchecked: list[Unchecked] = []
         self._seen: dict[str, Path] = {}
@@ -45,7 +47,9 @@ class Files:
                 if os.path.lexists(path):
                     raise InputError(f"The folder {path} holds no file to check.")
                 is_text = len(str(path)) > 100 or not (path.suffix or "*" in str(path))
-                hint = " In Python, pass text as Prompt.from_text(text)." if is_text else ""
+                hint = (
+                    " In Python, pass text as Prompt.from_text(text)." if is_text and "prompt" in noun else ""
+                )
                 raise InputError(f"There is no {noun} {str(path)[:100]}.{hint}")
 
     def _matches(self, folder: Path, pattern: Sequence[str]) -> Iterator[Path]:
@@ -103,8 +107,8 @@ class Files:
             self.found.append(path)
         elif first != path:
             self.unchecked.append(Unchecked(str(path), f"the same file as {first}"))
-        if len(self.found) > MOST_FILES:
-            raise InputError(f"There are more than {MOST_FILES:,} files to check. Name fewer at a time.")
+        if len(self.found) > self._most:
+            raise InputError(f"There are more than {self._most:,} files to check. Name fewer at a time.")
 
 
 def is_pattern(name: str) -> bool:

@@ -14,6 +14,7 @@ SAYERS = {
     "AuditReport": "audit:audit_report",
     "DuplicatesResult": "audit:duplicates",
     "OverlapResult": "audit:overlap",
+    "Contamination": "contamination:contamination",
     "Split": "audit:split",
     "Deduped": "audit:deduped",
     "BenchmarkScore": "scoring:benchmark_score",

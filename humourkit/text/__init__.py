@@ -1,6 +1,7 @@
 """Normalising text, exact search over normalised text, and what two similar texts differ in."""
 
 from humourkit.text.changes import Change, Marked, differences
+from humourkit.text.finder import Finder
 from humourkit.text.normalisation import (
     is_cjk,
     letters_of,
@@ -26,6 +27,7 @@ from humourkit.text.templates import Templates
 __all__ = [
     "SLACK",
     "Change",
+    "Finder",
     "Found",
     "Marked",
     "Pairs",

@@ -12,6 +12,7 @@ from humourkit.arrays import Floats, Mask, batches, code_points, lengths_of, off
 from humourkit.errors import InputError
 
 _KEPT = regex.compile(r"[[\p{L}\p{M}\p{N}]--\p{Default_Ignorable_Code_Point}]", regex.V1)
+_ACCENTS = regex.compile(r"\P{ccc=0}+")
 # Full-width punctuation is all that keeps most Chinese off NFKC's fast path, so it is folded ahead.
 _PREFOLDED = [(mark, unicodedata.normalize("NFKC", mark)) for mark in "，：！？；（）…～．\u3000"]
 _CJK_RANGES = ((0x3040, 0xA000), (0xAC00, 0xD7B0), (0xF900, 0xFB00), (0x20000, 0x40000))
@@ -76,6 +77,11 @@ def letters_of(texts: Sequence[str]) -> list[str]:
 @cache
 def _is_kept(code: int) -> bool:
     return code == ord("\n") or _KEPT.match(chr(code)) is not None
+
+
+def bare(letters: str) -> str:
+    """Return letters decomposed and without accents, which is the same however they were composed."""
+    return letters if letters.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", letters))
 
 
 def is_cjk(texts: Sequence[str]) -> Mask:

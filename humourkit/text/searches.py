@@ -246,7 +246,26 @@ def _windows_in(text: str, document: str, length: int, threshold: float) -> list
 
 def _place(text: int, needle: str, owner: int, document: str, threshold: float) -> Found | None:
     """Judge against the whole document, since a piece's cut ends are not real ends."""
-    if len(needle) > len(document):
+    match = best_window(needle, document, threshold) if len(needle) <= len(document) else None
+    return Found(text, owner, *match) if match else None
+
+
+def best_window(
+    needle: str, passage: str, threshold: float, opened: bool = False, unfinished: bool = False
+) -> tuple[int, int, float] | None:
+    """Return the start, stop and similarity of the window most like a needle, if that reaches the threshold.
+
+    A passage shorter than the needle is one window. No window is cut short at an end where the passage was
+    itself cut from a longer text: its start if it is `opened`, and its end if it is `unfinished`.
+    """
+    if (start := passage.find(needle)) >= 0:
+        return start, start + len(needle), 1.0
+    lead = len(needle) * opened
+    padded = " " * lead + passage + " " * (len(needle) * unfinished)
+    if len(padded) < len(needle):
+        score = similarity(needle, passage)
+        return (0, len(passage), score) if score >= threshold - SLACK else None
+    place = fuzz.partial_ratio_alignment(needle, padded, score_cutoff=_cutoff(threshold))
+    if not place:
         return None
-    place = fuzz.partial_ratio_alignment(needle, document, score_cutoff=_cutoff(threshold))
-    return Found(text, owner, place.dest_start, place.dest_end, place.score / 100) if place else None
+    return max(0, place.dest_start - lead), min(len(passage), place.dest_end - lead), place.score / 100

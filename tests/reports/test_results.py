@@ -84,6 +84,7 @@ RESULTS = {
     "AuditReport": (lambda: audit.run_audit("demo"), "families"),
     "DuplicatesResult": (lambda: audit.find_duplicates("demo"), "copies"),
     "OverlapResult": (lambda: audit.find_overlap("demo/test", "demo/train"), "matches"),
+    "Contamination": (lambda: audit.find_contamination("demo", load("demo/test").files), "found"),
     "Split": (lambda: audit.split_corpus("demo"), "sides"),
     "Deduped": (lambda: audit.dedupe("demo"), "dropped"),
     "BenchmarkScore": (

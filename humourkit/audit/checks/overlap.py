@@ -7,17 +7,20 @@ from typing import Self
 
 import numpy as np
 
-from humourkit.arrays import Ints, Mask
+from humourkit.arrays import Ints, Mask, lengths_of
 from humourkit.audit.checks.findings import Finding, Severity, Words, by_kind, rows_have
 from humourkit.audit.checks.tasks import Task
 from humourkit.audit.copies import NO_MATCH, AnyCorpus, Copies, Match
 from humourkit.audit.matches import MatchKind
+from humourkit.corpora.files.content import SCAN_INSTEAD
 from humourkit.results import result
 from humourkit.wording import percent
 
 SHOWN_EXAMPLES = 5
 # More corpora than this are each compared with all the others at once, not two by two.
 _MOST_PAIRED = 8
+# Rows this much longer than the other side's are documents that may hold them.
+_TIMES_LONGER = 3
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,15 @@ def _counted(copies: Copies, a: str, b: str, kinds: Ints, repeated: Mask) -> Ove
     )
     template = int(np.count_nonzero((kinds != NO_MATCH) & ~repeated))
     return Overlap(a, b, len(kinds), counts[0], counts[0] + counts[1], retold, fragment, template)
+
+
+def documents_note(a: Sequence[AnyCorpus], b: Sequence[AnyCorpus], overlap: Overlap) -> tuple[str, ...]:
+    """Return a pointer to the scan if either side's rows look like documents, or if nothing was found."""
+    sides = [np.concatenate([lengths_of(part.texts) for part in side]) for side in (a, b)]
+    for jokes, documents, name in ((*sides, overlap.b), (sides[1], sides[0], overlap.a)):
+        if 2 * documents[documents > _TIMES_LONGER * np.median(jokes)].sum() > documents.sum():
+            return (f"The rows of {name} are long, and this cannot see inside a document. {SCAN_INSTEAD}",)
+    return () if overlap.copied else (f"This compares whole rows. {SCAN_INSTEAD}",)
 
 
 def closest_matches(

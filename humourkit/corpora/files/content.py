@@ -11,6 +11,7 @@ import chardet
 from humourkit.errors import InputError
 
 LARGEST_FILE = 1 << 30
+SCAN_INSTEAD = "To seek jokes inside documents, use `humourkit audit contamination CORPUS --in FILES`."
 LEGACY_ENCODINGS = ("gb18030", "big5", "cp1252", "cp932", "cp949")
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii", *LEGACY_ENCODINGS)
 _detect = partial(chardet.detect, include_encodings=_ENCODINGS, prefer_superset=True, compat_names=False)
@@ -28,7 +29,9 @@ def format_of(path: Path) -> str:
 def check_size(size: int, where: str) -> None:
     """Raise InputError if `size` bytes are more than the file `where` may hold."""
     if size > LARGEST_FILE:
-        raise InputError(f"{where} is over the limit of {LARGEST_FILE >> 20:,} MiB, unpacked. Split it.")
+        raise InputError(
+            f"{where} is over the limit of {LARGEST_FILE >> 20:,} MiB, unpacked. Split it. {SCAN_INSTEAD}"
+        )
 
 
 def read_bytes(path: Path) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any
 
 from humourkit.corpora.files.account import Account, Columns, FileOptions, Rows
 from humourkit.corpora.files.cells import is_missing, plain_numbers, texts_of
-from humourkit.corpora.files.content import check_size, format_of, read_bytes, read_text
+from humourkit.corpora.files.content import SCAN_INSTEAD, check_size, format_of, read_bytes, read_text
 from humourkit.corpora.files.grid import Header, columns_in
 from humourkit.corpora.files.names import Headings, corpus_headings, without_repeats
 from humourkit.corpora.files.records import read_json
@@ -42,6 +42,8 @@ def read_table(path: Path, options: FileOptions, headings: Headings | None = Non
         raise InputError(
             f"Cannot tell the format of {path} from its name. These are read, gzipped too: "
             f"{', '.join([*_TEXT, '.parquet', *WORKBOOKS])}. For other text files, pass --layout."
+            + f" {SCAN_INSTEAD}"
+            * (suffix in (".zst", ".zstd"))
         )
     # A name such as data.text asks for a field inside a column of objects.
     for name in re.split("[+,]", ",".join(filter(None, asked))):

@@ -98,8 +98,8 @@ def _call(code: Any, name: str, result: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def _bits_set(_: Any, lanes: Any) -> Any:
-    """In each lane, or in one 64-bit word."""
+def bits_set(_: Any, lanes: Any) -> Any:
+    """Count them in each lane, or in one 64-bit word."""
     if lanes != _TYPE:
         return types.int64(types.uint64), lambda _, code, __, given: code.ctpop(*given)
     return _TYPE(_TYPE), lambda _, code, __, given: _call(code, "ctpop", _VECTOR, *given)
@@ -209,7 +209,7 @@ def _thin_by_openings(
             while left:
                 bit = left & (~left + _ONE)
                 left ^= bit
-                target = 64 * word + _bits_set(bit - _ONE)
+                target = 64 * word + bits_set(bit - _ONE)
                 needed = math.ceil(probe_needs[probe] + target_needs[target])
                 m, n = lengths[probe] - needed, bounds[target + 1] - bounds[target] - needed
                 # Unrelated English falls short of this r.
@@ -221,7 +221,7 @@ def _thin_by_openings(
                     for place in range(bounds[target], bounds[target] + n + r):
                         matched = row & masks[target_codes[np.uint64(place)] % _LETTERS]
                         row = (row + matched) | (row ^ matched)
-                    if _bits_set(~row << np.uint64(64 - m - r)) < r:
+                    if bits_set(~row << np.uint64(64 - m - r)) < r:
                         bits[probe, word] ^= bit
 
 
@@ -292,7 +292,7 @@ def _align(
             start, length = starts[probe], lengths[probe]
             needed = math.ceil(probe_needs[probe] + least_need)
             # Targets that are already ruled out start hopelessly behind.
-            shared = behind = _bits_set(_each(~wanted) & _load(lane_bits, 0)) << _each(31)
+            shared = behind = bits_set(_each(~wanted) & _load(lane_bits, 0)) << _each(31)
             # Only the words from `low` to `high` can hold a match of a wanted alignment.
             low = high = best = at = 0
             due = needed - min(length, longest)
@@ -314,7 +314,7 @@ def _align(
                 due, shared = needed - (length - at), behind
                 for word in range(low, high):
                     seen = _each(_FULL >> min(_PLACES, max(0, (word + 1) * _PLACES - reach)))
-                    shared = shared + _bits_set(_load(rows, word) & seen ^ seen)
+                    shared = shared + bits_set(_load(rows, word) & seen ^ seen)
                     if word == low and due > 0 and _highest(shared) < due:
                         low, behind = low + 1, shared
                 best = _highest(shared)
