@@ -7,6 +7,7 @@ BENCHMARKS = (
     "search",
     "duplicates",
     "leakage",
+    "contamination",
     "labelling",
     "learned",
     "frames",

@@ -17,16 +17,19 @@ import numpy as np
 import opencc
 import wordfreq
 
+from benchmarks.contamination import PLANTED
 from benchmarks.inputs import CHINESE_PARTS, edited, texts_of
+from humourkit.corpora import Table, write_table
 from humourkit.text import simplified
 
-SHARDS, PLANTED = 16, 200
+SHARD_MEGABYTES = 60
 
 
 @cache
 def benchmark(language: str, rows: int, seed: int = 0) -> list[str]:
+    """So many real rows, drawn so that a larger benchmark begins with a smaller one."""
     texts = texts_of("rjokes") if language == "english" else texts_of(*CHINESE_PARTS)
-    return random.Random(seed).sample(texts, rows)
+    return random.Random(seed).sample(texts, len(texts))[:rows]
 
 
 @cache
@@ -85,20 +88,29 @@ def with_copy(document: str, copy: str, rng: random.Random) -> str:
 
 
 def write_dump(folder: Path, language: str, megabytes: int) -> None:
-    """Each shard holds the first 200 rows of the benchmark verbatim, and the next 200 with a tenth edited."""
-    rng, rows = random.Random(1), benchmark(language, 600)
-    edit = copiers(language, rng)["10% edited"]
+    """The first documents hold the benchmark's first 200 rows, and its next 200 with a tenth edited."""
+    rng, rows = random.Random(1), benchmark(language, 2 * PLANTED)
+    copies = rows[:PLANTED] + list(map(copiers(language, rng)["10% edited"], rows[PLANTED:]))
+    shards = max(1, megabytes // SHARD_MEGABYTES)
     folder.mkdir(parents=True)
-    for shard in range(SHARDS):
-        copies = rows[:PLANTED] + list(map(edit, rows[PLANTED : 2 * PLANTED]))
+    for shard in range(shards):
         with (folder / f"{shard:02}.jsonl").open("wb") as file:
             for number, text in enumerate(documents(language, shard)):
-                text = with_copy(text, copies.pop(), rng) if copies and number % 5 == 0 else text
+                text = with_copy(text, copies.pop(), rng) if copies else text
                 record = {"id": f"{shard}-{number}", "text": text, "meta": {"score": rng.random()}}
                 file.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
-                if file.tell() >= megabytes * 1e6 / SHARDS:
+                if file.tell() >= megabytes * 1e6 / shards:
                     break
 
 
+def write(path: Path) -> None:
+    """`english-600.jsonl` is a benchmark of 600 rows, and `english-600` a dump of 600 MB."""
+    language, _, size = path.stem.partition("-")
+    if path.suffix:
+        write_table(Table({"text": benchmark(language, int(size))}), path)
+    else:
+        write_dump(path, language, int(size))
+
+
 if __name__ == "__main__":
-    write_dump(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
+    write(Path(sys.argv[1]))

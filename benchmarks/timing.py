@@ -21,6 +21,7 @@ class Timing:
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float = 0
 
     def __str__(self) -> str:
         return f"{self.seconds:7.2f} s {self.megabytes:6,.0f} MB"
@@ -50,7 +51,9 @@ def timed(command: Sequence[object], *, inner: bool = False, first_run: bool = F
             errors.seek(0)
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode()[-2000:]}")
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Timing(float(output.split()[-1]) if inner else seconds, megabytes, output)
+    return Timing(
+        float(output.split()[-1]) if inner else seconds, megabytes, output, usage.ru_utime + usage.ru_stime
+    )
 
 
 def typical(run: Callable[[], Timing]) -> Timing:
@@ -60,22 +63,27 @@ def typical(run: Callable[[], Timing]) -> Timing:
     return replace(timings[-1], seconds=statistics.median(timing.seconds for timing in timings))
 
 
-def made(name: str) -> Path:
-    """An input file, by its name in `benchmarks.inputs`."""
+def made(name: str, maker: str = "inputs") -> Path:
+    """An input, by its name in the module `maker` of the benchmarks."""
     if not (KEPT / name).exists():
         KEPT.mkdir(exist_ok=True)
-        subprocess.run([sys.executable, "-m", "benchmarks.inputs", KEPT / name], cwd=ROOT, check=True)
+        subprocess.run([sys.executable, "-m", f"benchmarks.{maker}", KEPT / name], cwd=ROOT, check=True)
     return KEPT / name
 
 
-def peer(name: str, own_group: str | None = None) -> tuple[Path | str, ...]:
-    """How to run a peer's script. One whose pins conflict with ours gets an environment of its own."""
+def peer(name: str, own_group: str | None = None, base: str | None = None) -> tuple[Path | str, ...]:
+    """How to run a peer's script. One whose pins conflict with ours gets an environment of its own.
+
+    That is made from the Python at `base`, or else from this one.
+    """
     python = Path(sys.executable)
     if own_group:
         python, ready = KEPT / own_group / "bin/python", KEPT / own_group / "ready"
         if not ready.exists():
             print(f"Installing the {own_group} group in {python.parents[1]}", flush=True)
-            subprocess.run([sys.executable, "-m", "venv", "--upgrade-deps", python.parents[1]], check=True)
+            subprocess.run(
+                [base or sys.executable, "-m", "venv", "--upgrade-deps", python.parents[1]], check=True
+            )
             subprocess.run([python, "-m", "pip", "install", "-q", "--group", own_group], cwd=ROOT, check=True)
             ready.touch()
     return python, "-P", ROOT / f"benchmarks/peers/with_{name}.py"

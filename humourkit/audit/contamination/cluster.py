@@ -1,5 +1,6 @@
 """Scanning the pieces of a dump on a Ray cluster, with Ray Data."""
 
+import json
 import logging
 import os
 import re
@@ -7,6 +8,7 @@ import socket
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -20,6 +22,8 @@ from humourkit.text import normaliser_name
 
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_DATA_USAGE_DISABLED": "1",
+    "RAY_DATA_USAGE_CLUSTER_METRICS_DISABLED": "1",
     # With reports off, Ray still posts one to say so. This is no address, so nothing is sent.
     "RAY_USAGE_STATS_REPORT_URL": "off",
     # Otherwise Ray asks for the route to a public DNS server. A scan takes its address from its node.
@@ -30,16 +34,19 @@ _ADDRESS = re.compile(r"\[?([\w.:-]+?)\]?:(\d{1,5})")
 _RETRIES = 5
 
 
-class _Actor:
-    def __init__(self, search: Any) -> None:
-        import ray
+@lru_cache(maxsize=1)
+def _scanner(search: Any) -> Scanner:
+    """Kept between tasks. An actor would do that too, but once lost it would wait for a CPU of its own."""
+    import ray
 
-        self._scanner = Scanner(ray.get(search))
+    return Scanner(ray.get(search))
 
-    def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
-        pieces = (msgspec.json.decode(piece, type=Piece) for piece in batch["piece"])
-        outcomes = [msgspec.msgpack.encode(self._scanner.scan(piece)) for piece in pieces]
-        return {"at": batch["at"], "outcome": outcomes, "method": [_method()] * len(outcomes)}
+
+def _scan(batch: dict[str, Any], search: Sequence[Any]) -> dict[str, Any]:
+    pieces = (Piece(**json.loads(piece)) for piece in batch["piece"])
+    # In hexadecimal, because numpy would drop the zeros that some bytes end with.
+    outcomes = [msgspec.msgpack.encode(_scanner(*search).scan(piece)).hex() for piece in pieces]
+    return {"at": batch["at"], "outcome": outcomes, "method": [_method()] * len(outcomes)}
 
 
 def _method() -> str:
@@ -50,24 +57,20 @@ def on_ray(
     search: Search, pieces: Sequence[Piece], address: str, workers: int | None, advance: Advance
 ) -> Generator[tuple[int, Scanned], None, None]:
     """Yield each piece's index and outcome, in any order. Ray scans a piece again if its worker is lost."""
-    with _connected(address) as ray:
-        most = min(len(pieces), workers or int(ray.cluster_resources().get("CPU", 0)))
-        if not most:
+    # Ray prints news of a lost node, which would spoil the JSON.
+    with redirect_stdout(sys.stderr), _connected(address) as ray:
+        if not ray.cluster_resources().get("CPU"):
             raise InputError(f"The Ray cluster at {address} has no CPUs.")
-        items = [{"at": at, "piece": msgspec.json.encode(piece).decode()} for at, piece in enumerate(pieces)]
+        items = [{"at": at, "piece": json.dumps(vars(piece))} for at, piece in enumerate(pieces)]
         dataset = ray.data.from_items(items, override_num_blocks=len(items))
-        context = dataset.context
-        context.enable_progress_bars = context.print_on_execution_start = False
-        context.actor_init_retry_on_errors = False
+        dataset.context.enable_progress_bars = dataset.context.print_on_execution_start = False
         scanned = dataset.map_batches(
-            _Actor,
-            fn_constructor_args=(ray.put(search),),
+            _scan,
+            fn_args=([ray.put(search)],),
             batch_size=None,
-            compute=ray.data.ActorPoolStrategy(
-                min_size=1, max_size=most, initial_size=most, max_tasks_in_flight_per_actor=2
-            ),
+            compute=ray.data.TaskPoolStrategy(size=workers),
             num_cpus=1,
-            max_task_retries=_RETRIES,
+            max_retries=_RETRIES,
         )
         try:
             for row in scanned.iter_rows():
@@ -75,7 +78,7 @@ def on_ray(
                     raise InputError(f"A node has {row['method']}, and this machine has {_method()}.")
                 piece = pieces[row["at"]]
                 advance(piece.stop - piece.start)
-                yield int(row["at"]), msgspec.msgpack.decode(row["outcome"], type=Scanned)
+                yield int(row["at"]), msgspec.msgpack.decode(bytes.fromhex(row["outcome"]), type=Scanned)
         except ray.exceptions.RayError as error:
             raise HumourkitError(
                 f"The scan failed on the cluster: {_last_line(error)} Every node needs humourkit, and the "
@@ -100,8 +103,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         if place := _ADDRESS.fullmatch(address):  # Ray would go on trying for minutes.
             socket.create_connection((place[1], int(place[2])), timeout=10).close()
-        with redirect_stdout(sys.stderr):
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, OverflowError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(
             f"Cannot join the Ray cluster at {address}: {_last_line(error)} Run the scan on one of its "
