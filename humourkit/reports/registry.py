@@ -40,6 +40,7 @@ SAYERS = {
     "FramesResult": "measures:frames",
     "PunsResult": "measures:puns",
     "LaughterTime": "measures:laughter",
+    "Estimates": "estimates:estimates",
     "Study": "study:study_report",
     "ProxyFit": "rewards:proxy_fit",
     "Ranking": "rewards:ranking",

@@ -1,19 +1,20 @@
 """Claims that jokes with some labels are funnier than jokes with others."""
 
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from math import nan
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from humourkit.arrays import Mask
+from humourkit.arrays import Floats, Mask
 from humourkit.errors import InputError
-from humourkit.labelling import NO_MECHANISM
+from humourkit.labelling import NO_MECHANISM, Answer
 from humourkit.labelling.answers import PRIMARY
-from humourkit.measures.formula.values import flags_of
+from humourkit.labelling.trust.corrections import Corrected
 from humourkit.prompts import Taxonomy
 from humourkit.results import result
 from humourkit.settings import read_toml_text
@@ -72,6 +73,18 @@ class Side:
     mean_grade: float | None
 
 
+@dataclass(frozen=True)
+class ClaimEstimate(Corrected):
+    """A claim's difference in mean grade within each split of a `task`, as people's labels correct it."""
+
+    id: str
+    statement: str
+    task: str
+    verdict: ClaimVerdict
+    sides: tuple[int, int]
+    """How many joke families people put on the higher side, and on the lower."""
+
+
 @result
 class ClaimResult:
     """A claim's verdict, and the two sides that it rests on."""
@@ -86,6 +99,57 @@ class ClaimResult:
     """In mean grade, within each split."""
     not_assessed: tuple[str, ...] = ()
     """The categories that the claim names and the labeller did not judge."""
+    corrected: ClaimEstimate | None = None
+    """Given people's labels, what they make of it. `verdict` and `difference` are then the corrected ones."""
+
+    def with_correction(self, found: ClaimEstimate) -> "ClaimResult":
+        """Return the same, with the verdict and the difference that people's labels give."""
+        return replace(self, verdict=found.verdict, difference=found.interval, corrected=found)
+
+
+class Sides:
+    """Which side of a claim an answer puts its row on."""
+
+    def __init__(self, claim: Claim, taxonomy: Taxonomy) -> None:
+        self._by_primary, self._ids = claim.by == "primary", taxonomy.ids
+        self._mechanisms = {mechanism.id for mechanism in taxonomy.mechanisms}
+        self._named = [_ids(side, taxonomy, claim.id) for side in (claim.higher, claim.lower) if side]
+        self._needed = [ids | self._mechanisms if NO_MECHANISM in ids else ids for ids in self._named]
+        self.deciding = {PRIMARY} if self._by_primary else set()
+        """All that the side depends on."""
+        self.deciding.update(*self._needed)
+
+    def lacks_a_side(self, unknown: Collection[str]) -> bool:
+        """Return whether one side names nothing but these categories."""
+        return any(ids and ids <= {*unknown, NO_MECHANISM} for ids in self._needed)
+
+    def held(self, answer: Answer, unseen: Collection[str] = ()) -> tuple[bool, bool]:
+        """Return whether an answer has a label of the higher side, and one of the lower, besides `unseen`."""
+        labels = (
+            {answer.primary, *answer.bonuses} if self._by_primary else {*answer.labels}.difference(unseen)
+        )
+        labels |= {NO_MECHANISM} if labels.isdisjoint(self._mechanisms) else set()
+        higher, *lower = (not labels.isdisjoint(ids) for ids in self._named)
+        return higher, lower[0] if lower else not higher
+
+    def of(self, answer: Answer) -> tuple[float, float]:
+        """Return 1 for the one side that an answer is on, if any, and else 0. NaN if it cannot tell."""
+        if self.lacks_a_side(answer.unknown) or (self._by_primary and PRIMARY in answer.unknown):
+            return nan, nan
+        higher, lower = self.held(answer)
+        return higher and not lower, lower and not higher
+
+    def chances(self, likelihoods: Floats) -> Floats:
+        """Return `of` from likelihoods, as if they were independent. A poor guess costs only width."""
+        absent = 1 - np.nan_to_num(likelihoods)
+        bare = absent[:, : len(self._mechanisms)].prod(axis=1)
+        higher, *lower = (
+            1
+            - absent[:, [name in ids for name in self._ids]].prod(axis=1) * (1 - bare * (NO_MECHANISM in ids))
+            for ids in self._named
+        )
+        both = [higher * (1 - lower[0]), lower[0] * (1 - higher)] if lower else [higher, 1 - higher]
+        return np.where(np.isnan(likelihoods).all(axis=1, keepdims=True), nan, np.column_stack(both))
 
 
 def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim, ...]:
@@ -104,24 +168,22 @@ def load_claims(files: Sequence[Path | str], taxonomy: Taxonomy) -> tuple[Claim,
 
 def judge_claim(claim: Claim, sample: Sample, design: StudyDesign) -> ClaimResult:
     """Compare the mean grades of a claim's two sides in a sample, with the design's resamples."""
-    mechanisms = {mechanism.id for mechanism in sample.taxonomy.mechanisms}
-    named = [_ids(side, sample.taxonomy, claim.id) for side in (claim.higher, claim.lower) if side]
-    named = [ids | mechanisms if NO_MECHANISM in ids else ids for ids in named]
-    unseen = tuple(name for name in sample.not_assessed if any(name in ids for ids in named))
-    if any(ids and ids <= {*unseen, NO_MECHANISM} for ids in named):
+    named = Sides(claim, sample.taxonomy)
+    unseen = tuple(name for name in sample.not_assessed if name in named.deciding)
+    if named.lacks_a_side(unseen):
         empty = Side(0, 0, None)
         return ClaimResult(claim, ClaimVerdict.NOT_ASSESSED, empty, empty, 0, NOT_ASSESSED, unseen)
-    first = _holders(claim.higher, claim, sample)
-    second = _holders(claim.lower, claim, sample) if claim.lower else ~first
+    first, second = np.array([named.held(answer, sample.not_assessed) for answer in sample.answers]).T
     settled = np.array([claim.by != "primary" or PRIMARY not in a.unknown for a in sample.answers])
     sides = first & ~second & settled, second & ~first & settled
     higher, lower = (_side(sample, rows) for rows in sides)
     difference = _difference(sample, sides, design)
     on_both = int(np.sum(first & second))
-    return ClaimResult(claim, _verdict(difference), higher, lower, on_both, difference, unseen)
+    return ClaimResult(claim, verdict_on(difference), higher, lower, on_both, difference, unseen)
 
 
-def _verdict(difference: Interval) -> ClaimVerdict:
+def verdict_on(difference: Interval) -> ClaimVerdict:
+    """Return what a difference's interval says of its claim."""
     if difference.low is None or difference.high is None:
         return ClaimVerdict.UNTESTABLE
     if difference.low > 0:
@@ -141,16 +203,6 @@ def _difference(sample: Sample, sides: tuple[Mask, Mask], design: StudyDesign) -
     used = sides[0] | sides[1]
     columns = sides[0][used, None], sample.grades[used], sample.strata[used], sample.families[used]
     return effects(*columns, design.resamples, design.seed)[0]
-
-
-def _holders(names: Sequence[str], claim: Claim, sample: Sample) -> Mask:
-    """The rows that have any of these labels."""
-    ids, taxonomy, flags = _ids(names, sample.taxonomy, claim.id), sample.taxonomy, sample.flags
-    if claim.by == "primary":
-        flags = flags_of([(answer.primary, *answer.bonuses) for answer in sample.answers], taxonomy)
-    held = np.column_stack([flags, ~flags[:, : len(taxonomy.mechanisms)].any(axis=1)])
-    columns = [*(category.id for category in taxonomy.categories), NO_MECHANISM]
-    return np.asarray(held[:, [name in ids for name in columns]].any(axis=1))
 
 
 def _ids(names: Sequence[str], taxonomy: Taxonomy, where: str) -> set[str]:

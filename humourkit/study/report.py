@@ -13,6 +13,7 @@ from humourkit.errors import InputError
 from humourkit.labelling import Run, measure_stability, open_labels
 from humourkit.labelling.labellers.scope import LearntRowsUnknownError
 from humourkit.labelling.runs.raters import Runs, joint_signature, learnt_among, runs_named
+from humourkit.labelling.trust.corrections import Basis, corrector_for
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
 from humourkit.labelling.trust.stability import NothingToCompareError
 from humourkit.measures.formula import FormulaScorer, scorer_for
@@ -20,8 +21,9 @@ from humourkit.measures.formula.gags import unassessed_notes
 from humourkit.measures.formula.values import MissingValuesError, TaxonomySource
 from humourkit.results import result
 from humourkit.signature import digest, sign
-from humourkit.study.claims import load_claims
+from humourkit.study.claims import ClaimResult, load_claims
 from humourkit.study.design import StudyDesign
+from humourkit.study.estimates import corrected_claims
 from humourkit.study.sample import LeftOut, UnusableError, graded_tasks, kind_of, reasons, sample_of
 from humourkit.study.task import TaskStudy, grade_agreement, study_task
 from humourkit.text import normaliser_name
@@ -52,6 +54,10 @@ class Study:
     """Tasks are never pooled, because their grades are on different scales."""
     stability: tuple[LabelAgreement, ...]
     """How well the labels agree between samples and runs."""
+    basis: Basis | None
+    """What the claims' correction by people's labels rests on, if they have one."""
+    why_not_corrected: str | None
+    """Why a model's errors are not allowed for. None for people's own labels."""
     domain: str
     """Why a weak result here does not refute the formula."""
     notes: tuple[str, ...]
@@ -62,6 +68,8 @@ class Study:
 def run_study(
     run: Runs,
     *,
+    against: Runs = (),
+    assume_random: bool = False,
     scores: Any = (),
     score_columns: Sequence[str] = (),
     claims: Sequence[Path | str] | Path | str = (),
@@ -84,6 +92,8 @@ def run_study(
 
     Args:
         run: A labelling run or its folder, or several people's runs, as `open_labels` takes them.
+        against: People's runs on a sample of its rows. If their draw is known, they correct the claims.
+        assume_random: Take rows whose draw is not recorded to have had equal chances.
         scores: Files or DataFrames of further scores for the run's rows, each tested as a model.
         score_columns: The columns of those to use, if not all.
         claims: TOML files of claims to judge beside the shipped ones.
@@ -114,6 +124,8 @@ def run_study(
     further = read_scores(tables, _several(score_columns), [r.row for r in rows], encoding, sheet)
     others = [other for named in _several(stability_with) for other in runs_named(named)]
     stability = _label_agreement(run, others, design)
+    people = open_labels(against, scoring=run) if against else None
+    corrector, why_not_corrected = corrector_for(run, people or (), assume_random, storage)
     studied, seen, by_part = [], [], defaultdict(list)
     for labelled in rows:
         by_part[labelled.row.part].append(labelled)
@@ -133,6 +145,8 @@ def run_study(
                 f"{sample.corpus.name}: the rows that the labeller learnt from were not counted. {error}"
             )
         task = study_task(sample, parts, scorer, declared, agreement, design)
+        if corrector and (found := corrected_claims(declared, parts, corrector)):
+            task = replace(task, claims=tuple(map(ClaimResult.with_correction, task.claims, found)))
         studied.append(replace(task, learnt_rows=learnt_rows))
         notes += [f"{sample.corpus.name}: {note}" for note in unassessed_notes(sample.not_assessed)]
         seen += [sample.fingerprint, repr(agreement)]
@@ -146,6 +160,7 @@ def run_study(
         scorer=scorer and scorer.title,
         values=scorer and scorer.fingerprint,
         claims=digest(repr(declared))[:12],
+        against=corrector.basis.signature if corrector else None,
         stability_with=joint_signature(others) if others else None,
         split="published" if design.published else None,
         folds=design.folds,
@@ -153,7 +168,8 @@ def run_study(
         resamples=resamples,
         study_seed=seed,
     )
-    files = {*further.files, *map(Path, _several(claims)), *(f for r in (run, *others) for f in r.files)}
+    used = filter(None, [run, people, *others])
+    files = {*further.files, *map(Path, _several(claims)), *(file for each in used for file in each.files)}
     return Study(
         run=run.folder,
         labelled_by=run.configuration.labelled_by,
@@ -166,6 +182,8 @@ def run_study(
         left_out=tuple(left_out),
         tasks=tuple(studied),
         stability=stability,
+        basis=corrector.basis if corrector else None,
+        why_not_corrected=why_not_corrected,
         domain=_DOMAIN,
         notes=(*notes, *further.notes),
         signature=f"{run.signature}|{how.partition('|')[2]}",

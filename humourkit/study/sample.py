@@ -69,7 +69,7 @@ def graded_tasks(run: Run) -> tuple[list[list[RunPart]], list[LeftOut]]:
     return list(tasks.values()), left_out
 
 
-def _corpus_of(parts: Sequence[RunPart], rows: Sequence[Row]) -> Corpus[Funniness]:
+def corpus_of(parts: Sequence[RunPart], rows: Sequence[Row]) -> Corpus[Funniness]:
     """Some rows of the splits of one task. Raises LabelKindError unless their labels are funniness."""
     first, spec = parts[0], spec_of(parts[0])
     # Files that are splits of one task have only a pattern in common, which makes a poor name.
@@ -186,7 +186,7 @@ def sample_of(
     taxonomy = scorer.taxonomy if scorer else run.taxonomy
     named = {part.name: part for part in parts}
     each_part, unassessed = [named[row.part] for row in kept], tuple(n for n in taxonomy.ids if n in unseen)
-    sample = Sample(_corpus_of(parts, kept), answers, taxonomy, scores, lacking, each_part, unassessed)
+    sample = Sample(corpus_of(parts, kept), answers, taxonomy, scores, lacking, each_part, unassessed)
     if (families := count_families(sample.families) if kept else 0) < _FEWEST_TO_STUDY:
         without = "".join(f" There is no {what} for {counted(n, 'row')}." for what, n in lacking.items())
         raise UnusableError(

@@ -20,7 +20,7 @@ from humourkit.reports import show, tables
 from humourkit.reports.registry import SAYERS
 from humourkit.rl.grpo import _summary
 from humourkit.rl.runs import read_run
-from humourkit.study import run_study
+from humourkit.study import estimate_labels, run_study
 from tests.support.arms import nine_runs, small_proxy
 from tests.support.made_up import HOSTILE, corpus_of, unrelated, write_csv
 from tests.support.runs import said, synthetic_run
@@ -121,6 +121,7 @@ RESULTS = {
         "scores",
     ),
     "LaughterTime": (lambda: measures.laughter_time(Path(model_run())), "units"),
+    "Estimates": (lambda: estimate_labels(model_run(), person_run(), assume_random=True), "prevalence"),
     "Study": (lambda: run_study(model_run(), folds=2, **QUICK), "models"),
     "ProxyFit": (small_proxy, "models"),
     "Ranking": (lambda: rl.rank_drafts("demo", labeller="rules", best_of=[2]), "best_of"),

@@ -1,4 +1,4 @@
-"""`humourkit label`: stability, validate, report and study."""
+"""`humourkit label`: stability, validate, estimate, report and study."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from humourkit.cli.console import aside, show, tell
 from humourkit.cli.options import AsJson, DataDir, Formula, OneSet, Overwrite, Places, RunFolder
-from humourkit.defaults import RESAMPLES
+from humourkit.defaults import RESAMPLES, WIDTH
 
 app = typer.Typer()
 
@@ -18,6 +18,13 @@ Recall = Annotated[
     float | None,
     Option(help="Fit each threshold to reach this recall. Default: most recall less false positives."),
 ]
+AssumeRandom = Annotated[
+    bool, Option("--assume-random", help="Take people's rows of unknown draw to have had equal chances.")
+]
+ClaimFiles = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="A TOML file of claims to test beside C1. Repeatable.")
+]
+_PEOPLE = "People's runs on a sample of the rows, with any adjudication, or a folder of them."
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,16 @@ def _files_of(folders: list[Path]) -> list[Path]:
     from humourkit.labelling.runs.raters import runs_named
 
     return [file for folder in folders for run in runs_named(folder) for file in run.files]
+
+
+def _run_and_people(folders: list[Path], against: list[Path]) -> tuple[Path, list[Path]]:
+    """An option takes one value, so the runs after the first of `--against` arrive among the arguments."""
+    from humourkit.labelling.runs.raters import runs_named
+
+    models = (each for each in folders if not any(run.configuration.by_person for run in runs_named(each)))
+    rest = list(folders)
+    rest.remove(run := next(models, folders[0]))
+    return run, [*against, *rest]
 
 
 @app.command()
@@ -110,6 +127,35 @@ def validate(
 
 
 @app.command()
+def estimate(
+    places: Places,
+    folders: Annotated[list[Path], Argument(metavar="RUN", help="A model's run.")],
+    against: Annotated[list[Path], Option(metavar="RUN...", help=_PEOPLE)],
+    assume_random: AssumeRandom = False,
+    claims: ClaimFiles = None,
+    width: Annotated[
+        float, Option(help="Say how many more labels make a share's interval this wide.")
+    ] = WIDTH,
+    claim_width: Annotated[
+        float | None, Option(help="The same for a claim, in grades. Default: half of its width.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Correct a run's shares and claims by people's labels on a sample, with valid intervals."""
+    from humourkit.study import estimate_labels
+
+    result = estimate_labels(
+        *_run_and_people(folders, against),
+        assume_random=assume_random,
+        claims=claims or (),
+        width=width,
+        claim_width=claim_width,
+        storage=places.storage,
+    )
+    show(result, as_json)
+
+
+@app.command()
 def report(
     places: Places,
     resampling: _Resampling,
@@ -117,6 +163,7 @@ def report(
     out: Annotated[Path, Option(help="The page to write. An earlier report is replaced.")] = Path(
         "labels.html"
     ),
+    assume_random: AssumeRandom = False,
     recall: Recall = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -127,7 +174,9 @@ def report(
     from humourkit.reports.page.labels import write_label_page
 
     check_page_destination(out, _files_of(folders), overwrite)
-    result = report_on_labels(folders, recall=recall, **vars(resampling), storage=places.storage)
+    result = report_on_labels(
+        folders, assume_random=assume_random, recall=recall, **vars(resampling), storage=places.storage
+    )
     write_label_page(result, out, overwrite=overwrite)
     show(result, as_json, {"out": out})
     tell(f"Wrote {out}")
@@ -138,6 +187,10 @@ def study(
     formula: Formula,
     resampling: _Resampling,
     folders: OneSet,
+    against: Annotated[
+        list[Path] | None, Option(metavar="RUN...", help=f"{_PEOPLE} They correct the claims.")
+    ] = None,
+    assume_random: AssumeRandom = False,
     scores: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Further scores to test, with a column text, id or row. Repeatable."),
@@ -146,9 +199,7 @@ def study(
         list[str] | None,
         Option(help="A column of --scores. Default: score, or the numeric ones. Repeatable."),
     ] = None,
-    claims: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A TOML file of claims to test beside C1. Repeatable.")
-    ] = None,
+    claims: ClaimFiles = None,
     stability_with: Annotated[
         list[Path] | None,
         Option(metavar="RUN", help="Another run, to show the labels' stability. Repeatable."),
@@ -172,8 +223,11 @@ def study(
 
     if out:
         check_page_destination(out, [*(scores or ()), *(claims or ())], overwrite)
+    run, people = _run_and_people(folders, against) if against else (folders, [])
     result = run_study(
-        folders,
+        run,
+        against=people,
+        assume_random=assume_random,
         scores=scores or (),
         score_columns=score_column or (),
         claims=claims or (),

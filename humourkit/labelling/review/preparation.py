@@ -178,9 +178,8 @@ def prepare_adjudication(
     answers = rulings.side_by_side(given, sources)
     wanted = {text for part in selection.parts for text in part.texts} if selection else set(answers)
     if not wanted & answers.keys():
-        raise InputError(
-            "No row has two answers to compare. Name runs that share rows, or one made with --samples."
-        )
+        sampled = ", or one made with --samples" * any(r.configuration.labeller == "model" for r in compared)
+        raise InputError(f"No row has two answers to compare. Name runs that share rows{sampled}.")
     parts = selection.parts if selection else compared[0].parts
     run = PersonalRun(annotator, PersonRole.ADJUDICATOR, seed, compared[0].taxonomy, parts, out, folders)
     queued = ledger.showings_in(run.folder)

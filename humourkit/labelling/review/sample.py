@@ -10,19 +10,18 @@ from humourkit.arrays import Floats, Ints, numbered
 from humourkit.audit import families_of
 from humourkit.corpora import Storage
 from humourkit.errors import InputError
+from humourkit.labelling.runs.arrays import arrays_of
 from humourkit.labelling.runs.draws import Draw, Ticket, arrived, pool_of
-from humourkit.labelling.runs.guesses import guesses_of
 from humourkit.labelling.runs.raters import learnt_among
 from humourkit.labelling.runs.records import Run
 from humourkit.labelling.runs.store import Key, text_hash
 from humourkit.signature import digest
-from humourkit.text import normalise
 
 _JOKES_PER_REPEAT = 20
 # So many other jokes come between the two showings, in a sample that is large enough.
 _FORGETTING = 40
 # This share of a family's rate owes nothing to the model, so that a confident mistake is still found.
-_EVEN_SHARE = 0.3
+_EVEN_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,16 @@ def uncertainty_of(
     run: Run, focus: Sequence[str], texts: Sequence[str], storage: Storage | None
 ) -> Uncertainty:
     """Return a run's uncertainty on those of `texts` that it answered, over the `focus` or every category."""
-    known = {normalise(name): at for at, c in enumerate(run.taxonomy.categories) for name in (c.name, c.id)}
-    if unknown := [name for name in focus if normalise(name) not in known]:
-        raise InputError(f"--focus {unknown[0]!r} is not a category. Use {', '.join(run.taxonomy.ids)}.")
-    columns = sorted({known[normalise(name)] for name in focus} or set(known.values()))
-    guesses, wanted = guesses_of(run), set(texts)
+    ids = run.taxonomy.ids
+    if unknown := [name for name in focus if run.taxonomy.id_of(name) not in ids]:
+        raise InputError(f"--focus {unknown[0]!r} is not a category. Use {', '.join(ids)}.")
+    columns = [at for at, name in enumerate(ids) if not focus or name in map(run.taxonomy.id_of, focus)]
+    guesses, wanted = arrays_of(run), set(texts)
     likely = guesses.likelihoods[:, columns].clip(0, 1)
     every = np.sqrt(np.nansum(likely * (1 - likely), axis=1)).round(4).tolist()
     answered = zip(guesses.rows, every, guesses.sort_of.tolist(), strict=True)
     spreads = {row.text: s for row, s, sort in answered if guesses.sorts[sort] and row.text in wanted}
-    about = ", ".join(run.taxonomy.ids[at] for at in columns) if focus else "any category"
+    about = ", ".join(ids[at] for at in columns) if focus else "any category"
     if not spreads:
         raise InputError(f"{run.folder} has labelled none of these jokes. Name a run of the same corpus.")
     if not any(spreads.values()):
@@ -74,7 +73,8 @@ class Race:
         _, firsts, family, sizes = np.unique(
             self.families[self._rows], return_index=True, return_inverse=True, return_counts=True
         )
-        turns, rates = firsts / len(texts), sizes.astype(float)
+        turns: Floats = firsts / len(texts)
+        rates: Floats = sizes.astype(float)
         if uncertainty:
             spreads = [uncertainty.spreads[texts[at]] for at in self._rows.tolist()]
             rates = rates_for(np.bincount(family, spreads) / sizes)

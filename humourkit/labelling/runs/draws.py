@@ -47,16 +47,16 @@ class Draw:
     families: bytes
     """The family of each of those, as a little-endian number of four bytes."""
 
+    @property
+    def pool_size(self) -> int:
+        """How many distinct texts could have been drawn."""
+        return len(self.pool) // 8
+
     def families_of(self, hashes: Sequence[str]) -> Ints:
         """Return the family of the text with each hash, or -1 if it could not have been drawn."""
         pool, wanted = np.frombuffer(self.pool, ">u8").astype(np.uint64), _prefixes(hashes)
         places = np.searchsorted(pool, wanted).clip(max=len(pool) - 1)
         return np.where(pool[places] == wanted, np.frombuffer(self.families, "<i4")[places], -1)
-
-    def reached(self, labelled: Collection[str]) -> dict[str, Ticket]:
-        """Return the tickets that arrived no later than the last whose hash is among the `labelled`."""
-        last = max((each.turn for name, each in self.tickets.items() if name in labelled), default=-1)
-        return {name: each for name, each in self.tickets.items() if each.turn <= last}
 
     def chances(self, labelled: Collection[str]) -> dict[str, float]:
         """Return by hash the chance that each of the `labelled` texts had of being drawn and labelled.
@@ -64,7 +64,10 @@ class Draw:
         A plain sample is shown in the order of the race, so stopping early only stops the race sooner. Any
         other is shuffled each time that it grows, so those labelled are a random share of each stretch.
         """
-        reached = self.reached(labelled)
+        last = max((each.turn for name, each in self.tickets.items() if name in labelled), default=-1)
+        reached = {
+            name: each for name, each in self.tickets.items() if self.by_uncertainty or each.turn <= last
+        }
         end = min([self.stops[-1], *(t.turn for name, t in self.tickets.items() if name not in reached)])
         stops = np.array([0, *(stop for stop in self.stops if stop < end), end])
         turns, rates, shares = np.reshape([(t.turn, t.rate, t.share) for t in reached.values()], (-1, 3)).T

@@ -10,6 +10,7 @@ from humourkit.labelling.answers import PUNS
 from humourkit.labelling.labellers.scope import CategoryScope, LearntRowsUnknownError
 from humourkit.labelling.runs.health import Health, label_health
 from humourkit.labelling.runs.raters import Coverage, Rater, Runs, joint_signature, raters_of
+from humourkit.labelling.trust.corrections import Basis, Prevalence, corrector_for
 from humourkit.labelling.trust.stability import NothingToCompareError, Stability, stability_of
 from humourkit.labelling.trust.validation import NothingToValidateError, Validation, validation_of
 from humourkit.prompts import Taxonomy
@@ -43,6 +44,11 @@ class RunReport:
     """What its labeller says of each category."""
     puns: tuple[PunExample, ...]
     """A few of each type, drawn by lot and not by how sure it is, if its labeller gives evidence."""
+    prevalence: tuple[Prevalence, ...]
+    """Each category's share, corrected by people's labels. Empty unless there is a `basis` for that."""
+    basis: Basis | None
+    why_not_corrected: str | None
+    """Why a model's errors are not allowed for. None for a person's run."""
 
 
 @result
@@ -61,6 +67,7 @@ class LabelReport:
 def report_on_labels(
     runs: Runs,
     *,
+    assume_random: bool = False,
     recall: float | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
@@ -68,8 +75,8 @@ def report_on_labels(
 ) -> LabelReport:
     """Return the health, stability and accuracy of one run or several, each where the runs allow it.
 
-    People's runs among `runs`, with any adjudication, are the reference for the models'. The other
-    arguments are those of `validate_run`.
+    People's runs among `runs`, with any adjudication, are the reference for the models', and correct
+    their shares. `assume_random` is as for `estimate_labels`, and the other arguments for `validate_run`.
     """
     raters = raters_of(runs)
     people = [rater for rater in raters if rater.run.configuration.by_person]
@@ -85,11 +92,10 @@ def report_on_labels(
             )
         except (NothingToValidateError, LearntRowsUnknownError) as error:
             why_not = str(error)
-        reports.append(
-            RunReport(
-                rater.coverage, label_health(rater.run), validation, why_not, rater.run.scope, _puns(rater)
-            )
-        )
+        corrector, why_raw = corrector_for(rater.run, [each.run for each in against], assume_random, storage)
+        prevalence, basis = (corrector.prevalence(), corrector.basis) if corrector else ((), None)
+        found = label_health(rater.run), validation, why_not, rater.run.scope, _puns(rater)
+        reports.append(RunReport(rater.coverage, *found, prevalence, basis, why_raw))
     stability, why_not = None, None
     try:
         stability = stability_of(raters, resamples, seed, storage)
@@ -97,10 +103,12 @@ def report_on_labels(
         why_not = str(error)
     taxonomy = raters[0].run.taxonomy
     validations = [each.validation.signature for each in reports if each.validation]
+    bases = [each.basis.signature for each in reports if each.basis]
     signature = sign(
         runs=joint_signature(raters),
         taxonomy=taxonomy.title,
         accuracy=digest(repr(validations))[:12],
+        corrected=digest(repr(bases))[:12] if bases else None,
         normaliser=normaliser_name(),
         recall=recall,
         resamples=resamples,

@@ -151,9 +151,11 @@ def stability_of(raters: Sequence[Rater], resamples: int, seed: int, storage: St
     """Return `measure_stability` for raters that are already read, or raise NothingToCompareError."""
     panels, taxonomy = [_less_learnt(panel, storage) for panel in _panels(raters)], raters[0].run.taxonomy
     if not panels:
+        # Only a chat model answers differently when it is asked again.
+        again = ", or label with --samples 3" * (raters[0].run.configuration.labeller == "model")
         raise NothingToCompareError(
             f"{raters[0].run.folder} has no row with two answers, so there is nothing to compare. "
-            "Name a second run, or label with --samples 3."
+            f"Name a second run{again}."
         )
     texts = list(dict.fromkeys(text for panel in panels for text in panel.answers))
     if not texts:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from humourkit.audit.checks.conflicts import VERDICTS, agreement_figures
 from humourkit.corpora.table import counted
 from humourkit.measures.formula.values import RANGES
+from humourkit.reports.areas.estimates import evidence, not_allowed_for, rests_on
 from humourkit.reports.areas.phrases import NOT_ASSESSED, interval, lines, records, withheld
 from humourkit.reports.blocks import Blocks, Card, Group, Line, Listing, Plot, Title
 from humourkit.stats import Interval
@@ -79,7 +80,7 @@ def _task(task: TaskStudy, study: Study) -> Blocks:
     limits = list(_limits(task, study))
     yield Plot("terms", [limits], "Limits")
     yield _differences(task, names)
-    yield Group("Claims", map(_claim, task.claims))
+    yield Group("Claims", _claims(task, study))
     yield records("claims", task.claims, "claim.id claim.statement verdict difference", **about)
     yield Group("Limits", lines(f"{name}. {text}" for name, text in limits), only="terminal")
     yield from _weights(task)
@@ -228,9 +229,18 @@ def cautions(task: TaskStudy, study: Study) -> Iterator[str]:
             yield f"{names[model.name]} is lower for funnier jokes. {advice}"
 
 
-def _claim(result: ClaimResult) -> Card:
-    headline = f"{result.claim.id} is {result.verdict}: {result.claim.statement}"
-    return Card(headline, [Line(_evidence(result))], result.verdict)
+def _claims(task: TaskStudy, study: Study) -> Blocks:
+    if study.basis and task.claims[0].corrected:
+        yield from rests_on(study.basis)
+        yield Line("Only the claims are corrected. The models and weights are about the run's own labels.")
+    else:
+        outside = "These people's labels bear on none of this task's rows." if study.basis else None
+        yield from not_allowed_for("the claims and weights", study.why_not_corrected or outside)
+    for result in task.claims:
+        said = evidence(result.corrected) if result.corrected else [_evidence(result)]
+        yield Card(
+            f"{result.claim.id} is {result.verdict}: {result.claim.statement}", lines(said), result.verdict
+        )
 
 
 def _evidence(result: ClaimResult) -> str:
@@ -279,7 +289,9 @@ def _self_agreement(task: TaskStudy) -> str:
 
 def _stability(study: Study) -> Iterator[str]:
     if not study.stability:
-        yield "Not measured, with one answer a row. Label with `--samples 3`, or add `--stability-with RUN`."
+        # Only a chat model answers differently when it is asked again.
+        advice = "Label with `--samples 3`, or add" if study.labelled_by.startswith("model:") else "Add"
+        yield f"Not measured, with one answer a row. {advice} `--stability-with RUN`."
     for found in study.stability:
         primary = found.primary
         yield (

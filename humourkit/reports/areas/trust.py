@@ -11,6 +11,7 @@ from humourkit.labelling.trust.report import RunReport
 from humourkit.labelling.trust.stability import Between, Comparison, UnstableRow
 from humourkit.labelling.trust.validation import Accuracy
 from humourkit.prompts.wording import phrases_in
+from humourkit.reports.areas.estimates import not_allowed_for, rests_on, shares
 from humourkit.reports.areas.labelling import health, not_assessed
 from humourkit.reports.areas.phrases import NOT_ASSESSED, ROW, interval, lines, records, withheld
 from humourkit.reports.areas.training import scope
@@ -56,10 +57,13 @@ def label_report(report: LabelReport) -> Blocks:
     yield Title("label report", ", ".join(each.run.name for each in report.runs))
     ours = " It is a reconstruction, not the book's own." * (report.taxonomy.origin == "reconstruction")
     yield Line(f"Under the taxonomy {report.taxonomy.title}.{ours}")
-    runs = (
-        Group(each.run.name, [Line(_coverage(each.run), "aside"), *health(each.health, names, each.run.name)])
+    if corrected := [
+        Group(each.run.name, [*rests_on(each.basis), *shares(each.prevalence, {"run": each.run.name})])
         for each in report.runs
-    )
+        if each.basis
+    ]:
+        yield Group("What would people find?", corrected, "corrected")
+    runs = (Group(each.run.name, _health(each, names)) for each in report.runs)
     yield Group("Do the labels say anything?", runs, "health", "columns")
     if any(each.puns for each in report.runs):
         puns = (Group(each.run.name, _puns(each, with_ids)) for each in report.runs if each.puns)
@@ -70,6 +74,14 @@ def label_report(report: LabelReport) -> Blocks:
     sources = lines((source.citation for source in report.sources), "aside")
     signatures = lines((each.run.signature for each in report.runs), "signature")
     yield Group("Sources", [*sources, *signatures], "sources", only="page")
+
+
+def _health(each: RunReport, names: _Names) -> Blocks:
+    yield Line(_coverage(each.run), "aside")
+    yield from not_allowed_for("its shares", each.why_not_corrected)
+    if each.basis:
+        yield Line("These are its own labels, uncorrected.", "aside")
+    yield from health(each.health, names, each.run.name)
 
 
 def _puns(each: RunReport, names: _Names) -> Blocks:

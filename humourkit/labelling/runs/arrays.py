@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import nan
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from humourkit.arrays import Floats, Ints
 from humourkit.corpora import Row
@@ -14,7 +15,7 @@ from humourkit.labelling.runs.records import LabelledRow, Run
 
 
 @dataclass(frozen=True)
-class Guesses:
+class RunArrays:
     """Every row of a run, with or without an answer."""
 
     rows: Sequence[Row]
@@ -24,14 +25,15 @@ class Guesses:
     """One answer for each different set of labels, since few differ in more than their probabilities."""
     sort_of: Ints
 
-    def of_each(self, value: Callable[[Answer], float]) -> Floats:
+    def of_each(self, value: Callable[[Answer], ArrayLike]) -> Floats:
         """Return a value for each row from the labels of its consensus, and NaN where it has none."""
-        values: Floats = np.array([value(each) if each else nan for each in self.sorts], float)[self.sort_of]
+        given = [value(each) if each else nan for each in self.sorts]
+        values: Floats = np.array(np.broadcast_arrays(*given), float)[self.sort_of]
         return values
 
 
-def guesses_of(run: Run) -> Guesses:
-    """Read a run once, keeping only what `Guesses` holds."""
+def arrays_of(run: Run) -> RunArrays:
+    """Read a run once, keeping only what `RunArrays` holds."""
     ids, rows, cells, sort_of = run.taxonomy.ids, [], array("d"), []
     sorts: dict[object, tuple[int, Answer | None]] = {}
     for labelled in run.rows():
@@ -41,7 +43,7 @@ def guesses_of(run: Run) -> Guesses:
         rows.append(labelled.row)
         cells.extend(_likelihoods(labelled, ids))
     table = np.array(cells).reshape(len(rows), len(ids))
-    return Guesses(rows, table, [answer for _, answer in sorts.values()], np.array(sort_of, int))
+    return RunArrays(rows, table, [answer for _, answer in sorts.values()], np.array(sort_of, int))
 
 
 def _likelihoods(labelled: LabelledRow, ids: Sequence[str]) -> list[float]:
