@@ -152,5 +152,5 @@ def grpo_run(result: GrpoRun) -> Blocks:
     )
     yield Listing("shifts", rows, f"Means of {counted(result.samples, 'sample')} for held-out prompts")
     yield Line(
-        "One run shows no effect. `humourkit rl report` sets it beside other seeds and the control.", "aside"
+        "One run cannot show an effect. `humourkit rl report` compares seeds and the control.", "aside"
     )
