@@ -11,6 +11,7 @@ from humourkit.audit.copies import AnyCorpus, Copies
 from humourkit.audit.labels import exact_classes
 from humourkit.audit.scoring.predictions import Predictions, class_codes, grades_in
 from humourkit.corpora import Unspecified
+from humourkit.corpora.files import as_number
 from humourkit.corpora.table import counted, listed
 from humourkit.errors import InputError
 
@@ -51,7 +52,8 @@ class Labels:
         others = sorted({*self._taught, *(() if test.kind.numeric else test.kind.meanings)})
         unseen = class_codes(others, self._own.names, test.kind) < 0
         self.classes = sorted(
-            [*self._own.names, *np.array(others, object)[unseen]], key=lambda name: name.zfill(9)
+            [*self._own.names, *np.array(others, object)[unseen]],
+            key=lambda name: (as_number(name) or 0, name),
         )
         if not taught:
             self.notes.append(

@@ -74,7 +74,7 @@ def _all_public(names: Corpora) -> bool:
 
 
 def _is_same(a: AnyCorpus, b: AnyCorpus) -> bool:
-    return a is b or (bool(a.files) and a.texts == b.texts and a.files[0].samefile(b.files[0]))
+    return a is b or (bool(a.files and b.files) and a.texts == b.texts and a.files[0].samefile(b.files[0]))
 
 
 def _own_training(part: AnyCorpus) -> Sequence[str | Path]:
