@@ -1,4 +1,4 @@
-"""The rows that a contamination scan found, read from its `--hits` file."""
+"""The rows that a contamination scan found, from its `--hits` file or its result."""
 
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from humourkit.arrays import Mask
+from humourkit.audit.contamination.result import Contamination
 from humourkit.audit.copies import AnyCorpus
 from humourkit.audit.scoring.keys import keyed_table, keys_of, places_of
 from humourkit.corpora import FileOptions
@@ -20,6 +21,8 @@ def rows_hit(source: Any, corpus: AnyCorpus) -> tuple[Mask, str]:
     A scan may have covered more parts than this one. A part's hits are these rows' only if every one has
     a row's number or id together with its text, since another corpus may well share a few jokes.
     """
+    if isinstance(source, Contamination):
+        return _found_by(source, corpus)
     found = np.zeros(len(corpus), bool)
     try:
         table = keyed_table(source, corpus, FileOptions(), "document")
@@ -50,6 +53,18 @@ def rows_hit(source: Any, corpus: AnyCorpus) -> tuple[Mask, str]:
         )
     left_out = f" Its hits of {listed(others)} were left out." if others else ""
     return found, f"{table.name} names {counted(int(found.sum()), 'row')} of {corpus.name}.{left_out}"
+
+
+def _found_by(scan: Contamination, corpus: AnyCorpus) -> tuple[Mask, str]:
+    """Unlike its file, a scan's result knows which rows it sought, and whether it read everything."""
+    if not set(corpus.texts) <= {text for part in scan.parts for text in part.texts}:
+        raise InputError(f"This scan did not seek every row of {corpus.name}.")
+    if not scan.complete:
+        raise InputError("This scan could not read all of its dump, so no row is known to be clean.")
+    hit, short = {each.row.text for each in scan.found_rows}, {row.text for row in scan.too_short}
+    unjudged = counted(sum(text in short for text in corpus.texts), "row")
+    note = f"The scan left {unjudged} as too short to judge, and so as clean."
+    return np.array([text in hit for text in corpus.texts]), note
 
 
 def _short(part: str) -> str:

@@ -1,7 +1,6 @@
 """Scoring a model's predictions on all, leaked and clean test rows."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -91,8 +90,8 @@ def score_predictions(
         predictions: A file or a DataFrame with a column `prediction`, and `id`, `row` (from 1) or `text`.
         rival: Another model's predictions, for a paired test.
         train: What the model was trained on. By default it is the task's own train split.
-        hits: A contamination scan's hits, as a file or a DataFrame, or a list of those. They alone then
-            say what is leaked, unless `train` is given too.
+        hits: What `find_contamination` returns, its hits as a file or a DataFrame, or a list of those.
+            They alone then say what is leaked, unless `train` is given too.
         prediction_column: The column that holds the predictions, if it has another name.
         classes: The labels that the predictions 0, 1, 2 and so on stand for.
         invalid_as_wrong: Count a blank or unknown class as wrong, instead of raising InputError.
@@ -121,7 +120,7 @@ def score_predictions(
         name: read_predictions(source, test, prediction_column, options).named(classes)
         for name, source in sources.items()
     }
-    scanned = [rows_hit(Path(scan) if isinstance(scan, str) else scan, test) for scan in scans]
+    scanned = [rows_hit(scan, test) for scan in scans]
     scored = test.splits or (test,)
     # Copies among the training rows alone do not matter here, and would be most of the search.
     copies = Copies([*scored, *training], threshold, reported_kinds(kinds), (scored, [*scored, *training]))
