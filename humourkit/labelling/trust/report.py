@@ -1,5 +1,6 @@
 """Health, stability and accuracy for some runs, each where the runs allow it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
 
@@ -9,7 +10,8 @@ from humourkit.defaults import RESAMPLES
 from humourkit.labelling.answers import PUNS
 from humourkit.labelling.labellers.scope import CategoryScope, LearntRowsUnknownError
 from humourkit.labelling.runs.health import Health, label_health
-from humourkit.labelling.runs.raters import Coverage, Rater, Runs, joint_signature, raters_of
+from humourkit.labelling.runs.raters import Coverage, Rater, Runs, joint_signature, rater_of, raters_of
+from humourkit.labelling.runs.team import open_labels
 from humourkit.labelling.trust.corrections import Basis, Prevalence, corrector_for
 from humourkit.labelling.trust.stability import NothingToCompareError, Stability, stability_of
 from humourkit.labelling.trust.validation import NothingToValidateError, Validation, validation_of
@@ -57,6 +59,8 @@ class LabelReport:
 
     taxonomy: Taxonomy = field(repr=False)
     runs: tuple[RunReport, ...]
+    team: RunReport | None
+    """The health of people's labels as one set, if several of the runs are people's."""
     stability: Stability | None
     why_no_stability: str | None
     sources: tuple[Source, ...]
@@ -116,7 +120,14 @@ def report_on_labels(
     )
     parts = {part.name for rater in raters for part in rater.run.parts}
     sources = tuple(dict.fromkeys(spec.source for spec in part_specs() if spec.name in parts))
-    return LabelReport(taxonomy, tuple(reports), stability, why_not, sources, signature)
+    return LabelReport(taxonomy, tuple(reports), _team(people), stability, why_not, sources, signature)
+
+
+def _team(people: Sequence[Rater]) -> RunReport | None:
+    if len(people) < 2 or not any(person.blind for person in people):
+        return None
+    team = rater_of(open_labels([person.run for person in people]), "People's labels together")
+    return RunReport(team.coverage, label_health(team.run), None, None, (), (), (), None, None)
 
 
 def _puns(rater: Rater) -> tuple[PunExample, ...]:

@@ -63,7 +63,7 @@ def label_report(report: LabelReport) -> Blocks:
         if each.basis
     ]:
         yield Group("What would people find?", corrected, "corrected")
-    runs = (Group(each.run.name, _health(each, names)) for each in report.runs)
+    runs = (Group(each.run.name, _health(each, names)) for each in (*report.runs, report.team) if each)
     yield Group("Do the labels say anything?", runs, "health", "columns")
     if any(each.puns for each in report.runs):
         puns = (Group(each.run.name, _puns(each, with_ids)) for each in report.runs if each.puns)

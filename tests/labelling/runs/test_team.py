@@ -66,7 +66,8 @@ def test_a_ruling_made_out_of_a_models_sight_scores_it(people):
     settle(people), model("m")
     found = validate_run("m", against="people", resamples=20)
     assert (found.set_aside, found.primary.rows, found.primary.agreement.pairwise.value) == (0, 8, 0.75)
-    assert report_on_labels(["m", "people"], resamples=20).runs[0].validation == found
+    report = report_on_labels(["m", "people"], resamples=20)
+    assert (report.runs[0].validation, report.team.health) == (found, label_health("people"))
     comparisons = measure_stability(["m", "people"], resamples=20).comparisons
     assert next(c for c in comparisons if "consensus" in c.name).primary.pairwise.value == 0.75
 

@@ -13,7 +13,7 @@ import pytest
 
 from humourkit.corpora import load
 from humourkit.errors import InputError
-from humourkit.labelling import open_labels, open_run
+from humourkit.labelling import export_run, open_labels, open_run
 from humourkit.labelling.review import BadCellsError, export_label_studio, import_labels, prepare_review
 from humourkit.labelling.runs.draws import draws_in
 from humourkit.prompts import load_taxonomy
@@ -162,6 +162,23 @@ def test_tasks_drawn_by_a_model_show_nothing_of_it_and_a_larger_sample_adds_a_fi
     assert not any("teacher" in file.read_text("utf-8") for file in Path("studio").iterdir())
     with pytest.raises(InputError, match="tasks of another sample"):
         export_label_studio(prepare_review("demo", "team", sample=5, seed=1).folder, "studio")
+
+
+def test_an_estimate_is_the_same_through_label_studio_and_a_table_has_no_draw(cli):
+    synthetic_run("teacher", "demo", lambda row, _: said("irony", irony=row.number % 9 / 10))
+    folder = prepare_review("demo", "team", sample=60, repeats=0, by_uncertainty="teacher").folder
+    tasks, chosen = read(export_label_studio(folder, "studio").tasks), ["irony", "none", "fallacy"] * 20
+    for at, task in enumerate(tasks):
+        result = [{"from_name": "primary", "value": {"choices": [chosen[at]]}}]
+        task.update(id=at, annotations=[{"completed_by": 1, "result": result}])
+    Path("export.json").write_text(json.dumps(tasks))
+    import_labels("export.json", out="people")
+    give(folder, {at: answer(name) for at, name in enumerate(chosen, 1)})
+    theirs, ours = (cli("label estimate teacher --json --against", each).json for each in ("people", folder))
+    assert theirs["prevalence"] == ours["prevalence"] != []
+    import_labels(export_run("people", "labels.csv").out, out="table")
+    command = "label estimate teacher --against table"
+    assert (cli(command).code, cli(command, "--assume-random").code) == (2, 0)
 
 
 @pytest.mark.parametrize(("language", "name"), [("zh", "歪理"), ("en", "Faulty logic")])
