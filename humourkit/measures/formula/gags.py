@@ -67,7 +67,7 @@ def gags_of_run(run: Run) -> tuple[list[Gag], list[str]]:
             gags.append(Gag(row.part, row.number, row.id, row.text, answer.mechanisms, answer.bonuses))
         else:
             unanswered += 1
-    ties = [f"Left out {tied:,} of the rows, whose samples tie on a label."] if tied else []
+    ties = [f"Left out {tied:,} of the rows, whose votes tie on a label."] if tied else []
     unassessed = unassessed_notes([name for name in run.taxonomy.ids if name in unseen])
     return gags, [*_left_out(unanswered, blind), *ties, *unassessed]
 
