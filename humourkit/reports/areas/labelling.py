@@ -107,9 +107,7 @@ def health(result: Health, names: Mapping[str, str] | None = None, run: str | No
 
 def _shares(result: Health, names: Mapping[str, str], about: Mapping[str, str]) -> Blocks:
     left_out = f" Left out: {counted(result.left_out, 'row')} with no answer." if result.left_out else ""
-    tied = (
-        f" The votes tie on some label of {counted(result.unsettled, 'row')}." if result.unsettled else ""
-    )
+    tied = f" The votes tie on some label of {counted(result.unsettled, 'row')}." if result.unsettled else ""
     unseen = result.mechanisms_not_assessed
     tied += f" In {unseen:,}, no mechanism was assessed." if unseen else ""
     yield Line(
