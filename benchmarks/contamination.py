@@ -2,7 +2,8 @@
 
 humourkit scans a gigabyte. A peer would take minutes, so it scans two smaller parts, which tell its start-up
 from its rate, and its time for the gigabyte is worked out from those. The arguments choose among `english`,
-`chinese`, `600` and `40000`. With `cpu`, times are CPU seconds, for a busy machine. decon needs Python 3.12.
+`chinese`, `600` and `40000`. With `cpu`, times are CPU seconds, for a busy machine.
+With `whole`, decon seeks the 600 rows in the whole gigabyte. It needs `python3.12` on the path.
 """
 
 import json
@@ -62,12 +63,13 @@ def main(chosen: list[str]) -> None:
             print(f"{every.seconds:8.1f} s {MEGABYTES / every.seconds:6.1f} MB/s  humourkit on every core")
         # datatrove is by far the slower, and takes minutes to index the larger benchmark.
         for name in PEERS if size == "600" else ["decon"]:
+            share = MEGABYTES if "whole" in chosen and (name, size) == ("decon", "600") else PEERS[name]
             command = [*peer(name, name, pythons[name]), rows]
-            start, part = timed([*command, nothing]), timed([*command, made(f"{language}-{PEERS[name]}")])
-            whole = seconds(start) + (seconds(part) - seconds(start)) * MEGABYTES / PEERS[name]
+            start, part = timed([*command, nothing]), timed([*command, made(f"{language}-{share}")])
+            whole = seconds(start) + (seconds(part) - seconds(start)) * MEGABYTES / share
             print(
                 f"{whole:8.1f} s {MEGABYTES / whole:6.1f} MB/s  {name}: {whole / seconds(one):.1f}x, from "
-                f"{seconds(start):.1f} s to start and {seconds(part):.1f} s for {PEERS[name]} MB; "
+                f"{seconds(start):.1f} s to start and {seconds(part):.1f} s for {share} MB; "
                 f"{recall(json.loads(part.output.splitlines()[-1]))}",
                 flush=True,
             )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -12,7 +13,6 @@ from humourkit.guards.quotations import CJK_RULES, OTHER_RULES
 from humourkit.text import SLACK, Templates, is_cjk, letters_of
 
 _RIDDLE = re.compile(r"[^.!?。！？]+[?？]([^?？]+)")
-_LEARNT_AT_ONCE = 2048
 
 
 def long_enough(texts: Sequence[str]) -> Mask:
@@ -27,12 +27,12 @@ class SetUps:
     """
 
     def __init__(self, texts: Sequence[str], typed: Sequence[str]) -> None:
-        self._texts, self._typed, self._templates = texts, typed, Templates(texts)
+        self._texts, self._typed = texts, typed
         # What a longer text shares with others is a whole joke, to which each adds a title or a remark.
         self._short = lengths_of(texts) < 2 * np.where(
             is_cjk(texts), CJK_RULES.ordinary, OTHER_RULES.ordinary
         )
-        self._asked: set[int] = set()
+        self._templates = Templates(list(compress(texts, self._short)), indexed=True)
 
     def passes(self, text: int, passage: str, start: int, stop: int, score: float) -> bool:
         """Whether `passage[start:stop]`, which matches a text with `score`, is more than its set-up."""
@@ -40,11 +40,6 @@ class SetUps:
             return True
         if self._unanswered(text, passage[start:]):
             return False
-        if text not in self._asked:
-            # Learning reads every text, so it is done for many at once.
-            first = text - text % _LEARNT_AT_ONCE
-            self._asked.update(some := range(first, min(len(self._texts), first + _LEARNT_AT_ONCE)))
-            self._templates.learn(self._texts[at] for at in some if self._short[at])
         return not self._templates.explain(self._texts[text], passage[start:stop], score + SLACK)
 
     def _unanswered(self, text: int, passage: str) -> bool:

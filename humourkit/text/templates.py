@@ -9,6 +9,7 @@ prompt has only a row's template. docs/auditing.md gives the error rates of the 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,15 +24,21 @@ _SIEVE_BITS = 23
 _TO_SIEVE = np.uint64(64 - _SIEVE_BITS)
 
 
-def phrase_uses(corpus: Sequence[str], texts: Sequence[str], size: int) -> Iterator[tuple[Ints, Ints]]:
+def phrase_uses(
+    corpus: Sequence[str], texts: Sequence[str], size: int, phrases: Words | None = None
+) -> Iterator[tuple[Ints, Ints]]:
     """For each text, how often `corpus` has the `size` characters that start at each place in it.
 
     With that comes its cover: for each character, the uses of the commonest phrase that it is part of.
+    Given the corpus's sorted `phrases`, it does not read the corpus.
     """
     for group in batches(lengths_of(texts), _SOUGHT_AT_ONCE):
         hashes, is_phrase = _hashed(texts[group], size)
         wanted, place = np.unique(hashes, return_inverse=True)
-        uses = _counted(corpus, wanted, size)
+        if phrases is None:
+            uses = _counted(corpus, wanted, size)
+        else:
+            uses = phrases.searchsorted(wanted, "right") - phrases.searchsorted(wanted)
         lengths, uses = lengths_of(texts[group]), (uses[place] * is_phrase).astype(np.int32)
         cover = uses.copy()
         for step in range(1, size):
@@ -53,6 +60,13 @@ def _counted(corpus: Sequence[str], wanted: Words, size: int) -> Ints:
     for numbers in in_threads(met_in, batches(lengths_of(corpus), _READ_AT_ONCE)):
         np.add.at(uses, numbers, 1)
     return uses
+
+
+def _sorted_phrases(corpus: Sequence[str], size: int) -> Words:
+    hashed = (_hashed(corpus[batch], size) for batch in batches(lengths_of(corpus), _READ_AT_ONCE))
+    phrases = np.concatenate([hashes[whole] for hashes, whole in hashed])
+    phrases.sort()
+    return phrases
 
 
 def _hashed(texts: Sequence[str], size: int) -> tuple[Words, Mask]:
@@ -130,10 +144,14 @@ class _Member(NamedTuple):
 
 
 class Templates:
-    """The templates in the distinct normalised texts of a corpus."""
+    """The templates in the distinct normalised texts of a corpus.
 
-    def __init__(self, corpus: Sequence[str]) -> None:
+    With `indexed`, it keeps eight bytes for each letter, and can be asked about texts one at a time.
+    """
+
+    def __init__(self, corpus: Sequence[str], *, indexed: bool = False) -> None:
         self._corpus = corpus
+        self._phrases = cache(lambda size: _sorted_phrases(corpus, size) if indexed else None)
         self._scripts: dict[str, _Script] = {}
         self._uses: dict[str, Ints] = {}
         self._covers: dict[str, Ints] = {}
@@ -144,7 +162,9 @@ class Templates:
         self._scripts |= {text: CJK if wide else OTHER for text, wide in zip(new, is_cjk(new), strict=True)}
         for script in (CJK, OTHER):
             chosen = [text for text in new if self._scripts[text] is script]
-            for text, found in zip(chosen, phrase_uses(self._corpus, chosen, script.phrase), strict=True):
+            phrases = self._phrases(script.phrase) if chosen else None
+            uses = phrase_uses(self._corpus, chosen, script.phrase, phrases)
+            for text, found in zip(chosen, uses, strict=True):
                 self._uses[text], self._covers[text] = found
 
     def explain(self, row: str, passage: str, score: float) -> bool:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 
@@ -84,7 +83,7 @@ def find_contamination(
         encoding=None if options.is_utf8 else options.encoding,
     )
     # The fingerprint is short, so the state goes by the rows themselves.
-    kept = ScanState(state or cache_folder() / "scans", method() + ascii(astuple(search)))
+    kept = ScanState(state or cache_folder() / "scans", method() + repr(search))
     spool, resumed = _scanned(search, pieces, kept, workers, ray, progress)
 
     tallies = [spool.tally(at) for at in range(len(pieces))]

@@ -1,6 +1,7 @@
 """A shard's format, and the pieces in which it is read."""
 
 import codecs
+import gzip
 import io
 import re
 import stat
@@ -13,6 +14,7 @@ from humourkit.corpora.streaming.batches import BLOCK
 from humourkit.errors import InputError
 
 PIECE_BYTES = 32 << 20
+_SMALL = 1 << 20
 _CODECS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".lz4": "lz4"}
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _RECORD = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
@@ -83,9 +85,10 @@ def unpacked(file: BinaryIO, path: Path, options: DumpOptions) -> BinaryIO:
     """Return a shard's content as UTF-8, given its open `file`."""
     codec, stream = _CODECS.get(path.suffix.lower()), file
     if codec == "gzip":
-        from isal import igzip  # About three times as fast as zlib.
+        from isal import igzip
 
-        stream = igzip.open(file)
+        # That is far quicker, but of a damaged file it loses the last half megabyte, which may be all.
+        stream = (igzip if path.stat().st_size > _SMALL else gzip).open(file)
     elif codec:
         import pyarrow
 

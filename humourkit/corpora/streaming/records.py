@@ -37,16 +37,7 @@ def read_records(stream: BinaryIO, size: float, fields: Sequence[str], tally: Ta
     names = {f"field{at}": name for at, name in enumerate(fields)}
     record = msgspec.defstruct("Record", [(own, Any, None) for own in names], rename=names, gc=False)
     decode, getters = msgspec.json.Decoder(record).decode, list(map(attrgetter, names))
-    # read1 gives what comes before the damage in a compressed shard, where read would lose it.
-    while size > 0 and (block := stream.read1(int(min(size, BLOCK)))):  # type: ignore[attr-defined]
-        lines, long = io.BytesIO(block).readlines(), None
-        size -= len(block)
-        if not block.endswith(b"\n"):
-            rest = stream.readline(LONGEST_LINE)
-            lines[-1] += rest
-            size -= len(rest)
-            if len(rest) == LONGEST_LINE and not rest.endswith(b"\n"):
-                long = _LongLine(lines.pop(), stream)
+    for lines, long in _blocks(stream, size):
         numbers: Sequence[int] = range(tally.lines, tally.lines + len(lines))
         tally.lines += len(lines)
         try:
@@ -57,9 +48,29 @@ def read_records(stream: BinaryIO, size: float, fields: Sequence[str], tally: Ta
         yield from of_columns(columns, numbers, tally, lacking(fields))
         if long:
             yield from long.batches(fields, tally)
-            size -= long.more_read
         if tally.unread >= _HOPELESS and not tally.documents:
             raise UnreadableError(f"was given up after {tally.unread:,} unreadable lines")
+
+
+def _blocks(stream: BinaryIO, size: float) -> Iterator[tuple[list[bytes], "_LongLine | None"]]:
+    """Some whole lines at a time, and the line after them if that is too long to hold."""
+    while size > 0:
+        parts, wanted, rest = [], int(min(size, BLOCK)), b""
+        try:
+            # read1 gives what comes before the damage in a compressed shard, where read would lose it.
+            while wanted and (part := stream.read1(wanted)):  # type: ignore[attr-defined]
+                parts.append(part)
+                wanted -= len(part)
+            if parts and not parts[-1].endswith(b"\n"):
+                parts.append(rest := stream.readline(LONGEST_LINE))
+        except Exception:
+            yield [line for line in io.BytesIO(b"".join(parts)) if line.endswith(b"\n")], None
+            raise
+        if not (lines := io.BytesIO(b"".join(parts)).readlines()):
+            return
+        long = _LongLine(lines.pop(), stream) if len(rest) == LONGEST_LINE and rest[-1:] != b"\n" else None
+        yield lines, long
+        size -= sum(map(len, parts)) + (long.more_read if long else 0)
 
 
 def _one_by_one(

@@ -113,7 +113,8 @@ def test_another_encoding_is_unread_until_it_is_named(name, content, encoding):
 
 @pytest.mark.parametrize("damage", ["cut", "cut by a byte", "flipped", "not packed"])
 @pytest.mark.parametrize("name", ["a.jsonl.gz", "a.jsonl.zst", "a.txt.gz", "a.parquet"])
-def test_a_damaged_shard_is_never_read_in_full(name, damage):
+def test_a_damaged_shard_is_never_read_in_full(monkeypatch, name, damage):
+    monkeypatch.setattr(pieces, "_SMALL", 0)
     whole = write_shard(name, unrelated(300)).read_bytes()
     Path(name).write_bytes(
         {
@@ -127,7 +128,15 @@ def test_a_damaged_shard_is_never_read_in_full(name, damage):
     assert tally.failure or tally.unread
 
 
-def test_joined_gzip_files_are_read_to_the_end():
+def test_what_comes_before_the_damage_is_read():
+    shard = write_shard("a.jsonl.gz", DOCUMENTS)
+    shard.write_bytes(shard.read_bytes()[:-30])
+    assert read(shard)[0][10] == DOCUMENTS[9]
+
+
+@pytest.mark.parametrize("small", [0, 1000])
+def test_joined_gzip_files_are_read_to_the_end(monkeypatch, small):
+    monkeypatch.setattr(pieces, "_SMALL", small)
     Path("a.jsonl.gz").write_bytes(gzip.compress(lines_of(["one"])) + gzip.compress(lines_of(["two"])))
     assert read("a.jsonl.gz")[0] == {1: "one", 2: "two"}
 
