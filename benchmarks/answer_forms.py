@@ -23,7 +23,11 @@ PUNS = "homophone", "polysemy"
 # Where each language's homophones, polysemous puns and other texts are, as a corpus and a label.
 SOURCES = {
     "zh": [("ccl2018/type", "1"), ("ccl2018/type", "2"), ("ccl2018/type", "3")],
-    "en": [("semeval2017/heterographic", "1"), ("semeval2017/homographic", "1"), ("semeval2017/homographic", "0")],
+    "en": [
+        ("semeval2017/heterographic", "1"),
+        ("semeval2017/homographic", "1"),
+        ("semeval2017/homographic", "0"),
+    ],
 }
 # Adds some text to the answer, and gives the probabilities of the values that could come next.
 Ask = Callable[[str, Sequence[str]], list[float]]

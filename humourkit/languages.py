@@ -15,6 +15,8 @@ class Language:
 
     code: str
     """What `--language` takes, which is also wordfreq's name for the language."""
+    name: str
+    """Its name in English, for messages."""
     is_cjk: bool
     """Whether it is written in Chinese, Japanese or Korean characters."""
     pun_model: str
@@ -26,12 +28,14 @@ class Language:
 LANGUAGES = (
     Language(
         code="en",
+        name="English",
         is_cjk=False,
         pun_model="distilbert/distilgpt2",
         pun_embedder="sentence-transformers/all-mpnet-base-v2",
     ),
     Language(
         code="zh",
+        name="Chinese",
         is_cjk=True,
         pun_model="google-bert/bert-base-multilingual-cased",
         pun_embedder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",

@@ -2,9 +2,9 @@
 
 import logging
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,8 +13,17 @@ import platformdirs
 from humourkit.errors import InputError, ModelError
 from humourkit.models.interface import Engine
 from humourkit.models.local.loader import check_local_extra, has_local_extra, load_model, placement
-from humourkit.models.presets import KEY_VARIABLE, ModelChoice, Preset
+from humourkit.models.presets import ModelChoice, Preset
 from humourkit.models.server.launcher import check_launchable, launched, log_tail, loopback_url
+from humourkit.models.server.providers import (
+    DEFAULT_PROVIDER,
+    KEY_VARIABLE,
+    PROVIDERS,
+    Provider,
+    find_provider,
+    hosted_at,
+)
+from humourkit.models.token_counts import Cuts
 from humourkit.models.tokens import Scorer
 
 _log = logging.getLogger("humourkit")
@@ -29,6 +38,15 @@ class Endpoint:
     model: str
     """The name that the server uses, which is what a run records."""
     base_url: str | None = None
+    provider: Provider = DEFAULT_PROVIDER
+    cuts: Cuts = "never"
+    identity: Mapping[str, str] = field(default_factory=dict)
+    """What a server that is up says that the model is."""
+
+    @property
+    def concurrency(self) -> int:
+        """How many requests to have open at a time, unless the user says otherwise."""
+        return self.preset.concurrency or self.provider.concurrency
 
     @property
     def precision(self) -> str | None:
@@ -45,9 +63,11 @@ class Endpoint:
             raise ModelError(f"Nothing answers at {address}. Start the server, or correct the address.")
         elif self.base_url is None:
             check_launchable(self.preset)
+        elif hosted_at(self.base_url) and not self.provider.key(self.base_url):
+            raise ModelError(f"{self.provider.name} needs a key. Put it in {KEY_VARIABLE}.")
 
     @contextmanager
-    def engine(self, log: Path, *, timeout: float, retries: int) -> Iterator[Engine]:
+    def engine(self, log: Path, *, timeout: float) -> Iterator[Engine]:
         """The model as a chat engine. `log` takes the output of a server that has to be started."""
         if self.preset.engine == "transformers":
             from humourkit.models.local.chat import LocalEngine
@@ -59,7 +79,9 @@ class Endpoint:
         from humourkit.models.server.client import ServerEngine
 
         with self.running(log) as url:
-            yield ServerEngine(url, self.model, timeout=timeout, retries=retries)
+            yield ServerEngine(
+                url, self.model, self.provider, self.preset.request, timeout=timeout, cuts=self.cuts
+            )
 
     @contextmanager
     def running(self, log: Path) -> Iterator[str]:
@@ -77,19 +99,26 @@ def locate(preset: Preset) -> Endpoint:
     """Look for the preset's model on its server, and return where it is. No text is sent."""
     if preset.engine != "server":
         return Endpoint(preset, preset.model)
-    from humourkit.models.server.client import served_models
-
-    wanted = [preset.model, *preset.also_serves]
     url = loopback_url(preset.port) if preset.base_url is None else _api_url(preset.base_url)
+    named = find_provider(preset.provider) if preset.provider else hosted_at(url)
+    if named and named.hosted:  # Their lists leave out names that work, and a dry run should need no key.
+        return Endpoint(preset, preset.model, url, named)
+    from humourkit.models.server.client import identity_of, served_models
+
     served = served_models(url)
-    if found := next((name for name in wanted if name in (served or ())), None):
-        return Endpoint(preset, found, url)
-    if preset.base_url is None or served is None:
-        return Endpoint(preset, preset.model)
-    if served:
+    names = (name + tag for name in (preset.model, *preset.also_serves) for tag in ("", ":latest"))
+    model = next((name for name in names if name in (served or ())), None)
+    if model is None and (preset.base_url is None or served is None):
+        return Endpoint(preset, preset.model, None, named or DEFAULT_PROVIDER)
+    if model is None and served:
         # Some servers answer to any name, and the run would then record the wrong model.
         raise ModelError(f"The server at {url} serves {', '.join(list(served)[:10])}, not {preset.model}.")
-    return Endpoint(preset, preset.model, url)
+    model = model or preset.model
+    owner = (served or {}).get(model, {}).get("owned_by")
+    recognised = next((each for each in PROVIDERS.values() if owner and each.owner == owner), None)
+    provider = named or recognised or DEFAULT_PROVIDER
+    cuts: Cuts = "yes" if (recognised or provider).cuts_prompts else "never" if recognised else "maybe"
+    return Endpoint(preset, model, url, provider, cuts, identity_of(url, provider, model))
 
 
 @contextmanager
@@ -121,7 +150,7 @@ def open_scorer(model: Model) -> Iterator[Scorer]:
     endpoint.check()
     with (
         endpoint.running(platformdirs.user_log_path("humourkit") / "vllm-measure.log") as url,
-        server_scorer(url, endpoint.model, choice.tokenizer, preset.concurrency) as scorer,
+        server_scorer(url, endpoint.model, choice.tokenizer, endpoint.concurrency) as scorer,
     ):
         yield scorer
 
@@ -132,6 +161,7 @@ def serve(preset: Preset, more_args: Sequence[str] = ()) -> None:
         raise InputError(f"The preset {preset.name!r} names a server that runs elsewhere: {preset.base_url}")
     if preset.engine != "server":
         raise InputError(f"{preset.name} needs no server. Use it directly: label run --model {preset.name}")
+    preset = replace(preset, args=[*preset.args, *more_args])
     endpoint = locate(preset)
     if endpoint.base_url is not None:
         already = f"{endpoint.model} is already served at {endpoint.base_url}"
@@ -141,7 +171,7 @@ def serve(preset: Preset, more_args: Sequence[str] = ()) -> None:
         return
     endpoint.check()
     log = platformdirs.user_log_path("humourkit") / f"vllm-{_free_port(preset.port)}.log"
-    with launched(replace(preset, args=[*preset.args, *more_args]), preset.port, log) as process:
+    with launched(preset, preset.port, log) as process:
         _log.info("Serving at %s until Ctrl-C. `label run` will use it.", loopback_url(preset.port))
         process.wait()
     raise ModelError(f"vLLM stopped. {log_tail(log)}")
@@ -155,7 +185,7 @@ def _api_url(address: str) -> str:
         valid = False
     if not valid:
         raise InputError(f"{address!r} is not a server's address, such as http://127.0.0.1:8000/v1.")
-    if parts.username or parts.password:
+    if parts.username or parts.password or parts.query:
         raise InputError(
             f"Keep keys out of the address, which is shown in messages. Put the key in {KEY_VARIABLE}."
         )

@@ -1,13 +1,14 @@
 """What labelling needs from a chat model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, Protocol
 
 
 @dataclass(frozen=True)
 class Sampling:
-    """How a reply is drawn. Every value is sent, because a server fills a gap with the model's own."""
+    """How a reply is drawn. A server is sent each value that it takes, or it would use the model's own."""
 
     temperature: float = 0.0
     top_p: float = 1.0
@@ -54,14 +55,39 @@ class Reply:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     cached_tokens: int | None = None
+    reasoning: str | None = None
+    """What the server set apart as the model's thinking."""
+    sharpened_by: float = 1.0
+    """The temperature that the logits were divided by before the logprobs were taken."""
+    whole_below: int = 0
+    """A shorter list of alternatives than this holds every token that was possible."""
+    identity: Mapping[str, str] = field(default_factory=dict)
+    """What the server says that the model is."""
+
+
+class Trouble(Enum):
+    """Why a request failed, which decides what to do next."""
+
+    ROW = auto()
+    """This row will always fail, as when it is too long or filtered. Other rows can succeed."""
+    REJECTED = auto()
+    """The server will refuse any such request."""
+    PASSING = auto()
+    """The server failed, and another try may succeed."""
+    UNANSWERED = auto()
+    """The same, but the request may have been run and charged for."""
+    BUSY = auto()
+    """The server asks for fewer requests."""
 
 
 class RequestError(Exception):
-    """One request failed. `row_only` means that the fault lies in the row, not in the server."""
+    """One request failed. `wait` is the seconds that the server asks for, and `reply` any that it gave."""
 
-    def __init__(self, reason: str, *, row_only: bool = False) -> None:
+    def __init__(
+        self, reason: str, trouble: Trouble, *, wait: float | None = None, reply: Reply | None = None
+    ) -> None:
         super().__init__(reason)
-        self.row_only = row_only
+        self.trouble, self.wait, self.reply = trouble, wait, reply
 
 
 class Engine(Protocol):

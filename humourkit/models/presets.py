@@ -1,6 +1,5 @@
 """Naming a model: the presets, ours and those in the user's settings, and the choice that a measure takes."""
 
-import os
 import sys
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,11 +10,12 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from humourkit.errors import InputError
+from humourkit.models.server.providers import DEFAULT_PROVIDER, find_provider
 from humourkit.settings import Settings
 
 DEFAULT_MODEL = "distilbert/distilgpt2"
-KEY_VARIABLE = "HUMOURKIT_API_KEY"
 _Count = Annotated[int, msgspec.Meta(ge=1)]
+_Price = Annotated[float, msgspec.Meta(ge=0)]
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,15 @@ class Preset:
     """Other builds that a server which is already up may offer."""
     base_url: str | None = None
     """A server that someone else runs. Nothing is launched."""
+    provider: str | None = None
+    """The kind of server. With none, it is vLLM, unless the server is recognised as another."""
+    request: Mapping[str, Any] = field(default_factory=dict)
+    """Fields to add to every request, or to replace ours with."""
+    spell_out_answer: bool | None = None
+    """Whether the prompt shows the answer's form. With None, it does wherever that helps the provider."""
+    input_price: _Price | None = None
+    """The price of a million tokens that the model reads. `output_price` is for those that it writes."""
+    output_price: _Price | None = None
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8000
     python: str = sys.executable
     """The interpreter that has vLLM, which also gets `args` and `env`."""
@@ -35,7 +44,8 @@ class Preset:
     gpu_memory_gb: float = 0
     args: Sequence[Any] = ()
     env: Mapping[str, Any] = field(default_factory=dict)
-    concurrency: _Count = 64
+    concurrency: _Count | None = None
+    """How many requests to have open at a time. The default is the provider's."""
     startup_seconds: float = 3600
     engine: Literal["server", "transformers"] = "server"
     """With `transformers` the model runs in this process, and `dtype` and `max_length` apply."""
@@ -49,11 +59,16 @@ class Preset:
 
 
 def find_preset(
-    name: str, base_url: str | None = None, settings: Settings | None = None, besides: Iterable[str] = ()
+    name: str,
+    base_url: str | None = None,
+    settings: Settings | None = None,
+    besides: Iterable[str] = (),
+    provider: str | None = None,
 ) -> Preset:
-    """The preset `name`, ours or from `settings`. With `base_url`, another name is the server's for a model.
+    """The preset `name`, ours or from `settings`.
 
-    `besides` are the other names that the caller takes, which the error for an unknown one lists too.
+    With `base_url` or a `provider`, any other name is the one that the server uses for a model. `besides` are
+    the other names that the caller takes, which the error for an unknown one lists too.
 
     >>> find_preset("local-small").engine
     'transformers'
@@ -68,16 +83,27 @@ def find_preset(
             **({"engine": "server"} if table.keys() & {"args", "env", "port", "python"} else {}),
             **table,
         }
-    if name not in tables and base_url is None:
+    if name not in tables and base_url is None and provider is None:
         raise InputError(
             f"There is no model preset {name!r}. The presets are {', '.join([*tables, *besides])}. "
-            "A folder must be one from `label train`. For a server of your own, add --base-url."
+            "A folder must be one from `label train`. For a model on a server, add --provider or --base-url."
         )
-    table = {**tables.get(name, {"model": name}), **({"base_url": base_url} if base_url is not None else {})}
+    given = {
+        key: value for key, value in (("base_url", base_url), ("provider", provider)) if value is not None
+    }
+    table = tables.get(name, {"model": name}) | given
     for key, value in table.items():
         _check_setting(name, key, value)
     if "model" not in table:
         raise InputError(f'The model preset {name!r} needs a line such as model = "organisation/name".')
+    if kept := table.get("request", {}).keys() & {"model", "messages", "stream", "n", "temperature", "seed"}:
+        raise InputError(f"The model preset {name!r} cannot set {min(kept)!r} in `request`: a run sets it.")
+    if (
+        "provider" in table
+        and (kind := find_provider(table["provider"]))
+        and (kind != DEFAULT_PROVIDER or name not in tables)
+    ):
+        table.setdefault("base_url", kind.address)  # Only a preset for vLLM can be launched.
     return Preset(name, **(table | {"engine": "server"} if "base_url" in table else table))
 
 
@@ -88,7 +114,8 @@ def _check_setting(preset: str, key: str, value: Any) -> None:
     try:
         msgspec.convert(value, types[key])
     except msgspec.ValidationError as error:
-        match msgspec.inspect.type_info(types[key]):
+        wanted = msgspec.inspect.type_info(types[key])
+        match wanted.types[0] if isinstance(wanted, msgspec.inspect.UnionType) else wanted:
             case msgspec.inspect.LiteralType(values=choices):
                 remedy = f"Use {', '.join(map(str, choices))}"
             case msgspec.inspect.IntType(ge=least, le=most):
@@ -118,8 +145,3 @@ class ModelChoice:
         ours = self.name.startswith("local-") and not Path(self.name).is_dir()
         named = ours or self.base_url is not None or self.name in (self.settings or Settings()).models
         return find_preset(self.name, self.base_url, self.settings) if named else None
-
-
-def without_key(text: str) -> str:
-    """`text` with the server's key hidden. A server may echo it in an error, which is shown and stored."""
-    return text.replace(os.environ.get(KEY_VARIABLE) or "[key]", "[key]")

@@ -1,5 +1,6 @@
 """The prompt. All but the joke is the same for every row and comes first, so a server computes it once."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -41,14 +42,19 @@ def answer_schema(taxonomy: Taxonomy) -> dict[str, Any]:
     }
 
 
-def instructions_for(taxonomy: Taxonomy, language: str | None = None) -> str:
+def instructions_for(
+    taxonomy: Taxonomy, language: str | None = None, *, spell_out_answer: bool = False
+) -> str:
     """Return the system prompt for a taxonomy, in the language with this code or else in the taxonomy's.
 
-    A taxonomy that has no wording in that language is asked about wholly in its own.
+    A taxonomy that has no wording in that language is asked about wholly in its own. With
+    `spell_out_answer`, the prompt shows the answer's form, which is otherwise left to the schema.
     """
     taxonomy = taxonomy.in_language(language or taxonomy.language)
     phrases = phrases_in(taxonomy.language)
     coded = zip(mechanism_codes(taxonomy), taxonomy.mechanisms, strict=True)
+    flags = "".join(f'"{bonus.id}": ?, ' for bonus in taxonomy.bonuses)
+    form = f'{{{flags}"{MECHANISMS}": {json.dumps(["X"] * MECHANISM_PLACES)}}}'
     return (
         (DATA / taxonomy.language / "instructions.txt")
         .read_text(encoding="utf-8")
@@ -56,6 +62,7 @@ def instructions_for(taxonomy: Taxonomy, language: str | None = None) -> str:
             **{name: text.strip() for name, text in taxonomy.guidance.items()},
             mechanism_list="\n".join(f"{code}. {_entry(mechanism, phrases)}" for code, mechanism in coded),
             bonus_list="\n".join(f"- {_entry(bonus, phrases)}" for bonus in taxonomy.bonuses),
+            answer_form=phrases["answer_form"].format(form=form) if spell_out_answer else "",
             none=NO_MECHANISM_CODE,
         )
         .strip()

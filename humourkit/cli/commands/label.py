@@ -28,7 +28,7 @@ def run(
         str,
         Option(
             help="learned-fast, learned, local-35b, rules, a folder from `label train`, another preset, "
-            "or with --base-url the server's name."
+            "or with --provider or --base-url the server's name for it."
         ),
     ],
     names: Annotated[
@@ -41,6 +41,13 @@ def run(
     ] = None,
     base_url: Annotated[
         str | None, Option(help="An OpenAI-compatible server. Its key goes in HUMOURKIT_API_KEY.")
+    ] = None,
+    provider: Annotated[
+        str | None,
+        Option(help="vllm, sglang, llama.cpp, ollama, openai, deepseek or dashscope. Default: vllm."),
+    ] = None,
+    language: Annotated[
+        str | None, Option(help="Ask a chat model in zh or en. Default: the language of most of the jokes.")
     ] = None,
     out: Annotated[
         Path | None, Option(help="The run's folder. Default: one under runs/ for this configuration.")
@@ -56,12 +63,17 @@ def run(
         int, Option(help="Lower it for a server that allows fewer. 0 asks for none.")
     ] = 20,
     concurrency: Annotated[
-        int | None, Option(help="Requests at a time. Default: the preset's, or 64.")
+        int | None, Option(help="Requests at a time. Default: the preset's, or the provider's.")
     ] = None,
     timeout: Annotated[float, Option(help="Seconds to wait for one answer.")] = 600,
-    retries: Annotated[int, Option(help="Further tries after a time-out, a 429 or a 5xx.")] = 4,
+    retries: Annotated[int, Option(help="Further tries after a time-out or a 5xx.")] = 4,
+    input_price: Annotated[float | None, Option(help="The price of a million tokens read.")] = None,
+    output_price: Annotated[float | None, Option(help="The price of a million tokens written.")] = None,
+    max_cost: Annotated[
+        float | None, Option(help="Stop before this command spends more than this, at those prices.")
+    ] = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Show the prompt and the work to do, and send nothing.")
+        bool, Option("--dry-run", help="Show the prompt, the tokens and the cost, and send nothing.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -79,6 +91,8 @@ def run(
             selection,
             model,
             base_url=base_url,
+            provider=provider,
+            language=language,
             out=out,
             samples=samples,
             limit=limit,
@@ -86,6 +100,8 @@ def run(
             temperature=temperature,
             seed=seed,
             top_logprobs=top_logprobs,
+            input_price=input_price,
+            output_price=output_price,
             evaluated=evaluated_corpora(settings, reader.storage),
             settings=settings,
         )
@@ -100,7 +116,12 @@ def run(
     try:
         with _progress_bar() as advance:
             result = run_labelling(
-                plan, concurrency=concurrency, timeout=timeout, retries=retries, on_progress=advance
+                plan,
+                concurrency=concurrency,
+                timeout=timeout,
+                retries=retries,
+                max_cost=max_cost,
+                on_progress=advance,
             )
     except KeyboardInterrupt:
         tell(f"Interrupted. The answers so far are in {plan.folder}, and the same command resumes.")

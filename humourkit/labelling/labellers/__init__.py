@@ -42,8 +42,8 @@ def open_labeller(choice: LabellerChoice | str | Path) -> Labeller:
 
     Args:
         choice: What `--model` takes, or a `LabellerChoice` with a taxonomy and other options. A name in
-            `LABELLERS` or a folder from `label train` is that labeller, unless it has a server's address or a
-            preset in the settings. Any other is a chat model's.
+            `LABELLERS` or a folder from `label train` is that labeller, unless it has a server's address, a
+            provider or a preset in the settings. Any other is a chat model's.
 
     >>> (answer,) = open_labeller("rules").label(["早上喝碗汤，晚上吃块糖。"])
     >>> answer.labels, answer.not_assessed
@@ -51,7 +51,7 @@ def open_labeller(choice: LabellerChoice | str | Path) -> Labeller:
     """
     choice = choice if isinstance(choice, LabellerChoice) else LabellerChoice(str(choice))
     trained = LABELLERS["learned"] if (Path(choice.name).expanduser() / CARD).is_file() else None
-    is_chat = choice.base_url or choice.name in choice.settings.models
+    is_chat = choice.base_url or choice.provider or choice.name in choice.settings.models
     registered = None if is_chat else LABELLERS.get(choice.name, trained)
     labeller: Labeller = resolve_name(registered or _FOR_ANY_OTHER_NAME)(choice)
     return labeller

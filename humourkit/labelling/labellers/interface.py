@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from humourkit.errors import InputError
 from humourkit.guards import Prompt
 from humourkit.labelling.answers import Answer
+from humourkit.labelling.labellers.costs import Budget, Price
 from humourkit.labelling.labellers.scope import CategoryScope, Check, LabellerScope, LearntRows
 from humourkit.models import Preset
 from humourkit.prompts import Taxonomy, load_taxonomy
@@ -84,7 +85,7 @@ class Configuration:
     def differences(self, other: "Configuration") -> list[str]:
         """Return the names of the fields and sampling values in which `other` differs."""
         ours, theirs = ({**asdict(side), **side.sampling} for side in (self, other))
-        return [name for name in ours if name != "sampling" and ours[name] != theirs.get(name)]
+        return [name for name in ours | theirs if name != "sampling" and ours.get(name) != theirs.get(name)]
 
     def signature(self, corpus: str, taxonomy: str, **more: object) -> str:
         """Return a signature for labels made this way, from a corpus's fingerprint and a taxonomy's title."""
@@ -113,6 +114,10 @@ class LabellerChoice:
     seed: int = 0
     top_logprobs: int = 20
     settings: Settings = field(default_factory=load_settings)
+    provider: str | None = None
+    language: str | None = None
+    """The code of the language to ask a chat model in. None leaves it to the texts."""
+    price: Price | None = None
 
     @property
     def name(self) -> str:
@@ -130,6 +135,7 @@ class Pace:
     retries: int = 4
     log_folder: Path = Path()
     """Where a server that has to be started writes its log."""
+    budget: Budget = field(default_factory=Budget)
 
     def __post_init__(self) -> None:
         if (
@@ -158,6 +164,10 @@ class Outcome(NamedTuple):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     cached_tokens: int | None = None
+    identity: Mapping[str, str] | None = None
+    """What the server said that the model is."""
+    lasting: bool = False
+    """Whether the same question would fail again."""
 
 
 class Labeller(ABC):
@@ -169,6 +179,9 @@ class Labeller(ABC):
     """The same language's code."""
     gives_probabilities = True
     batch_size = 256
+    prompt_language: str | None = None
+    """The code of the language that a chat model is asked in."""
+    price: Price | None = None
 
     def __init__(self, choice: LabellerChoice) -> None:
         self.choice, self.taxonomy = choice, load_taxonomy(choice.taxonomy)
@@ -186,6 +199,19 @@ class Labeller(ABC):
     @abstractmethod
     def label(self, texts: Sequence[str]) -> list[Answer]:
         """Return an answer for each text, in order."""
+
+    def for_texts(self, texts: Iterable[str]) -> "Labeller":
+        """Return the labeller to use on these texts, which for most kinds is this one."""
+        return self
+
+    @property
+    def identity(self) -> Mapping[str, str]:
+        """What its server says that the model is. A run is resumed only while that stays the same."""
+        return {}
+
+    def tokens_for(self, texts: Sequence[str]) -> tuple[int, int]:
+        """Return about how many tokens a model would read and write for the texts, for a dry run."""
+        return 0, 0
 
     def statements(self) -> Iterator[CategoryScope]:
         """Yield what it says of each category. By default, those that it assesses are unchecked."""

@@ -1,7 +1,7 @@
 """Deciding what a run will ask, and refusing it if its prompt leaks. No text is sent from here."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from humourkit.corpora.loader import Corpora
 from humourkit.errors import InputError
 from humourkit.guards import LeakError, Prompt, check_leakage, evaluated_corpora
 from humourkit.labelling.labellers import Configuration, Labeller, LabellerChoice, open_labeller
+from humourkit.labelling.labellers.costs import price_from
 from humourkit.labelling.runs import store
+from humourkit.languages import LANGUAGES, detect_language, find_language
 from humourkit.models import Preset
 from humourkit.prompts import Taxonomy, load_taxonomy
 from humourkit.results import result
@@ -33,6 +35,13 @@ class Preview:
     rows: int
     requests: int
     stored: int
+    prompt_language: str | None
+    prompt_tokens: int
+    """About how many tokens a chat model would read for the requests that are left."""
+    completion_tokens: int
+    cost: float | None
+    """About what they would cost, if a price was given."""
+    notes: tuple[str, ...]
     folder: Path
     missing: tuple[Missing, ...]
     signature: str
@@ -55,6 +64,7 @@ class Plan:
     folder: Path
     stored: int
     """How many of the requests the folder has answers to."""
+    notes: tuple[str, ...] = ()
 
     @property
     def taxonomy(self) -> Taxonomy:
@@ -85,10 +95,17 @@ class Plan:
 
     def preview(self) -> Preview:
         """Return what a dry run shows."""
+        answered = set[store.Key]()
+        if self.stored:
+            with store.reading(self.folder) as earlier:
+                answered = earlier.answered()
+        labeller = self.labeller
+        tokens = labeller.tokens_for([self.texts[key[0]] for key in self.wanted() if key not in answered])
         return Preview(
-            self.labeller.messages(self.texts[min(self.texts)]),
+            labeller.messages(self.texts[min(self.texts)]),
             *(self.configuration, self.taxonomy.title, sum(map(len, self.rows)), self.requests, self.stored),
-            *(self.folder, self.selection.missing, self.signature),
+            *(labeller.prompt_language, *tokens, labeller.price.of(*tokens) if labeller.price else None),
+            *(self.notes, self.folder, self.selection.missing, self.signature),
         )
 
     def wanted(self) -> list[store.Key]:
@@ -102,6 +119,8 @@ def plan_run(
     model: str | Path | Preset = "local-35b",
     *,
     base_url: str | None = None,
+    provider: str | None = None,
+    language: str | None = None,
     out: Path | str | None = None,
     samples: int = 1,
     limit: int | None = None,
@@ -109,6 +128,8 @@ def plan_run(
     temperature: float | None = None,
     seed: int = 0,
     top_logprobs: int = 20,
+    input_price: float | None = None,
+    output_price: float | None = None,
     evaluated: Corpora | None = None,
     settings: Settings | None = None,
 ) -> Plan:
@@ -116,8 +137,10 @@ def plan_run(
 
     Args:
         corpora: What to label. The default is CCL2019 subtask 2 and ChinesePun.
-        model: A labeller's name or folder, a preset or, with `base_url`, the name that the server uses.
+        model: A labeller's name or folder, a preset or, on a server, the name that it uses.
         base_url: The address of an OpenAI-compatible server.
+        provider: The kind of server, such as `ollama` or `openai`, which also gives its usual address.
+        language: The code of the language to ask a chat model in. The default is that of most rows.
         out: The run's folder. By default each configuration has its own under `runs/`.
         samples: How many answers to get for each row.
         limit: Label only a seeded sample of this many rows.
@@ -125,6 +148,8 @@ def plan_run(
         temperature: By default 0 for one sample, and 0.7 for several.
         seed: Seeds the sample of rows, and each request.
         top_logprobs: How many alternatives a server is to give for each token.
+        input_price: The price of a million tokens that a chat model reads, for estimates and limits.
+        output_price: The same for those that it writes.
         evaluated: Corpora that the prompt must not leak, besides these rows. The default is the settings'.
         settings: Presets and evaluated corpora. The default is the project's own.
 
@@ -149,6 +174,9 @@ def plan_run(
         seed,
         top_logprobs,
         settings,
+        provider,
+        language and find_language(language).code,
+        price_from(input_price, output_price),
     )
     labeller = open_labeller(choice)
     selection = as_selection(DEFAULT_CORPORA if corpora is None else corpora)
@@ -157,6 +185,7 @@ def plan_run(
         raise InputError(
             "No row has any text to label. If another column holds it, name it with --text-column."
         )
+    labeller = labeller.for_texts(text for part in selection.parts for text in part.texts)
     if prompts := labeller.prompts():
         _refuse_leaks(prompts, selection, evaluated_corpora(settings) if evaluated is None else evaluated)
     configuration = labeller.configuration
@@ -184,11 +213,44 @@ def plan_run(
         folder=Path(out) if out is not None else _default_folder(selection, choice.name, configuration),
         stored=0,
     )
+    plan = replace(plan, notes=tuple(_lack_of_wording(labeller, chosen=bool(language))))
     if not store.holds_run(plan.folder):
-        return plan
+        beside = () if out is not None or language else _runs_in_other_languages(plan)
+        return replace(plan, notes=(*plan.notes, *beside))
     with store.reading(plan.folder) as earlier:
+        _check_language(earlier, labeller)
         earlier.check_configuration(configuration)
+        earlier.check_identity(labeller.identity)
         return replace(plan, stored=len(earlier.answered().intersection(plan.wanted())))
+
+
+def _lack_of_wording(labeller: Labeller, *, chosen: bool) -> Iterator[str]:
+    wanted, used = labeller.choice.language, labeller.prompt_language
+    if wanted and used and wanted != used:
+        lack = f"The taxonomy has no wording in {find_language(wanted).name}"
+        if chosen:
+            raise InputError(f"{lack}. Add a [wording.{wanted}] table to it, or leave out --language.")
+        yield f"{lack}, the language of most of these jokes, so it is used in {find_language(used).name}."
+
+
+def _check_language(earlier: store.Store, labeller: Labeller) -> None:
+    made = Configuration(**earlier.meta("configuration"))
+    if labeller.prompt_language and labeller.configuration.differences(made) == ["prompt"]:
+        theirs, ours = detect_language([made.prompt])[0], detect_language([labeller.configuration.prompt])[0]
+        if theirs != ours:
+            raise InputError(
+                f"{earlier.folder} was asked in {theirs.name}, and this run would ask in {ours.name}. To "
+                f"continue it, use --language {theirs.code}. To ask in {ours.name}, choose another --out."
+            )
+
+
+def _runs_in_other_languages(plan: Plan) -> Iterator[str]:
+    """A run that starts afresh beside one of these would pay for its answers again, unawares."""
+    choice = plan.labeller.choice
+    for other in (each for each in LANGUAGES if plan.labeller.prompt_language not in (None, each.code)):
+        configuration = open_labeller(replace(choice, language=other.code)).configuration
+        if store.holds_run(folder := _default_folder(plan.selection, choice.name, configuration)):
+            yield f"{folder} has this run in {other.name}. To continue that one, use --language {other.code}."
 
 
 def _refuse_leaks(prompts: Sequence[Prompt], selection: Selection, evaluated: Corpora | None) -> None:

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import Any
 import filelock
 
 from humourkit.corpora import Corpus, LabelKind
-from humourkit.errors import InputError
+from humourkit.errors import InputError, ModelError
 from humourkit.labelling.answers import Answer
 from humourkit.labelling.labellers import Configuration, Outcome
 from humourkit.prompts.taxonomy import RECONSTRUCTION, Taxonomy
@@ -124,6 +124,18 @@ class Store:
                 "mixed. Choose another --out, or leave it out to get a folder for each configuration."
             )
 
+    def check_identity(self, identity: Mapping[str, str]) -> None:
+        """Raise ModelError if the run's answers came from a model that its server described otherwise."""
+        stored = self.meta("identity", {})
+        if changed := [name for name, value in identity.items() if stored.get(name, value) != value]:
+            name = changed[0]
+            says = "answers as" if name == "answers_as" else f"has the {name}"
+            raise ModelError(
+                f"The server has another model behind the same name: it now {says} {identity[name]}, "
+                f"and not {stored[name]}. Runs are never mixed, so {self.folder} keeps its answers and "
+                "gets no more. Serve the first model again, or choose another --out."
+            )
+
     def size(self) -> int:
         """Return the number of records: one for each row and sample."""
         return int(
@@ -176,10 +188,13 @@ class Store:
                 ((part.name, i + 1, part.ids[i], h, part.labels[i]) for i, h in hashes.items()),
             )
 
-    def add_outcomes(self, outcomes: Iterable[Outcome]) -> None:
-        """Commit a labeller's answers and failures, all or none."""
+    def add_outcomes(self, outcomes: Sequence[Outcome]) -> None:
+        """Commit a labeller's answers and failures, all or none. Another model's raise ModelError."""
+        for identity in filter(None, (outcome.identity for outcome in outcomes)):
+            self.check_identity(identity)
+            self.set_meta("identity", self.meta("identity", {}) | dict(identity))
         with self.database as database:
-            for (key, _), answer, failure, reply, *usage in outcomes:
+            for (key, _), answer, failure, reply, *usage, _, _ in outcomes:
                 if answer:
                     self.stage_answer(key, answer, reply or "", usage)
                 else:  # An error's text can hold half a character.

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from humourkit.errors import ModelError
-from humourkit.models.interface import Reply, Request, RequestError
+from humourkit.models.interface import Reply, Request, RequestError, Trouble
 from humourkit.models.local.batches import PackedReader, Passage
 from humourkit.models.local.loader import LocalModel
 
@@ -81,7 +81,7 @@ class LocalEngine:
         if needed > self._max_length:
             raise RequestError(
                 f"too long: {needed:,} tokens with the prompt and answer, of {self._max_length:,} allowed",
-                row_only=shared < self._max_length,
+                Trouble.ROW if shared < self._max_length else Trouble.REJECTED,
             )
         passage, draw, written = Passage([], prompt, shared), random.Random(request.sampling.seed), []
         for lead, choices in slots:

@@ -3,104 +3,43 @@
 The client takes half a second to import, so other modules import this one only to reach a server.
 """
 
+import asyncio
 import json
 import os
-import re
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any, TypeVar
 
 import msgspec
 import openai
 
 from humourkit.errors import ModelError, is_out_of_memory
-from humourkit.models.interface import Reply, Request, RequestError
-from humourkit.models.presets import KEY_VARIABLE, without_key
+from humourkit.models.interface import Reply, Request, RequestError, Trouble
+from humourkit.models.server.providers import DEFAULT_PROVIDER, KEY_VARIABLE, Provider, without_key
+from humourkit.models.server.replies import FILTERED, read_completion, rejection
+from humourkit.models.token_counts import Cuts, CutWatch
 
-
-class _Alternative(msgspec.Struct, gc=False):
-    token: str | None = None
-    logprob: float | None = None
-
-
-_read_alternatives = msgspec.json.Decoder(list[_Alternative] | None).decode
-
-
-class _Token(msgspec.Struct, gc=False):
-    text: str = msgspec.field(name="token")
-    top_logprobs: msgspec.Raw = msgspec.Raw(b"null")
-
-    @property
-    def alternatives(self) -> Sequence[tuple[str, float]]:
-        try:
-            found = _read_alternatives(self.top_logprobs) or ()
-        except msgspec.DecodeError:
-            return ()
-        return [(each.token, each.logprob) for each in found if each.token and each.logprob is not None]
-
-
-class _Logprobs(msgspec.Struct):
-    content: list[_Token] | None = None
-
-
-class _Choice(msgspec.Struct):
-    message: dict[str, Any]
-    finish_reason: str | None = None
-    logprobs: _Logprobs | None = None
-
-
-class _Usage(msgspec.Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    prompt_tokens_details: dict[str, Any] | None = None
-
-
-class _Completion(msgspec.Struct):
-    choices: list[_Choice]
-    model: str | None = None
-    usage: _Usage | None = None
-
-
-_read = msgspec.json.Decoder(_Completion).decode
-
-
-def read_completion(content: bytes) -> tuple[Reply, str | None]:
-    """The reply in a response's body, and the name that the server gives its model."""
-    try:
-        try:
-            completion = _read(content)
-        except ValueError:
-            # Some servers write -Infinity for a token that is ruled out, or cut a character in half.
-            loose = json.loads(content.decode(errors="replace"), parse_constant=lambda _: None)
-            completion = _read(json.dumps(loose, ensure_ascii=False).encode(errors="replace"))
-        choice, usage = completion.choices[0], completion.usage or _Usage()
-    except (ValueError, IndexError) as error:
-        raise RequestError(f"the server's reply is not a chat completion ({error})") from None
-    text = choice.message.get("content")
-    reply = Reply(
-        text=text if isinstance(text, str) else None,
-        finish_reason=choice.finish_reason,
-        tokens=choice.logprobs.content if choice.logprobs else None,
-        prompt_tokens=usage.prompt_tokens,
-        completion_tokens=usage.completion_tokens,
-        cached_tokens=(usage.prompt_tokens_details or {}).get("cached_tokens"),
-    )
-    return reply, completion.model
-
-
-_TOO_LONG = re.compile(r"context (length|size|window)|too long|maximum model length", re.IGNORECASE)
-# No proxy from the environment, and no following a redirect to another host.
-_DIRECT: dict[str, Any] = {"trust_env": False, "follow_redirects": False}
 _Client = TypeVar("_Client", openai.OpenAI, openai.AsyncOpenAI)
 _environment = threading.Lock()
+# No server can restart with another model in less, so none does so unseen.
+_SECONDS_BETWEEN_LOOKS = 1
 
 
-def _client(kind: type[_Client], base_url: str, **options: Any) -> _Client:
-    """The client adds keys and headers from OPENAI_ variables, which were meant for another service."""
-    with _environment:
+def _client(kind: type[_Client], base_url: str, provider: Provider, **options: Any) -> _Client:
+    """It follows no redirect, and only a hosted provider's goes through a proxy."""
+    transport = openai.DefaultHttpxClient if kind is openai.OpenAI else openai.DefaultAioHttpClient
+    try:
+        http = transport(trust_env=provider.hosted, follow_redirects=False)
+    except (ValueError, ImportError):  # Their words can hold the proxy's password.
+        raise ModelError("The proxy settings cannot be used. Set HTTPS_PROXY to http://HOST:PORT.") from None
+    options |= {"base_url": base_url, "api_key": provider.key(base_url) or "none", "http_client": http}
+    with _environment:  # The client adds keys and headers from OPENAI_ variables, meant for another service.
         hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
         try:
-            return kind(base_url=base_url, api_key=os.environ.get(KEY_VARIABLE) or "none", **options)
+            return kind(**options)
         finally:
             os.environ.update(hidden)
 
@@ -113,7 +52,7 @@ def _raise_if_ours(error: openai.APIConnectionError) -> None:
 
 def direct_client(base_url: str, **options: Any) -> openai.OpenAI:
     """A client that reaches `base_url` and nothing else. `options` are those of `openai.OpenAI`."""
-    return _client(openai.OpenAI, base_url, http_client=openai.DefaultHttpxClient(**_DIRECT), **options)
+    return _client(openai.OpenAI, base_url, DEFAULT_PROVIDER, **options)
 
 
 def served_models(base_url: str, timeout: float = 10) -> dict[str, Any] | None:
@@ -132,58 +71,108 @@ def served_models(base_url: str, timeout: float = 10) -> dict[str, Any] | None:
             return {}
 
 
-class ServerEngine:
-    """An `Engine` for the `model` at `base_url`. `timeout` is in seconds, for each try of a request."""
+def _entry(client: openai.OpenAI, address: str, model: str) -> Mapping[str, Any]:
+    """What one of a server's pages says of a model. Nothing, if it has no such page."""
+    try:
+        page = json.loads(client.get(address, cast_to=bytes))
+        listed = page.get("data", page.get("models"))
+        return page if listed is None else next(e for e in listed if model in (e.get("id"), e.get("name")))
+    except (openai.APIError, ValueError, TypeError, AttributeError, StopIteration):
+        return {}
 
-    def __init__(self, base_url: str, model: str, *, timeout: float, retries: int) -> None:
-        http = openai.DefaultAioHttpClient(**_DIRECT)
-        self._client = _client(
-            openai.AsyncOpenAI, base_url, http_client=http, timeout=timeout, max_retries=retries
-        )
+
+def _look(client: openai.OpenAI, provider: Provider, model: str) -> tuple[dict[str, str], int | None]:
+    """What a user's own server says that a model is, and the context that it cuts prompts to."""
+    root, card = str(client.base_url).rstrip("/").removesuffix("/v1"), _entry(client, "/models", model)
+    meta = card["meta"] if isinstance(card.get("meta"), dict) else {}
+    facts = {"root": card.get("root"), "n_params": meta.get("n_params"), "size": meta.get("size")}
+    facts |= {key: _entry(client, root + page, model).get(key) for page, key in provider.pages.items()}
+    if str(path := facts.get("model_path")).endswith(".gguf"):  # A file is the same model wherever it lies.
+        facts["model_path"] = PureWindowsPath(str(path)).name
+    if "digest" in facts and not facts["digest"]:  # There, `created` is when the model was last replaced.
+        facts["created"] = card.get("created")
+    context = facts.pop("context_length", None)
+    identity = {name: without_key(str(value)) for name, value in facts.items() if value}
+    return identity, context if isinstance(context, int) else None
+
+
+def identity_of(base_url: str, provider: Provider, model: str) -> dict[str, str]:
+    """What a user's own server says that a model is, such as its weights' name, size or digest."""
+    with direct_client(base_url, timeout=10, max_retries=0) as client:
+        return _look(client, provider, model)[0]
+
+
+class ServerEngine:
+    """An `Engine` for the `model` at `base_url`. Each request is tried once, for `timeout` seconds.
+
+    `fields` are added to every request, and `cuts` says whether the server shortens prompts unasked.
+    """
+
+    def __init__(
+        self,
+        base_url: str,
+        model: str,
+        provider: Provider,
+        fields: Mapping[str, Any],
+        *,
+        timeout: float,
+        cuts: Cuts,
+    ) -> None:
+        self._client = _client(openai.AsyncOpenAI, base_url, provider, timeout=timeout, max_retries=0)
+        self._looker = None if provider.hosted else direct_client(base_url, timeout=10, max_retries=0)
         self._model, self._url = model, f"{base_url}/chat/completions"
-        self._answers_as: str | None = None
+        self._provider, self._fields, self._cuts = provider, fields, cuts
+        self._watches: dict[str, CutWatch] = {}
+        self._looking, self._next_look = asyncio.Lock(), 0.0
+        self._identity, self._context = dict[str, str](), None
 
     async def answer(self, request: Request) -> Reply:
-        """The server's reply to one request, held to its schema."""
-        sampling = dict(vars(request.sampling))
-        alternatives = sampling.pop("top_logprobs")
-        body = {
-            "model": self._model,
-            "messages": request.messages,
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "labels", "strict": True, "schema": request.schema},
-            },
-            **({"logprobs": True, "top_logprobs": alternatives} if alternatives else {}),
-            "chat_template_kwargs": {"enable_thinking": sampling.pop("enable_thinking")},
-            **sampling,
-        }
+        """The server's reply to one request, with what its logprobs mean and which model gave it."""
+        reply, name = read_completion(await self._post(request))
+        await self._look_again()
+        prompt, text = request.messages[0]["content"], request.messages[-1]["content"]
+        if prompt not in self._watches:
+            self._watches[prompt] = CutWatch(prompt, self._cuts)
+        if reply.finish_reason == "content_filter":
+            raise RequestError(FILTERED, Trouble.ROW, reply=reply)
+        if self._watches[prompt].was_cut(text, reply.prompt_tokens, reply.completion_tokens, self._context):
+            raise RequestError(
+                f"the server cut the prompt short, and read only {reply.prompt_tokens:,} tokens. Give it a "
+                "longer context, which for Ollama is OLLAMA_CONTEXT_LENGTH or the model's num_ctx.",
+                Trouble.ROW if len(text) > len(prompt) / 8 else Trouble.REJECTED,
+                reply=reply,
+            )
+        provider, temperature = self._provider, request.sampling.temperature or 1.0
+        return replace(
+            reply,
+            tokens=None if provider.tempered == "unknown" and temperature != 1 else reply.tokens,
+            sharpened_by=temperature if provider.tempered == "yes" else 1.0,
+            whole_below=request.sampling.top_logprobs if provider.masked else 0,
+            identity={**self._identity, **({"answers_as": without_key(name)} if name else {})},
+        )
+
+    async def _post(self, request: Request) -> bytes:
+        body = self._provider.body(self._model, request) | dict(self._fields)
         try:
             # The client's own encoding, and its typed objects for 1,000 logprobs, cost more than the request.
-            content = await self._client.post(self._url, cast_to=bytes, content=msgspec.json.encode(body))
+            return await self._client.post(self._url, cast_to=bytes, content=msgspec.json.encode(body))
         except openai.APITimeoutError:
-            raise RequestError("the request timed out") from None
+            raise RequestError("the request timed out", Trouble.UNANSWERED) from None
         except openai.APIConnectionError as error:
             _raise_if_ours(error)
-            raise RequestError("the server could not be reached") from None
+            raise RequestError("the server could not be reached", Trouble.UNANSWERED) from None
         except openai.APIStatusError as error:
-            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-            reason = f"HTTP {error.status_code}: {without_key(str(said or ''))[:300]}"
-            if error.status_code in (401, 403):
-                reason += f" (the server's key goes in {KEY_VARIABLE})"
-            elif "logprobs" in reason:
-                reason += " (try a lower --top-logprobs, or 0)"
-            raise RequestError(reason, row_only=_TOO_LONG.search(reason) is not None) from None
-        reply, name = read_completion(content)
-        # Some servers answer to any name, so one that restarts with another model would go unnoticed.
-        self._answers_as = self._answers_as or name
-        if name and name != self._answers_as:
-            raise ModelError(
-                f"The server answered as {self._answers_as}, and now answers as {name}. Runs are never "
-                "mixed, so this one stopped. Its answers so far are kept."
-            )
-        return reply
+            raise rejection(error.status_code, error.body, error.response.headers, self._provider) from None
+
+    async def _look_again(self) -> None:
+        async with self._looking:
+            if self._looker and time.monotonic() >= self._next_look:
+                identity, context = await asyncio.to_thread(_look, self._looker, self._provider, self._model)
+                self._identity, self._context = self._identity | identity, context or self._context
+                self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
 
     async def close(self) -> None:
         """Close the connections."""
         await self._client.close()
+        if self._looker:
+            self._looker.close()

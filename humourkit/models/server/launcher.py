@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from humourkit.errors import ModelError
-from humourkit.models.presets import KEY_VARIABLE, Preset
+from humourkit.models.presets import Preset
+from humourkit.models.server.hardware import shortfalls
+from humourkit.models.server.providers import DEFAULT_PROVIDER
 
 # What `vllm serve` runs. That command itself crashes in the CPU build that the tests use.
 _SERVER_MODULE = "vllm.entrypoints.launchers.api_server.entry"
@@ -22,6 +25,9 @@ _PRIVATE = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "RAY_USAGE_STATS_ENABLED": "0",
 }
+# vLLM's processes otherwise talk to each other through this machine's outside address.
+_ON_ONE_MACHINE = {"VLLM_HOST_IP": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
+_SEVERAL_MACHINES = re.compile(r"[ =]ray\b|--nnodes|--data.parallel.address|--master.addr")
 _COMMON_ARGS = (
     "--enable-prefix-caching",
     "--enable-prompt-tokens-details",
@@ -38,50 +44,33 @@ def loopback_url(port: int) -> str:
 
 
 def check_launchable(preset: Preset) -> None:
-    """Raise ModelError at once if the preset lacks vLLM or a GPU. vLLM would take minutes to fail."""
-    lacking = []
-    if not _has_vllm(preset):
-        lacking.append(
-            f'vLLM is not installed for {preset.python} (in a clone: pip install ".[vllm]", on Linux)'
-        )
-    if preset.device == "gpu" and not _has_gpu():
-        size = f" (it needs about {preset.gpu_memory_gb:g} GB of GPU memory)" if preset.gpu_memory_gb else ""
-        lacking.append(f"no GPU was found{size}")
-    if lacking:
+    """Raise ModelError, before anything is downloaded, if this machine cannot run the preset."""
+    if lacking := list(shortfalls(preset, _environment(preset))):
         raise ModelError(
             f"No server on 127.0.0.1:{preset.port} serves {preset.model}, and one cannot be started: "
             f"{', and '.join(lacking)}. Put that right, or {_OTHER_WAY}"
         )
 
 
-def _has_vllm(preset: Preset) -> bool:
-    probe = "import importlib.util, sys; sys.exit(importlib.util.find_spec('vllm') is None)"
-    if not shutil.which(preset.python):
-        return False
-    command = [preset.python, "-P", "-c", probe]
-    return subprocess.run(command, env=_environment(preset), check=False).returncode == 0
-
-
-def _has_gpu() -> bool:
-    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
-        return False
-    nvidia = shutil.which("nvidia-smi")
-    listed = subprocess.run([nvidia, "-L"], capture_output=True, check=False).stdout if nvidia else b""
-    return b"GPU" in listed or Path("/dev/kfd").exists()
-
-
-def _command(preset: Preset, port: int) -> list[str]:
+def server_command(preset: Preset, port: int) -> list[str]:
+    """Return the command that starts the preset's server on a loopback port."""
     # -P keeps a user's own files in the working folder from shadowing vLLM's imports.
     server = [preset.python, "-P", "-m", _SERVER_MODULE, "--model", preset.model]
     return [*server, "--host", "127.0.0.1", *_COMMON_ARGS, *map(str, preset.args), "--port", str(port)]
 
 
 def _environment(preset: Preset) -> dict[str, str]:
-    environment = {**os.environ, **{name: str(value) for name, value in preset.env.items()}, **_PRIVATE}
+    local = {} if _SEVERAL_MACHINES.search(" ".join(map(str, preset.args))) else _ON_ONE_MACHINE
+    environment = {
+        **local,
+        **os.environ,
+        **{name: str(value) for name, value in preset.env.items()},
+        **_PRIVATE,
+    }
     tools = Path(shutil.which(preset.python) or preset.python).parent
     environment["PATH"] = os.pathsep.join([str(tools), environment.get("PATH", "")])
     environment.pop("VLLM_API_KEY", None)
-    if key := os.environ.get(KEY_VARIABLE):
+    if key := DEFAULT_PROVIDER.key(loopback_url(preset.port)):
         environment["VLLM_API_KEY"] = key
     return environment
 
@@ -97,7 +86,7 @@ def launched(preset: Preset, port: int, log: Path) -> Iterator[subprocess.Popen[
     with (
         log.open("wb") as output,
         subprocess.Popen(
-            watchdog + _command(preset, port),
+            watchdog + server_command(preset, port),
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.STDOUT,

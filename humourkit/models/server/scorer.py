@@ -15,8 +15,8 @@ import openai
 
 from humourkit.errors import ModelError
 from humourkit.models.local.loader import check_installed, pretrained
-from humourkit.models.presets import without_key
 from humourkit.models.server.client import direct_client, served_models
+from humourkit.models.server.providers import without_key
 from humourkit.models.tokens import Bits, Query, Scorer
 
 _PROBE = "So the quick brown fox outjumped 12 lazy dogs."

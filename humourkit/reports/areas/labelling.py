@@ -1,11 +1,13 @@
 """What labelling says: a taxonomy, a plan, a run, its health and its exports."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from humourkit.corpora.table import counted
 from humourkit.labelling import NO_MECHANISM, Calibration, Health, Plan, RunResult
 from humourkit.labelling.runs.export import ConsensusExport, Export
 from humourkit.labelling.runs.plan import Preview
+from humourkit.languages import find_language
 from humourkit.prompts import Taxonomy
 from humourkit.reports.areas.phrases import NOT_ASSESSED, ROW, interval, lines, opening, records
 from humourkit.reports.blocks import Blocks, Group, Line, Listing, Plot
@@ -37,9 +39,13 @@ def taxonomy(result: Taxonomy) -> Blocks:
 
 def work_to_do(plan: Plan) -> Blocks:
     """Say what a run is about to ask, and what it has stored already."""
-    yield from opening(plan.selection.missing, plan.selection.notes)
+    yield from opening(plan.selection.missing, (*plan.selection.notes, *plan.notes))
     checked = "The prompt leaks no row. " if plan.labeller.prompts() else ""
     yield Line(f"{checked}Taxonomy: {plan.taxonomy.title}. Model: {plan.configuration.model}.")
+    if code := plan.labeller.prompt_language:
+        provider = plan.configuration.sampling.get("provider")
+        written_for = f" Requests are written for {provider}." if provider else ""
+        yield Line(f"The prompt is in {find_language(code).name}, which --language can change.{written_for}")
     rows, texts = counted(sum(map(len, plan.rows)), "row"), counted(len(plan.texts), "distinct text")
     yield Line(
         f"{rows} with {texts}, {counted(plan.samples, 'sample')} each: "
@@ -62,14 +68,29 @@ def preview(result: Preview, work: Blocks | None = None) -> Blocks:
     yield Listing("messages", result.messages, only="tables")
     to_ask = f"{result.requests - result.stored:,} to ask, {result.stored:,} already stored."
     yield Group("The work to do", work or [*opening(result.missing), Line(to_ask)])
+    if result.prompt_tokens:
+        tokens = f"about {result.prompt_tokens:,} in and {result.completion_tokens:,} out"
+        yield Line(f"Tokens: {tokens}, estimated without the model's tokenizer.")
+        yield Line(
+            "For the cost, give --input-price and --output-price, each for a million tokens."
+            if result.cost is None
+            else f"Cost: about {_money(result.cost)} at your prices. --max-cost sets a firm limit."
+        )
     yield Line(f"Nothing was sent. Answers would go to {result.folder}", whole=True)
+
+
+def _money(amount: float) -> str:
+    return (
+        f"{amount:,.2f}" if amount >= 1 or not amount else f"{amount:.{2 - math.floor(math.log10(amount))}f}"
+    )
 
 
 def run_result(result: RunResult) -> Blocks:
     """Say what a run labelled, at what cost, how healthy the labels are, and what failed."""
+    asked_in = f"asked in {find_language(code).name}, " if (code := result.prompt_language) else ""
     yield Line(
         f"{result.made_by.capitalize()} {result.labelled:,} of {counted(result.rows, 'row')} "
-        f"with {result.model}, under the taxonomy {result.taxonomy}.",
+        f"with {result.model}, {asked_in}under the taxonomy {result.taxonomy}.",
         "strong",
     )
     if result.empty_rows:
@@ -83,8 +104,14 @@ def run_result(result: RunResult) -> Blocks:
         cache = "not reported" if result.cache_hit_rate is None else percent(result.cache_hit_rate)
         tokens = f"{result.prompt_tokens:,} in, {result.completion_tokens:,} out"
         yield Line(f"Tokens: {tokens}. Prefix cache hits: {cache}.")
+    if result.cost is not None:
+        yield Line(f"Cost: {_money(result.cost)} at your prices.")
     if without := result.without_probabilities:
-        yield Line(f"{without:,} new answers came with no probabilities, which are left empty.", "caution")
+        yield Line(
+            f"{without:,} new answers came with no probabilities for some or all categories, since the "
+            f"logprobs were too few to fix them. Those {result.absent_probabilities:,} are left empty.",
+            "caution",
+        )
     yield from health(result.health)
     if result.stopped:
         yield Line(f"Stopped early, because {result.stopped}", "bad")
@@ -93,7 +120,7 @@ def run_result(result: RunResult) -> Blocks:
     if (more := len(result.failures) - _FAILURES_SHOWN) > 0:
         yield Line(f"And {more:,} more failures, which --json lists.", "bad")
     yield records("failures", result.failures, f"{ROW} sample reason")
-    if not result.complete:
+    if result.rerun_helps:
         yield Line("Run the same command again to ask for the rest.")
     yield Line(f"Stored in {result.folder}. `humourkit label export` writes it as a table.", whole=True)
 
