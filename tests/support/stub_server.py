@@ -42,7 +42,8 @@ def answer(body, primary="B", present=("homophone",), logprobs=True, further="F"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.headers.append({name.title(): value for name, value in self.headers.items()})
-        self.reply(200, {"data": [{"id": self.server.model}]})
+        pages = {"/v1/models": {"data": [{"id": self.server.model, **self.server.card}]}, **self.server.pages}
+        self.reply(200 if self.path in pages else 404, pages.get(self.path, {}))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -93,6 +94,7 @@ class StubServer(Loopback):
     def __init__(self, port=0, model="stub"):
         super().__init__(Handler, port)
         self.model, self.respond, self.requests, self.headers = model, answer, [], []
+        self.card, self.pages = {}, {}
         self.url = f"{self.address}/v1"
         self.options = f"--model {model} --base-url {self.url}"
 

@@ -234,9 +234,9 @@ def _lack_of_wording(labeller: Labeller, *, chosen: bool) -> Iterator[str]:
 
 
 def _check_language(earlier: store.Store, labeller: Labeller) -> None:
-    made = Configuration(**earlier.meta("configuration"))
-    if labeller.prompt_language and labeller.configuration.differences(made) == ["prompt"]:
-        theirs, ours = detect_language([made.prompt])[0], detect_language([labeller.configuration.prompt])[0]
+    if labeller.prompt_language and earlier.changes_in(labeller.configuration) == ["prompt"]:
+        prompts = earlier.meta("configuration")["prompt"], labeller.configuration.prompt
+        theirs, ours = (detect_language([prompt])[0] for prompt in prompts)
         if theirs != ours:
             raise InputError(
                 f"{earlier.folder} was asked in {theirs.name}, and this run would ask in {ours.name}. To "

@@ -116,9 +116,19 @@ class Store:
                     "INSERT OR IGNORE INTO meta VALUES (?, ?)", [f"origin {digest(origin)}", origin]
                 )
 
+    def changes_in(self, configuration: Configuration) -> list[str]:
+        """Return what `configuration` would change. A chat run whose every request failed can take any."""
+        made = Configuration(**self.meta("configuration"))
+        is_blank = not self.database.execute("SELECT 1 FROM answers").fetchone()
+        return (
+            []
+            if is_blank and made.labeller == configuration.labeller == "model"
+            else configuration.differences(made)
+        )
+
     def check_configuration(self, configuration: Configuration) -> None:
-        """Raise InputError unless the run was made under this configuration."""
-        if changed := configuration.differences(Configuration(**self.meta("configuration"))):
+        """Raise InputError unless the run was made under this configuration, or can still take it."""
+        if changed := self.changes_in(configuration):
             raise InputError(
                 f"{self.folder} holds answers made with another {' and '.join(changed)}, and runs are never "
                 "mixed. Choose another --out, or leave it out to get a folder for each configuration."
@@ -251,6 +261,9 @@ def writing(folder: Path, configuration: Configuration, taxonomy: Taxonomy) -> I
         _check_format(database, folder)
         store = Store(database, folder)
         store.check_configuration(configuration)
+        if configuration.differences(Configuration(**store.meta("configuration"))):
+            store.set_meta("taxonomy", taxonomy.toml)
+            store.set_meta("configuration", asdict(configuration))
         # An earlier release could not read the answers that this one may add.
         database.executescript(
             f"PRAGMA user_version = {FORMAT}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"

@@ -13,8 +13,8 @@ import pytest
 
 from humourkit.corpora import load
 from humourkit.labelling import open_run, plan_run, run_labelling
-from humourkit.labelling.labellers.chat import AnswerReader
-from humourkit.models.server.client import read_completion
+from humourkit.labelling.labellers.chat.reader import AnswerReader
+from humourkit.models.server.replies import read_completion
 from humourkit.prompts import answer_schema, load_taxonomy
 from tests.support.made_up import HOSTILE, unrelated, write_csv
 from tests.support.processes import free_port, start, wait_until
