@@ -53,7 +53,7 @@ FORMS = {
 class Reader:
     def __init__(self, language: str) -> None:
         self.model = load_model(find_preset("local-small").model, dtype="auto")
-        chat = messages_for(instructions_for(TAXONOMY), "\ue000")
+        chat = messages_for(instructions_for(TAXONOMY, language), "\ue000")
         template = self.model.tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
         head, self.tail = template.split("\ue000")
         self.cache = DynamicCache()

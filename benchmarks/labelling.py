@@ -20,9 +20,11 @@ from humourkit.prompts import answer_schema, instructions_for, load_taxonomy
 from tests.support.processes import free_port, wait_until
 
 TAXONOMY = load_taxonomy()
+ONLY_JSON = {"zh": "\n只输出一个 JSON 对象。", "en": "\nOutput one JSON object and nothing else."}
+JOKES = {"zh": "ccl2019/task2/test", "en": "semeval2017/homographic"}
 
 
-def ordinary_job() -> dict:
+def ordinary_job(language: str) -> dict:
     """The same labels in plain form: the primary mechanism, and a flag for each category."""
     names = [mechanism.id for mechanism in TAXONOMY.mechanisms]
     properties = {"primary_mechanism": {"type": "string", "enum": [*names, "none"]}}
@@ -34,7 +36,7 @@ def ordinary_job() -> dict:
         "additionalProperties": False,
     }
     return {
-        "prompt": instructions_for(TAXONOMY).rpartition("\n#")[0] + "\n只输出一个 JSON 对象。",
+        "prompt": instructions_for(TAXONOMY, language).rpartition("\n#")[0] + ONLY_JSON[language],
         "schema": schema,
     }
 
@@ -48,7 +50,14 @@ class Bench:
         options, started = self.options, time.perf_counter()
         out = tempfile.mkdtemp(dir=self.scratch)
         frame = pandas.DataFrame({"text": texts})
-        plan = plan_run(frame, options.model, base_url=options.base_url, out=out, top_logprobs=top_logprobs)
+        plan = plan_run(
+            frame,
+            options.model,
+            base_url=options.base_url,
+            language=options.language,
+            out=out,
+            top_logprobs=top_logprobs,
+        )
         result = run_labelling(plan, concurrency=options.concurrency, **running)
         assert result.complete, result.failures[:1]
         return result.asked / (time.perf_counter() - started)
@@ -62,11 +71,14 @@ class Bench:
 
     def compare(self, texts: list[str]) -> None:
         """Each pass marks its texts, so that none finds its jokes in the server's cache."""
-        same = {"prompt": instructions_for(TAXONOMY), "schema": answer_schema(TAXONOMY)}
-        self.ours(["预热"])
-        rates = {"humourkit": self.ours([f"甲：{text}" for text in texts])}
-        rates["Curator, identical prompt and schema"] = self.curator([f"乙：{text}" for text in texts], same)
-        rates["Curator, ordinary JSON"] = self.curator([f"丙：{text}" for text in texts], ordinary_job())
+        language = self.options.language
+        same = {"prompt": instructions_for(TAXONOMY, language), "schema": answer_schema(TAXONOMY)}
+        self.ours(["0"])
+        rates = {"humourkit": self.ours([f"1 {text}" for text in texts])}
+        rates["Curator, identical prompt and schema"] = self.curator([f"2 {text}" for text in texts], same)
+        rates["Curator, ordinary JSON"] = self.curator(
+            [f"3 {text}" for text in texts], ordinary_job(language)
+        )
         if self.options.model == "instant":
             rates["humourkit, no probabilities"] = self.ours(texts, top_logprobs=0)
         for name, rate in rates.items():
@@ -97,6 +109,7 @@ def main() -> None:
     parser.add_argument("--memory", action="store_true", help="Watch our memory, and run no peer.")
     parser.add_argument("--base-url", help="A real server. Default: an instant stub.")
     parser.add_argument("--model", default="instant")
+    parser.add_argument("--language", choices=JOKES, default="zh", help="For a real server.")
     parser.add_argument("--rows", type=int, default=5000)
     parser.add_argument("--concurrency", type=int, default=64)
     options, stub = parser.parse_args(), None
@@ -108,7 +121,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(options, Path(scratch))
             texts = (
-                recombined(texts_of(*CHINESE_PARTS), options.rows) if stub else texts_of("ccl2019/task2/test")
+                recombined(texts_of(*CHINESE_PARTS), options.rows)
+                if stub
+                else texts_of(JOKES[options.language])
             )
             (bench.memory if options.memory else bench.compare)(list(dict.fromkeys(texts))[: options.rows])
     finally:

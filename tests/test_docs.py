@@ -265,7 +265,7 @@ def test_programs(request, capsys, own_files, page, chosen, public):
         assert Path(written).exists(), written
 
 
-@pytest.mark.parametrize("page", ["labelling", "serving"])
+@pytest.mark.parametrize("page", ["labelling", "providers", "serving"])
 def test_the_presets_are_accepted(page):
     (settings,) = blocks(ROOT / f"docs/{page}.md", "toml")
     Path("humourkit.toml").write_text(settings, "utf-8")

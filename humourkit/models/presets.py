@@ -76,10 +76,10 @@ def find_preset(
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     for own, table in (settings or Settings()).models.items():
         ours = tables.get(own, {})
-        # Our other builds and their size say nothing about a model that the user swaps in.
+        # Our other builds, their size and their cache say nothing about a model that the user swaps in.
         tables[own] = {
             **ours,
-            **({"also_serves": [], "gpu_memory_gb": 0} if "model" in table else {}),
+            **({"also_serves": [], "gpu_memory_gb": 0, "spell_out_answer": None} if "model" in table else {}),
             **({"engine": "server"} if table.keys() & {"args", "env", "port", "python"} else {}),
             **table,
         }
