@@ -76,7 +76,9 @@ def _entry(client: openai.OpenAI, address: str, model: str) -> Mapping[str, Any]
     try:
         page = json.loads(client.get(address, cast_to=bytes))
         listed = page.get("data", page.get("models"))
-        return page if listed is None else next(e for e in listed if model in (e.get("id"), e.get("name")))
+        return dict(
+            page if listed is None else next(e for e in listed if model in map(e.get, ("id", "name")))
+        )
     except (openai.APIError, ValueError, TypeError, AttributeError, StopIteration):
         return {}
 
@@ -124,7 +126,8 @@ class ServerEngine:
         self._provider, self._fields, self._cuts = provider, fields, cuts
         self._watches: dict[str, CutWatch] = {}
         self._looking, self._next_look = asyncio.Lock(), 0.0
-        self._identity, self._context = dict[str, str](), None
+        self._identity: dict[str, str] = {}
+        self._context: int | None = None
 
     async def answer(self, request: Request) -> Reply:
         """The server's reply to one request, with what its logprobs mean and which model gave it."""

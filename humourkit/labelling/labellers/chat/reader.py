@@ -100,7 +100,7 @@ def _after_thinking(text: str) -> str:
 def _answer_in(reply: Reply) -> str:
     """The reply's JSON. Thinking counts only where it is nothing else, since a draft is no answer."""
     if text := _after_thinking(reply.text or "").strip():
-        return (_FENCED.findall(text) or [text])[-1]
+        return [text, *(found[1] for found in _FENCED.finditer(text))][-1]
     thinking = (reply.reasoning or "").strip()
     if fenced := _FENCED.fullmatch(thinking):
         return fenced[1]
