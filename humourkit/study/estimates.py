@@ -66,12 +66,16 @@ def estimate_labels(
     Returns:
         The corrected figures, each with the uncorrected one, people's own, and what more labels would buy.
 
+    >>> import pandas
+    >>> from humourkit.corpora import load
     >>> from humourkit.labelling import plan_run, run_labelling
-    >>> from humourkit.labelling.review import prepare_review
-    >>> run, review = run_labelling(plan_run("demo", "rules")), prepare_review("demo", "first")
-    >>> estimate_labels(run.folder, review.folder)  # doctest: +ELLIPSIS
-    Traceback (most recent call last):
-    humourkit.labelling.trust.corrections.CannotCorrectError: first labelled no text of ...
+    >>> from humourkit.labelling.review import import_labels
+    >>> run = run_labelling(plan_run("demo", "rules")).folder
+    >>> table = pandas.DataFrame({"text": load("demo").texts, "primary": "irony"}).sample(60, random_state=0)
+    >>> imported = import_labels(table, annotator="first", out="first")
+    >>> found = {each.label: each for each in estimate_labels(run, "first", assume_random=True).prevalence}
+    >>> round(found["irony"].estimate, 2), found["irony"].uncorrected < 0.1
+    (1.0, True)
     """
     if not 0 < width < 1:
         raise InputError(f"--width is a share between 0 and 1, such as 0.05 for five points. Got {width:g}.")

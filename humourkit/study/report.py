@@ -12,6 +12,7 @@ from humourkit.defaults import RESAMPLES
 from humourkit.errors import InputError
 from humourkit.labelling import Run, measure_stability, open_labels
 from humourkit.labelling.labellers.scope import LearntRowsUnknownError
+from humourkit.labelling.runs.draws import favoured_by
 from humourkit.labelling.runs.raters import Runs, joint_signature, learnt_among, runs_named
 from humourkit.labelling.trust.corrections import Basis, corrector_for
 from humourkit.labelling.trust.stability import Comparison as LabelAgreement
@@ -118,6 +119,11 @@ def run_study(
     run = open_labels(run)
     tasks, left_out = graded_tasks(run)
     scorer, notes = _scorer(run, taxonomy, book, assume_largest)
+    if by := favoured_by(run):
+        notes.append(
+            f"These rows were drawn by the uncertainty of {by}, so they do not stand for the corpus. "
+            "`label estimate` allows for that."
+        )
     declared = load_claims(_several(claims), run.taxonomy)
     rows = list(run.rows())
     tables = sorted(_several(scores), key=_order_of_scores)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from humourkit.labelling import Answer
+from humourkit.labelling import Answer, validate_run
 from humourkit.labelling.answers import left_unassessed
 from humourkit.labelling.review import prepare_adjudication, prepare_review
 from humourkit.labelling.runs import store
@@ -113,6 +113,29 @@ def test_a_draw_by_uncertainty_is_weighted_back(cli):
     assert (result.basis.labels, result.basis.unlabelled, result.basis.skipped) == (150, 100, 0)
 
 
+def test_other_figures_from_a_draw_by_uncertainty_are_evened_out_or_say_so(cli):
+    """The model is wrong about the tenth of the rows that it doubts, and right about the rest."""
+
+    def doubting(row, _):
+        return said("exposure", exposure=0.5) if row.number % 10 == 0 else said(TRUE[row.text], exposure=0)
+
+    model = synthetic_run("model", CORPUS, doubting)
+    found = validate_run(model, against=person("a", by_uncertainty=model), resamples=50)
+    agreed = found.primary.agreement.pairwise
+    assert agreed.low < 0.9 < agreed.high and found.thinned == 250 - found.rows > 50
+    assert "harder than most" in cli("label stability model a --resamples 50").out
+    assert "do not stand for the corpus" in run_study("a", resamples=100).notes[0]
+
+
+def test_a_table_of_a_samples_rows_takes_its_draw_from_the_run_that_drew_them(cli):
+    model = synthetic_run("model", CORPUS, lambda row, _: said(irony=row.number / 1000))
+    expected = estimate_labels(model, person("a", by_uncertainty=model)).prevalence
+    person("drawn", by_uncertainty=model, first=0)
+    assert cli("label export a --out a.csv").code == cli("label import a.csv --out table").code == 0
+    assert "name the run that it made too" in cli("label estimate model --against table").err
+    assert estimate_labels(model, ["table", "drawn"]).prevalence == expected
+
+
 def test_people_who_split_the_work_by_seed_add_up_and_those_who_share_it_do_not(model):
     person("a", sample=150), person("b", sample=150, seed=1), person("c", sample=100)
     alone, nested, split = (estimate_labels(model, list(people)) for people in ("a", "ac", "ab"))
@@ -164,7 +187,7 @@ def test_a_draw_by_uncertainty_wastes_no_label_on_training_rows():
     model = synthetic_run("model", CORPUS, lambda row, _: said(irony=row.number / 1000))
     teach(model, TEXTS[:450])
     basis = estimate_labels(model, person("a", by_uncertainty=model)).basis
-    assert (basis.rows, basis.labels, basis.unused_labels) == (450, 250, 0)
+    assert (basis.rows, basis.learnt_rows, basis.labels, basis.unused_labels) == (450, 450, 250, 0)
 
 
 def test_people_alone_speak_for_what_the_run_did_not_assess_or_answer():

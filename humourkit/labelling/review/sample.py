@@ -11,7 +11,7 @@ from humourkit.audit import families_of
 from humourkit.corpora import Storage
 from humourkit.errors import InputError
 from humourkit.labelling.runs.arrays import arrays_of
-from humourkit.labelling.runs.draws import Draw, Ticket, arrived, pool_of
+from humourkit.labelling.runs.draws import Draw, Ticket, arrived, lot_for, pool_of
 from humourkit.labelling.runs.raters import learnt_among
 from humourkit.labelling.runs.records import Run
 from humourkit.labelling.runs.store import Key, text_hash
@@ -78,7 +78,7 @@ class Race:
         if uncertainty:
             spreads = [uncertainty.spreads[texts[at]] for at in self._rows.tolist()]
             rates = rates_for(np.bincount(family, spreads) / sizes)
-            lots = np.array([_lot(seed, "turn", self.hashes[at]) for at in self._rows[firsts].tolist()])
+            lots = np.array([lot_for(f"{seed} turn {self.hashes[at]}") for at in self._rows[firsts].tolist()])
             turns = arrived(1 / rates, lots)
         order = np.argsort(turns)
         self.entrants: list[int] = self._rows[firsts[order]].tolist()
@@ -92,7 +92,9 @@ class Race:
         met = {family for family, name in zip(families, self.hashes, strict=True) if name in taken}
         new = [at for at in self.entrants if families[at] not in met][:count]
         # The model is least sure of those that arrive first, which their order must not tell.
-        return sorted(new, key=lambda at: _lot(self._seed, "order", self.hashes[at])) if self._by else new
+        return (
+            sorted(new, key=lambda at: lot_for(f"{self._seed} order {self.hashes[at]}")) if self._by else new
+        )
 
     def draw_of(self, sample: Collection[str]) -> Draw | None:
         """Return the record of a sample, given as hashes. None unless it is the first to arrive."""
@@ -122,10 +124,6 @@ def _drawable(texts: Sequence[str], families: Ints, uncertainty: Uncertainty) ->
             "The run's labeller learnt from all of these jokes, or from copies, so none could correct it."
         )
     return rows
-
-
-def _lot(seed: int, purpose: str, name: str) -> float:
-    return int(digest(f"{seed} {purpose} {name}")[:13], 16) / 16**13
 
 
 def first_of_each_family(texts: Sequence[str], taken: Collection[str]) -> Iterator[int]:

@@ -14,6 +14,8 @@ import numpy as np
 
 from humourkit.arrays import Floats, Ints
 from humourkit.labelling.runs import store
+from humourkit.labelling.runs.records import Run
+from humourkit.signature import digest
 
 _KEY = "draw"
 
@@ -79,6 +81,21 @@ class Draw:
         chances = shares * (np.diff(arrived(rates[:, None], stops)) @ (answered / drawn.clip(min=1)))
         return {name: p for name, p in zip(reached, chances.tolist(), strict=True) if name in labelled}
 
+    def even_part(self) -> set[str]:
+        """Return the hashes that are left once a draw by uncertainty is thinned by lot to equal chances."""
+        least = arrived(np.array(min(each.rate for each in self.tickets.values())), self.stops[-1])
+        return {
+            name
+            for name, each in self.tickets.items()
+            if not self.by_uncertainty
+            or lot_for(f"{self.identity} {name}") * each.chance < each.share * least
+        }
+
+
+def lot_for(words: str) -> float:
+    """Return a number from 0 to 1 that looks random, and depends only on the words."""
+    return int(digest(words)[:13], 16) / 16**13
+
 
 def arrived(rates: Floats, turns: Floats | float) -> Floats:
     """Return the chance that a family of each rate has arrived by a turn."""
@@ -111,6 +128,16 @@ def draws_in(folder: Path) -> list[Draw]:
     with store.reading(folder) as run:
         found = run.database.execute("SELECT value FROM meta WHERE key GLOB ? ORDER BY key", [f"{_KEY} *"])
         return [msgspec.json.decode(value, type=Draw) for (value,) in found]
+
+
+def draws_of(run: Run) -> list[Draw]:
+    """Return the draws of a run, or of all the runs in a team."""
+    return merged(draw for member in run.members for draw in draws_in(member.folder))
+
+
+def favoured_by(run: Run) -> str | None:
+    """Return whose uncertainty any of a run's rows were drawn by, which makes them harder than most."""
+    return " and ".join(sorted({d.by_uncertainty for d in draws_of(run) if d.by_uncertainty})) or None
 
 
 def record_draws(run: store.Store, draws: Iterable[Draw]) -> None:

@@ -17,6 +17,7 @@ from humourkit.labelling.answers import Answer
 from humourkit.labelling.labellers import PersonRole
 from humourkit.labelling.labellers.scope import LearntRows, LearntRowsUnknownError
 from humourkit.labelling.runs import store
+from humourkit.labelling.runs.draws import favoured_by
 from humourkit.labelling.runs.records import LabelledRow, Run, as_run, open_run, read_together
 from humourkit.results import result
 from humourkit.signature import digest
@@ -39,6 +40,8 @@ class Coverage:
     left_out: int
     """The distinct texts that failed or are pending."""
     signature: str
+    by_uncertainty: str | None = None
+    """Whose uncertainty its rows were drawn by, if anybody's."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,9 @@ class Rater:
         """Its name, credit and counts, for a result."""
         run, made = self.run, self.run.configuration
         sizes = self.samples, len(self.rows), len(self.unanswered)
-        return Coverage(self.name, run.folder, made.labelled_by, made.made_by, *sizes, run.signature)
+        return Coverage(
+            self.name, run.folder, made.labelled_by, made.made_by, *sizes, run.signature, favoured_by(run)
+        )
 
 
 def several(runs: Runs) -> Sequence[Run | Path | str]:

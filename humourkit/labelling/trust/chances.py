@@ -108,8 +108,9 @@ def _unknown_draw(people: Team, loose: set[str]) -> CannotCorrectError:
     folders = ", ".join(str(run.folder) for run in runs) or str(people.folder)
     return CannotCorrectError(
         f"It is not known how {len(loose):,} of the rows in {folders} were drawn, and rows that were picked "
-        "would bias every figure. If each row had the same chance, pass --assume-random. A sample from an "
-        "earlier release gets its record when you run its `label review` command again."
+        "would bias every figure. If `label review` drew them, name the run that it made too or, for a run "
+        "from an earlier release, give that command again. If each row had the same chance, pass "
+        "--assume-random."
     )
 
 

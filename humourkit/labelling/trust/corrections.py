@@ -116,7 +116,7 @@ class Corrector:
             raise CannotCorrectError(f"{people.configuration.model} labelled no text of {run.folder}.")
         drawn = chances_of(self.guesses.rows, people, assume_random)
         self.families = families_of(texts) if drawn.families is None else drawn.families
-        learnt = self._learnt(texts, drawn.drawable, storage)
+        learnt = self._learnt(texts, storage)
         self.usable: Mask = drawn.drawable & ~learnt
         if not (kept := self.usable[drawn.labelled]).any():
             raise CannotCorrectError(
@@ -135,18 +135,21 @@ class Corrector:
             set_aside=people.set_aside,
             unanswered_rows=int(np.isnan(self.guesses.of_each(lambda _: 0))[self.usable].sum()),
             learnt_rows=int(learnt.sum()),
-            undrawable_rows=int((~drawn.drawable).sum()),
+            undrawable_rows=int((~drawn.drawable & ~learnt).sum()),
             unused_labels=len(people.verdicts) - len(used),
             signature=digest(repr([people.signature, *(each.tolist() for each in arrays)]))[:12],
         )
 
-    def _learnt(self, texts: Sequence[str], among: Mask, storage: Storage | None) -> Mask:
+    def _learnt(self, texts: Sequence[str], storage: Storage | None) -> Mask:
         """The labeller is better on these than on the rest, so one correction cannot serve for both."""
         try:
-            learnt = learnt_among((texts[at] for at in np.flatnonzero(among).tolist()), self.run, storage)
+            learnt = learnt_among(texts, self.run, storage)
         except LearntRowsUnknownError as error:
             raise CannotCorrectError(str(error)) from None
-        return among & np.isin(self.families, self.families[[text in learnt for text in texts]])
+        copies = np.array([text in learnt for text in texts])
+        # A draw gives no family to the rows that it could not have taken.
+        kin: Mask = copies | np.isin(self.families, self.families[copies & (self.families >= 0)])
+        return kin
 
     def sampled(self, rows: Mask) -> Sampled:
         """Return the draw as it bears on some of the `usable` rows."""

@@ -7,8 +7,10 @@ from humourkit.corpora import Row, Storage, load
 from humourkit.corpora.public.manifest import Yardstick, controls, part_specs, yardsticks
 from humourkit.errors import InputError
 from humourkit.labelling.answers import Answer
+from humourkit.labelling.runs.draws import draws_of
 from humourkit.labelling.runs.raters import Rater, copies_among
 from humourkit.labelling.runs.records import Run
+from humourkit.labelling.runs.store import text_hash
 from humourkit.labelling.runs.team import Team
 from humourkit.prompts import Taxonomy
 
@@ -102,11 +104,16 @@ def _controls(
     return {name: texts for name, texts in clean.items() if texts}
 
 
-def peoples_answers(people: Team, model: Rater) -> tuple[dict[str, Answer], int]:
-    """Return people's labels for a model's texts, and how many are left out because all were unsure."""
-    given = {text: people.verdicts[text].answer for text in model.rows if text in people.verdicts}
+def peoples_answers(people: Team, model: Rater) -> tuple[dict[str, Answer], int, int]:
+    """Return people's labels for a model's texts, and how many are left out as unsure, and by thinning.
+
+    A draw by uncertainty favours hard rows, so it would understate accuracy unless it were thinned.
+    """
+    draws, shared = draws_of(people), [text for text in model.rows if text in people.verdicts]
+    surplus = {name for draw in draws for name in draw.tickets}.difference(*(d.even_part() for d in draws))
+    given = {text: people.verdicts[text].answer for text in shared if text_hash(text) not in surplus}
     sure = {text: answer for text, answer in given.items() if not answer.unsure}
-    return sure, len(given) - len(sure)
+    return sure, len(given) - len(sure), len(shared) - len(given)
 
 
 def peoples_references(answers: Mapping[str, Answer], taxonomy: Taxonomy) -> Iterator[Reference]:

@@ -109,6 +109,8 @@ class Validation:
     against: tuple[Coverage, ...]
     set_aside: int
     """The rulings that do not count, because they were made in sight of this labeller's answer."""
+    thinned: int
+    """People's texts that were left out by lot, to give a draw by uncertainty equal chances."""
     puns: tuple[Accuracy, ...]
     mechanisms: tuple[Accuracy, ...]
     people: tuple[Accuracy, ...]
@@ -184,7 +186,7 @@ def validation_of(
         )
     mapped = _with_mapping(run, taxonomy)
     team = open_labels([rater.run for rater in people], scoring=run) if people else None
-    theirs, unsure = peoples_answers(team, model) if team else ({}, 0)
+    theirs, unsure, thinned = peoples_answers(team, model) if team else ({}, 0, 0)
     if people and not theirs:
         raise NothingToValidateError(
             f"{run.folder} has no labelled text that those people gave a sure answer to."
@@ -222,6 +224,7 @@ def validation_of(
         precision=run.configuration.precision,
         taxonomy=run.taxonomy.title,
         references=digest(repr([(each, sorted(each.truth.items())) for each in references]))[:12],
+        thinned=thinned or None,
         normaliser=normaliser_name(),
         recall=recall,
         resamples=resamples,
@@ -240,6 +243,7 @@ def validation_of(
         learnt=len(learnt),
         against=tuple(rater.coverage for rater in people),
         set_aside=team.set_aside if team else 0,
+        thinned=thinned,
         puns=tuple(found for each, found in scored if each.positives_only),
         mechanisms=tuple(
             found for each, found in scored if not each.positives_only and each.source != PEOPLE

@@ -126,7 +126,10 @@ def _accuracy_in_report(each: RunReport, names: _Names) -> Blocks:
 
 def _coverage(run: Coverage) -> str:
     left_out = f" Left out: {run.left_out:,} failed or pending." if run.left_out else ""
-    return f"{counted(run.texts, f'distinct {run.made_by} text')} in {run.folder}.{left_out}"
+    hard = f" Drawn by the uncertainty of {run.by_uncertainty}, so harder than most." * bool(
+        run.by_uncertainty
+    )
+    return f"{counted(run.texts, f'distinct {run.made_by} text')} in {run.folder}.{left_out}{hard}"
 
 
 def _unassessed(table: str, categories: Iterable[str], about: Mapping[str, str]) -> Listing:
@@ -250,6 +253,9 @@ def _validation_cautions(result: Validation) -> Blocks:
     checks = result.checks
     if result.learnt:
         yield Line(f"Left out {counted(result.learnt, 'more text')} that it learnt from, or copies of those.")
+    if result.thinned:
+        texts = counted(result.thinned, "more text")
+        yield Line(f"Left out {texts} by lot, since people's sample favoured the rows that a model doubts.")
     if result.set_aside:
         rulings = counted(result.set_aside, "ruling")
         yield Line(f"Set aside {rulings} made in sight of its answers. The annotators' vote stands instead.")
