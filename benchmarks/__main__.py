@@ -13,6 +13,7 @@ BENCHMARKS = (
     "frames",
     "study",
     "review",
+    "estimating",
     "scaling",
 )
 
