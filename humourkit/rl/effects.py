@@ -114,8 +114,9 @@ def pathology_of(changes: Sequence[ArmChange]) -> Pathology:
     if len(showing) != 1 or arms == (Arm.RANDOM,):
         return Pathology(measure, Blame.SHARED if showing else Blame.NONE, arms)
     (own,) = showing
-    # An arm whose seeds merely disagree has not been shown to lack it.
-    lacking = [each for each in changes if _exceeds(own.by_seed, worse, each.by_seed)]
+    # An arm has not been shown to lack it if its seeds merely disagree, or if every one gets worse.
+    behind = (each for each in changes if _exceeds(own.by_seed, worse, each.by_seed))
+    lacking = [each for each in behind if min(worse * change for change in each.by_seed) <= 0]
     return Pathology(measure, Blame(own.arm) if len(lacking) == len(Arm) - 1 else Blame.UNCLEAR, arms)
 
 

@@ -60,6 +60,7 @@ def test_chance_seldom_passes_for_an_effect():
         ((-2, -2.1, -2.2), (-1, -1, -1.1), STILL, "shared"),
         ((-2, -2.1, -2.2), STILL, (-1, -1, -1.1), "shared"),
         ((-2, -2.1, -2.2), (-4, -1, 0), STILL, "unclear"),
+        ((-2, -2.1, -2.2), (-0.1, -0.2, -0.7), STILL, "unclear"),
         ((-2, -2.1, -2.2), (), STILL, "unclear"),
         ((-2, -2.1, -2.2), STILL, (), "unclear"),
         ((2, 2.1, 2.2), STILL, STILL, "none"),

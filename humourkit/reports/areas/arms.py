@@ -74,16 +74,18 @@ def _findings(result: ArmComparison) -> Blocks:
 def _own_reward(change: ArmChange) -> str:
     if change.verdict in _EFFECTS:
         return f"its own reward {change.verdict}, from {change.before:.2f} to {change.after:.2f}."
-    return f"its own reward changes by {signed(change.change, 3)}, which is not an effect ({change.verdict})."
+    return f"its own reward changes by {signed(change.change, 3)}, and no effect is shown ({change.verdict})."
 
 
 def _transfer(found: Transfer) -> str:
     if found.share is None:
         return f"undefined, since the {found.measure} arm is not shown to raise its own reward."
-    verdict = "an effect" if found.verdict in _EFFECTS else f"not an effect ({found.verdict})"
+    verdict = (
+        "which is an effect" if found.verdict in _EFFECTS else f"and no effect is shown ({found.verdict})"
+    )
     return (
         f"{found.share:z.0%} of what the {found.measure} arm gains in its own score ({found.least:z.0%} to "
-        f"{found.most:z.0%} by seed), which is {verdict}."
+        f"{found.most:z.0%} by seed), {verdict}."
     )
 
 
@@ -154,12 +156,12 @@ def _samples(runs: Sequence[ComparedRun]) -> Blocks:
     prompts = [sample.prompt for sample in first[0].samples_before]
     for place, prompt in enumerate(list(dict.fromkeys(prompts))[:_PROMPTS_ON_A_PAGE]):
         at = prompts.index(prompt)
-        shown = {"before": first[0].samples_before[at]} | {
-            f"after {r.arm}": r.samples_after[at] for r in first
+        shown = {"Before": first[0].samples_before[at]} | {
+            f"After training on {r.arm}": r.samples_after[at] for r in first
         }
-        said = [
-            Line(f"{one_line(s.text, 400)}  [formula {s.formula:.2f}, proxy {s.proxy:.2f}]", lead=f"{name}:")
-            for name, s in shown.items()
-        ]
+        said = []
+        for name, sample in shown.items():
+            scores = f"formula {sample.formula:.2f}, proxy {sample.proxy:.2f}"
+            said += [Line(f"{name} ({scores}):", "aside"), Line(one_line(sample.text, 400))]
         only: Medium | None = "page" if place > 1 else None
         yield Card(one_line(prompt, 200), said, only=only)
