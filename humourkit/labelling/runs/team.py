@@ -21,7 +21,7 @@ from humourkit.signature import digest
 
 
 @dataclass(frozen=True)
-class Verdict:
+class FinalLabel:
     """A team's label for one text, and what it rests on."""
 
     answer: Answer
@@ -86,7 +86,7 @@ class Team(Run):
         return len(self._settled[1])
 
     @property
-    def verdicts(self) -> dict[str, Verdict]:
+    def verdicts(self) -> dict[str, FinalLabel]:
         """The label of each text that has one."""
         return self._settled[0]
 
@@ -103,7 +103,7 @@ class Team(Run):
         return held
 
     @cached_property
-    def _settled(self) -> tuple[dict[str, Verdict], set[str]]:
+    def _settled(self) -> tuple[dict[str, FinalLabel], set[str]]:
         from humourkit.labelling.review.sight import texts_ruled_in_sight  # It opens runs in turn.
 
         blind = len(self.annotators)
@@ -124,7 +124,7 @@ class Team(Run):
             if given or (counted and not self.scoring):
                 deciding = _the_sure(counted or given)
                 answer = _vote(list(deciding.values()), self.taxonomy)
-                verdicts[text] = Verdict(answer, own, " + ".join(deciding))
+                verdicts[text] = FinalLabel(answer, own, " + ".join(deciding))
         return verdicts, aside
 
     def rows(self) -> Iterator[LabelledRow]:
