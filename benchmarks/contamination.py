@@ -52,7 +52,11 @@ def main(chosen: list[str]) -> None:
         ours(rows, nothing)  # It compiles on its first run after install.
         one = ours(rows, dump, "--workers", 1)
         small = ours(rows, made(f"{language}-{PEERS['datatrove']}"))
-        found = recall([row["number"] - 1 for row in json.loads(small.output)["found_rows"]])
+        rows_found, too_short = (
+            [row["number"] - 1 for row in json.loads(small.output)[key]]
+            for key in ("found_rows", "too_short")
+        )
+        found = f"{recall(rows_found)}; {sum(row < 2 * PLANTED for row in too_short)} were too short to judge"
         print(f"{language}, {size} rows, {MEGABYTES:,} MB")
         print(
             f"{seconds(one):8.1f} s {MEGABYTES / seconds(one):6.1f} MB/s  humourkit, "

@@ -28,6 +28,7 @@ from humourkit.labelling.labellers import LabellerChoice
 from humourkit.labelling.review.exchange.columns import KNOWN_HEADINGS
 from humourkit.models.presets import find_preset
 from humourkit.settings import load_settings
+from tests.support.dumps import write_shard
 from tests.support.made_up import ENGLISH, unrelated, write_csv
 from tests.support.runs import said, synthetic_run
 from tests.support.stub_server import answer
@@ -78,6 +79,7 @@ def own_files():
     for name, grade in (("predictions.csv", 3), ("rival.csv", 5)):
         write_csv(name, [(row, grade) for row in range(1, 24)], ("row", "prediction"))
     write_csv("posts.csv", [(text, at % 10) for at, text in enumerate(unrelated(40))], ("text", "author"))
+    write_shard("dump/0.jsonl.gz", [ENGLISH, {"title": "Ferries", "text": ENGLISH}])
     Path("prompts").mkdir()
     for name in ("my_prompt.md", "prompts/labeller.md"):
         Path(name).write_text(ENGLISH)
@@ -223,8 +225,13 @@ def _check_publishing_page(_, printed):
     assert printed == ["['train', 'validation', 'test']", "['weak', 'ordinary', 'strong']"]
 
 
+def _check_contamination_page(names, _):
+    assert (names["scan"].documents, names["scan"].clean, len(load("not-found.jsonl"))) == (2, True, 23)
+
+
 # A page that gains a program must gain a check of what that program gives.
 CHECKS = {
+    "contamination": _check_contamination_page,
     "taxonomy": _check_taxonomy_page,
     "rl": _check_rl_page,
     "learned": _check_learned_page,

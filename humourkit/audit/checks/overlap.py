@@ -132,8 +132,8 @@ def _counted(copies: Copies, a: str, b: str, kinds: Ints, repeated: Mask) -> Ove
 
 def documents_note(a: Sequence[AnyCorpus], b: Sequence[AnyCorpus], overlap: Overlap) -> tuple[str, ...]:
     """Return a pointer to the scan if either side's rows look like documents, or if nothing was found."""
-    sides = [np.concatenate([lengths_of(part.texts) for part in side]) for side in (a, b)]
-    for jokes, documents, name in ((*sides, overlap.b), (sides[1], sides[0], overlap.a)):
+    of_a, of_b = (np.concatenate([lengths_of(part.texts) for part in side]) for side in (a, b))
+    for jokes, documents, name in ((of_a, of_b, overlap.b), (of_b, of_a, overlap.a)):
         if 2 * documents[documents > _TIMES_LONGER * np.median(jokes)].sum() > documents.sum():
             return (f"The rows of {name} are long, and this cannot see inside a document. {SCAN_INSTEAD}",)
     return () if overlap.copied else (f"This compares whole rows. {SCAN_INSTEAD}",)

@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import lru_cache
 from typing import Any
+from unittest.mock import patch
 
 import msgspec
 
@@ -28,6 +29,7 @@ QUIET = {
     "RAY_USAGE_STATS_REPORT_URL": "off",
     # Otherwise Ray asks for the route to a public DNS server. A scan takes its address from its node.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_DATA_LOG_LEVEL": "CRITICAL",
 }
 """The environment under which Ray contacts nothing but the cluster."""
 _ADDRESS = re.compile(r"\[?([\w.:-]+?)\]?:(\d{1,5})")
@@ -58,7 +60,7 @@ def on_ray(
 ) -> Generator[tuple[int, Scanned], None, None]:
     """Yield each piece's index and outcome, in any order. Ray scans a piece again if its worker is lost."""
     # Ray prints news of a lost node, which would spoil the JSON.
-    with redirect_stdout(sys.stderr), _connected(address) as ray:
+    with redirect_stdout(sys.stderr), patch.dict(os.environ, QUIET), _connected(address) as ray:
         if not ray.cluster_resources().get("CPU"):
             raise InputError(f"The Ray cluster at {address} has no CPUs.")
         items = [{"at": at, "piece": json.dumps(vars(piece))} for at, piece in enumerate(pieces)]
@@ -89,10 +91,9 @@ def on_ray(
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     """Join a cluster that is running. Starting one here would start Ray's cloud probes too."""
-    if address != "auto" and not _ADDRESS.fullmatch(address):
+    place = _ADDRESS.fullmatch(address)
+    if address != "auto" and not (place and int(place[2]) < 1 << 16):
         raise InputError(f"--ray takes the HOST:PORT of a running cluster, or auto, and not {address!r}.")
-    os.environ.update(QUIET)
-    os.environ.setdefault("RAY_DATA_LOG_LEVEL", "CRITICAL")
     try:
         import ray.data
     except ImportError:
@@ -101,10 +102,10 @@ def _connected(address: str) -> Iterator[Any]:
         yield ray
         return
     try:
-        if place := _ADDRESS.fullmatch(address):  # Ray would go on trying for minutes.
+        if place:  # Ray would go on trying for minutes.
             socket.create_connection((place[1], int(place[2])), timeout=10).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (OSError, OverflowError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(
             f"Cannot join the Ray cluster at {address}: {_last_line(error)} Run the scan on one of its "
             "nodes, with the cluster's token."

@@ -139,7 +139,7 @@ def shards_of(dump: Dump) -> Files:
 
 def _sought(selection: Selection) -> tuple[dict[str, list[Row]], tuple[Row, ...]]:
     """The rows of each normalised text, and the rows that are too short to judge."""
-    sought, too_short = dict[str, list[Row]](), []
+    sought, too_short = dict[str, list[Row]](), list[Row]()
     for part in selection.parts:
         letters = letters_of(part.texts)
         for at, (text, judged) in enumerate(zip(letters, long_enough(letters), strict=True)):

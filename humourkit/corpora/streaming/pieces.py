@@ -3,19 +3,20 @@
 import codecs
 import gzip
 import io
+import lzma
 import re
 import stat
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal, cast
 
-from humourkit.corpora.streaming.batches import BLOCK
+from humourkit.corpora.streaming.batches import BLOCK, UnreadableError
 from humourkit.errors import InputError
 
 PIECE_BYTES = 32 << 20
 _SMALL = 1 << 20
-_CODECS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".lz4": "lz4"}
+_CODECS = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".xz": "xz"}
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _RECORD = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 
@@ -84,7 +85,11 @@ def stamp_of(path: Path) -> str:
 def unpacked(file: BinaryIO, path: Path, options: DumpOptions) -> BinaryIO:
     """Return a shard's content as UTF-8, given its open `file`."""
     codec, stream = _CODECS.get(path.suffix.lower()), file
-    if codec == "gzip":
+    if codec and not path.stat().st_size:
+        raise UnreadableError("is empty, which a whole compressed file never is")
+    if codec == "xz":
+        stream = cast(BinaryIO, lzma.LZMAFile(file))  # noqa: SIM115 (The caller closes the file.)
+    elif codec == "gzip":
         from isal import igzip
 
         # That is far quicker, but of a damaged file it loses the last half megabyte, which may be all.

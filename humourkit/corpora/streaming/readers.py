@@ -109,7 +109,8 @@ def _text(stream: BinaryIO, start: int, stop: float, tally: Tally) -> Iterator[B
 def _parquet(piece: Piece, fields: Sequence[str], tally: Tally) -> Iterator[Batch]:
     import pyarrow.parquet
 
-    with pyarrow.parquet.ParquetFile(piece.path, buffer_size=BLOCK, pre_buffer=False) as shard:
+    streamed = {"buffer_size": BLOCK, "pre_buffer": False, "page_checksum_verification": True}
+    with pyarrow.parquet.ParquetFile(piece.path, **streamed) as shard:
         names, count = shard.schema_arrow.names, shard.num_row_groups
         if not (wanted := [name for name in fields if name in names]):
             raise UnreadableError(f"{lacking(fields)}. Its columns are {listed(names)}")
@@ -135,7 +136,9 @@ def _rows_of(table: Any, fields: Sequence[str], tally: Tally) -> Iterator[Batch]
     ):
         # As one Python string, a long document would take up to four times its size again.
         cells = [memoryview(each[0].as_buffer()) for each in columns if each[0].is_valid]
-        blocks = ([b"\n", *(cell[at : at + BLOCK] for at in range(0, len(cell), BLOCK))] for cell in cells)
+        blocks: Any = (
+            [b"\n", *(cell[at : at + BLOCK] for at in range(0, len(cell), BLOCK))] for cell in cells
+        )
         tally.documents += 1
         yield from in_stretches(codecs.iterdecode(list(chain(*blocks))[1:], "utf-8"), numbers[0])
     else:

@@ -57,6 +57,6 @@ def _fold(codes: NDArray[np.uint32], table: Words, letters: Bytes, before: NDArr
         seen |= entry
         before[place] = at
         put_word(letters, at, entry)
-        at += np.int64(entry >> np.uint64(56))
+        at += int(np.int64(entry >> np.uint64(56)))
     before[len(codes)] = at
     return not seen & _UNKNOWN

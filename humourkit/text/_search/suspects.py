@@ -28,7 +28,7 @@ _CJK, _OTHER = Seeding(size=3, most=24, kept=0.7, share=0.25), Seeding(size=6, m
 # So few letters of texts can afford more seeds.
 _FEW_LETTERS, _OTHER_IF_FEW = 500_000, Seeding(size=6, most=48, kept=0.7, share=0.3)
 _NEARBY = 40
-_BLOCK, _AHEAD, _FOLDED_AT_ONCE = 8192, 16, 1 << 18
+_BLOCK, _AHEAD, _FOLDED_AT_ONCE = 8192, 64, 1 << 18
 _ONE, _LAST_BIT, _PLACE = np.uint64(1), np.uint64(63), (1 << 28) - 1
 
 

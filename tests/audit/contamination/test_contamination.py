@@ -99,6 +99,7 @@ def test_what_was_not_read_is_named_and_never_clean(cli):
         ("a.jsonl --threshold 0.5", "from 0.7 to 1"),
         ("a.jsonl --dump-encoding klingon", "Unknown encoding"),
         ("a.jsonl --ray local", "running cluster"),
+        ("a.jsonl --ray 127.0.0.1", "running cluster"),
     ],
 )
 def test_refusals(cli, arguments, said):

@@ -1,7 +1,9 @@
 """A dump's documents come out as they went in, however it is cut up, and all that is unread is counted."""
 
+import bz2
 import gzip
 import json
+import lzma
 from pathlib import Path
 
 import pyarrow
@@ -111,7 +113,7 @@ def test_another_encoding_is_unread_until_it_is_named(name, content, encoding):
     assert read(name, encoding=encoding)[0] == {1: CHINESE}
 
 
-@pytest.mark.parametrize("damage", ["cut", "cut by a byte", "flipped", "not packed"])
+@pytest.mark.parametrize("damage", ["cut", "cut by a byte", "flipped", "not packed", "empty"])
 @pytest.mark.parametrize("name", ["a.jsonl.gz", "a.jsonl.zst", "a.txt.gz", "a.parquet"])
 def test_a_damaged_shard_is_never_read_in_full(monkeypatch, name, damage):
     monkeypatch.setattr(pieces, "_SMALL", 0)
@@ -121,11 +123,18 @@ def test_a_damaged_shard_is_never_read_in_full(monkeypatch, name, damage):
             "cut": whole[: len(whole) // 2],
             "cut by a byte": whole[:-1],
             "flipped": whole[:30] + bytes(byte ^ 0xFF for byte in whole[30:300]) + whole[300:],
+            "empty": b"",
             "not packed": lines_of(["one"]),
         }[damage]
     )
     (tally,) = read(name)[1]
     assert tally.failure or tally.unread
+
+
+def test_xz_and_bzip2():
+    for name, module in (("a.jsonl.xz", lzma), ("a.jsonl.bz2", bz2)):
+        Path(name).write_bytes(module.compress(lines_of(DOCUMENTS)))
+        assert list(read(name)[0].values()) == DOCUMENTS
 
 
 def test_what_comes_before_the_damage_is_read():
