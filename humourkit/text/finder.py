@@ -28,7 +28,7 @@ class Finder:
 
     >>> finder = Finder(["thelampresignedbecauseitwasburntout"], 0.8)
     >>> finder.find(["So: the lamp resigned, cause it was burnt out."])
-    [Found(text=0, document=0, start=0, stop=45, score=0.94...)]
+    [Found(text=0, document=0, start=4, stop=45, score=0.97...)]
     """
 
     def __init__(self, texts: Sequence[str], threshold: float, judge: Judge | None = None) -> None:
