@@ -1,8 +1,10 @@
 import json
+import math
 import os
 import shutil
 import signal
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -133,7 +135,7 @@ def test_enough_memory_lets_it_start(cli, monkeypatch, gpus, more):
 
 
 def test_the_35b_prompts_fill_a_block_of_its_cache(cli, server):
-    """Qwen's tokenizer first splits text much like this, and each piece is at least one token."""
+    """Qwen's tokenizer first splits text much like this, and a token seldom holds over four Chinese characters."""
     pieces = regex.compile(r"[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+").findall
     server.model = find_preset("local-35b").model
     configure(server.server_port)
@@ -141,7 +143,9 @@ def test_the_35b_prompts_fill_a_block_of_its_cache(cli, server):
         cli(RUN, "--dry-run --json --language", code).json["messages"][0]["content"] for code in ("en", "zh")
     )
     # It takes 1,001 tokens for the Chinese prompt without the answer's form.
-    added = len(pieces(chinese)) - len(pieces(instructions_for(load_taxonomy(), "zh")))
+    plain = instructions_for(load_taxonomy(), "zh")
+    new = Counter(pieces(chinese)) - Counter(pieces(plain))
+    added = sum(math.ceil(len(regex.findall(r"\p{Han}", piece)) / 4) or 1 for piece in new.elements())
     assert min(len(pieces(english)), 1001 + added) > 1056
 
 
