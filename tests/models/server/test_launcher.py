@@ -135,7 +135,7 @@ def test_enough_memory_lets_it_start(cli, monkeypatch, gpus, more):
 
 
 def test_the_35b_prompts_fill_a_block_of_its_cache(cli, server):
-    """Qwen's tokenizer first splits text much like this, and a token seldom holds over four Chinese characters."""
+    """Qwen's tokenizer splits text much like this, and seldom joins over four Chinese characters."""
     pieces = regex.compile(r"[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+").findall
     server.model = find_preset("local-35b").model
     configure(server.server_port)
