@@ -30,7 +30,7 @@ from humourkit.text import letters_of, normaliser_name
 Dump = Iterable[Path | str] | Path | str
 TOO_SHORT = f"under {CJK_RULES.buried} Chinese characters or {OTHER_RULES.buried} letters"
 # Past these, a worker's index would outgrow its gigabyte.
-MOST_ROWS, MOST_LETTERS = 250_000, 40_000_000
+MOST_ROWS, MOST_LETTERS = 250_000, 25_000_000
 _MOST_SHARDS, _LEAST_THRESHOLD = 2_000_000, 0.7
 
 
