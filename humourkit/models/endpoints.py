@@ -117,6 +117,8 @@ def locate(preset: Preset) -> Endpoint:
     owner = (served or {}).get(model, {}).get("owned_by")
     recognised = next((each for each in PROVIDERS.values() if owner and each.owner == owner), None)
     provider = named or recognised or DEFAULT_PROVIDER
+    if recognised and recognised.tempered == "yes":  # It sharpens its logprobs in any dialect.
+        provider = replace(provider, tempered="yes")
     cuts: Cuts = "yes" if (recognised or provider).cuts_prompts else "never" if recognised else "maybe"
     return Endpoint(preset, model, url, provider, cuts, identity_of(url, provider, model))
 

@@ -8,10 +8,13 @@ import json
 import os
 import threading
 import time
-from collections.abc import Mapping
+import urllib.request
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
 import openai
@@ -31,15 +34,25 @@ _SECONDS_BETWEEN_LOOKS = 1
 def _client(kind: type[_Client], base_url: str, provider: Provider, **options: Any) -> _Client:
     """It follows no redirect, and only a hosted provider's goes through a proxy."""
     transport = openai.DefaultHttpxClient if kind is openai.OpenAI else openai.DefaultAioHttpClient
+    # The client fails on an ALL_PROXY that it cannot speak to, even one that it would never use.
+    spare = urlsplit(base_url).scheme in urllib.request.getproxies_environment()
     try:
-        http = transport(trust_env=provider.hosted, follow_redirects=False)
+        with _hiding(lambda name: spare and name.upper() == "ALL_PROXY"):
+            http = transport(trust_env=provider.hosted, follow_redirects=False)
     except (ValueError, ImportError):  # Their words can hold the proxy's password.
         raise ModelError("The proxy settings cannot be used. Set HTTPS_PROXY to http://HOST:PORT.") from None
     options |= {"base_url": base_url, "api_key": provider.key(base_url) or "none", "http_client": http}
-    with _environment:  # The client adds keys and headers from OPENAI_ variables, meant for another service.
-        hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
+    # The client adds keys and headers from OPENAI_ variables, meant for another service.
+    with _hiding(lambda name: name.startswith("OPENAI_")):
+        return kind(**options)
+
+
+@contextmanager
+def _hiding(unwanted: Callable[[str], bool]) -> Iterator[None]:
+    with _environment:
+        hidden = {name: os.environ.pop(name) for name in list(os.environ) if unwanted(name)}
         try:
-            return kind(**options)
+            yield
         finally:
             os.environ.update(hidden)
 
@@ -163,9 +176,13 @@ class ServerEngine:
             raise RequestError("the request timed out", Trouble.UNANSWERED) from None
         except openai.APIConnectionError as error:
             _raise_if_ours(error)
-            raise RequestError("the server could not be reached", Trouble.UNANSWERED) from None
+            reason, proxies = "the server could not be reached", urllib.request.getproxies_environment()
+            if self._provider.hosted and proxies.keys() & {"all", urlsplit(self._url).scheme}:
+                reason += ". A proxy is set, and it must be an HTTP one, such as HTTPS_PROXY=http://HOST:PORT"
+            raise RequestError(reason, Trouble.UNANSWERED) from None
         except openai.APIStatusError as error:
-            raise rejection(error.status_code, error.body, error.response.headers, self._provider) from None
+            said = error.status_code, error.body, error.response.headers
+            raise rejection(*said, self._provider, request.messages[0]["content"]) from None
 
     async def _look_again(self) -> None:
         async with self._looking:

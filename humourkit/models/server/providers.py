@@ -11,6 +11,7 @@ from humourkit.errors import InputError
 from humourkit.models.interface import Request
 
 KEY_VARIABLE = "HUMOURKIT_API_KEY"
+_SHORTEST_KEY = 8
 _STANDARD = "temperature top_p presence_penalty frequency_penalty seed max_tokens"
 _IN_THE_TEMPLATE = {"chat_template_kwargs": {"enable_thinking": False}}
 
@@ -177,7 +178,7 @@ def hosted_at(address: str) -> Provider | None:
 
 def provider_advice(used: Provider, said: str = "") -> str:
     """Return a sentence on which provider to try, after `used` was refused or ignored with these words."""
-    others = [p for p in PROVIDERS.values() if p != used]
+    others = [p for p in PROVIDERS.values() if p.name != used.name]
     # The last rows have the most telling patterns.
     if likely := next((p for p in others[::-1] if p.refusal and re.search(p.refusal, said, re.I)), None):
         return f"The request was written for {used.name}. Try --provider {likely.name}."
@@ -187,5 +188,8 @@ def provider_advice(used: Provider, said: str = "") -> str:
 def without_key(text: str) -> str:
     """Return `text` with every key hidden. A server may echo one in an error, which is shown and stored."""
     for variable in (KEY_VARIABLE, *(p.key_variable for p in PROVIDERS.values() if p.key_variable)):
-        text = text.replace(os.environ.get(variable, "").strip() or "[key]", "[key]")
+        if key := os.environ.get(variable, "").strip():
+            # A filler such as `a` or `1` is also a part of answers and of models' names.
+            whole = rf"(?<![\w.-]){re.escape(key)}(?![\w-]|\.\w)"
+            text = re.sub(whole, "[key]", text) if len(key) < _SHORTEST_KEY else text.replace(key, "[key]")
     return text

@@ -10,8 +10,17 @@ import msgspec
 
 from humourkit.models.interface import Reply, RequestError, Trouble
 from humourkit.models.server.providers import KEY_VARIABLE, Provider, provider_advice, without_key
+from humourkit.models.token_counts import likely_tokens
 
-_TOO_LONG = re.compile(r"context.(length|size|window)|too long|maximum model length|input length", re.I)
+_TOO_LONG = re.compile(
+    r"context.(length|size|window)|(?<!took )(?<!taking )too long|maximum model length|input length", re.I
+)
+_CONTEXT = re.compile(
+    r"(?:context (?:length|size)|model length)(?: is| of)?(?: only)? \(?(\d+)\b(?!,\d)", re.I
+)
+# OpenAI's HTTP 429 for one request that holds more tokens than a whole minute allows.
+_NEVER_FITS = "Request too large"
+_NO_SUCH_MODEL = re.compile(r"model.{0,80}not (exist|found)|model_not_found|invalid model", re.I)
 _FILTERED = re.compile(
     r"content.?(filter|policy|management|exists risk)|data.?inspection|inappropriate content|invalid_prompt",
     re.I,
@@ -92,26 +101,35 @@ def read_completion(content: bytes) -> tuple[Reply, str | None]:
     return reply, completion.model
 
 
-def rejection(status: int, body: object, headers: Mapping[str, str], provider: Provider) -> RequestError:
-    """Return the error for an HTTP status, with what the user can do about it."""
+def rejection(
+    status: int, body: object, headers: Mapping[str, str], provider: Provider, prompt: str
+) -> RequestError:
+    """Return the error for an HTTP status, with what the user can do about it. Every row shares `prompt`."""
     if status == 401:  # Its words are left out, since some servers quote a part of the key.
         return RequestError(f"HTTP 401: the key was refused. It goes in {KEY_VARIABLE}.", Trouble.REJECTED)
     said = without_key(str((body.get("message", body) if isinstance(body, dict) else body) or ""))[:300]
     reason, whole = f"HTTP {status}: {said}", str(body)
     if status == 402 or _UNPAID.search(whole) or (provider.unpaid and provider.unpaid in whole):
         return RequestError(f"{reason} (the account needs credit)", Trouble.REJECTED)
+    if status == 429 and _NEVER_FITS in whole:
+        return RequestError(reason, Trouble.ROW)
     if status == 429:
         return RequestError(reason, Trouble.BUSY, wait=_asked_wait(headers))
     if _FILTERED.search(whole):
         return RequestError(f"{FILTERED} ({reason})", Trouble.ROW)
     if _TOO_LONG.search(whole):
+        if (context := _CONTEXT.search(whole)) and int(context[1]) < likely_tokens(prompt):
+            advice = "The prompt alone needs more, so start the server with a longer context."
+            return RequestError(f"{reason.rstrip('. ')}. {advice}", Trouble.REJECTED)
         return RequestError(reason, Trouble.ROW)
     if status in (408, 409) or status >= 500:
         return RequestError(reason, Trouble.PASSING, wait=_asked_wait(headers))
     if status == 403:
         advice = f"The server's key goes in {KEY_VARIABLE}."
-    elif status == 404 or status < 400:
+    elif status == 404 or status < 400 or _NO_SUCH_MODEL.search(whole):
         advice = "Check --model and --base-url."
+    elif re.search(r"\btemperature\b.{0,40}\bsupport|unsupported \w+: .temperature", said, re.I):
+        advice = "Try --temperature 1, which every model takes."
     else:
         advice = provider_advice(provider, said)
         if "logprobs" in said:

@@ -67,7 +67,7 @@ def test_a_provider_has_an_address_and_an_unknown_one_is_named():
         find_preset("m", provider="olama")
 
 
-@pytest.mark.parametrize("options", ["--provider sglang", ""])
+@pytest.mark.parametrize("options", ["--provider sglang", "", "--provider vllm"])
 def test_sglangs_temperature_is_undone_even_when_it_is_not_named(label, server, options):
     server.respond, server.card = dialects.sglang, {"owned_by": "sglang"}
     assert label("--temperature 0.4", options).code == 0
@@ -212,6 +212,55 @@ def test_only_a_hosted_provider_goes_through_a_proxy(label, server, monkeypatch,
         assert label("--limit 1 --provider", name).code == 0
     hosted = name in ("openai", "deepseek", "dashscope")
     assert (bool(proxy.headers), bool(server.headers)) == (hosted, not hosted)
+
+
+@pytest.mark.parametrize("scheme", ["socks", "socks5"])
+def test_a_socks_proxy_beside_an_http_one_is_left_unused(label, monkeypatch, scheme):
+    with StubServer() as proxy:
+        proxy.respond = answered
+        for variable in ("NO_PROXY", "no_proxy", "all_proxy", "HTTP_PROXY"):
+            monkeypatch.delenv(variable, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.address)
+        monkeypatch.setenv("ALL_PROXY", proxy.address.replace("http", scheme))
+        assert (label("--limit 1 --provider openai").code, len(proxy.requests)) == (0, 1)
+        proxy.respond = lambda body: None
+        assert "must be an HTTP one" in label("--limit 2 --provider openai").out
+
+
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        ("Unsupported value: 'temperature' does not support 0 with this model.", "Try --temperature 1"),
+        ("Model Not Exist", "Check --model"),
+        ("This model's maximum context length is 512 tokens.", "a longer context"),
+        ("request (1300 tokens) exceeds the available context size (512 tokens)", "a longer context"),
+    ],
+)
+def test_a_refusal_of_every_row_stops_the_run_with_advice_that_can_help(label, server, said, advice):
+    server.respond = lambda body: error(400, said)
+    stopped = label("--provider openai --json").json["stopped"]
+    assert (advice in stopped, "--provider" in stopped, len(server.requests)) == (True, False, 3)
+
+
+def test_a_row_beyond_a_minutes_allowance_fails_alone_and_is_not_waited_for(label, server):
+    large = error(429, "Request too large for m on tokens per min", headers={"retry-after": 9000})
+    server.respond = lambda body: large if len(server.requests) == 1 else answered(body)
+    result = label("--provider openai --json").json
+    assert (result["labelled"], len(result["failures"]), result["rerun_helps"]) == (5, 1, False)
+
+
+def test_a_gateway_that_took_too_long_is_tried_again(label, server):
+    late = error(504, "The upstream server took too long to respond", headers={"retry-after-ms": 1})
+    server.respond = lambda body: late if len(server.requests) == 1 else answered(body)
+    assert label("--retries 1").code == 0
+
+
+@pytest.mark.parametrize("filler", ["a", "1"])
+def test_a_filler_for_a_key_changes_no_answer_and_no_name(label, server, monkeypatch, filler):
+    server.respond, server.card = answered, {"root": "llama-3.1"}
+    assert label("--limit 2").code == 0
+    monkeypatch.setenv("OPENAI_API_KEY", filler)
+    assert (label().code, homophones()) == (0, pytest.approx([0.75] * 6))
 
 
 def test_a_providers_own_key_goes_to_its_own_host_alone(label, server, monkeypatch):

@@ -74,7 +74,7 @@ class ChatLabeller(Labeller):
         provider, preset, sampling = self._endpoint.provider, self._preset, asdict(self._sampling)
         # Without a mask, only the prompt can draw the likeliest tokens towards the allowed ones.
         spelt_out = not provider.masked if preset.spell_out_answer is None else preset.spell_out_answer
-        sampling |= {"provider": provider.name} if provider != DEFAULT_PROVIDER else {}
+        sampling |= {"provider": provider.name} if provider.name != DEFAULT_PROVIDER.name else {}
         sampling |= {"request": dict(preset.request)} if preset.request else {}
         prompt = instructions_for(self.taxonomy, self.prompt_language, spell_out_answer=spelt_out)
         return Configuration(
