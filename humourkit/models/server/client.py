@@ -16,6 +16,7 @@ from pathlib import PureWindowsPath
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+import aiohttp
 import msgspec
 import openai
 
@@ -57,7 +58,7 @@ def _hiding(unwanted: Callable[[str], bool]) -> Iterator[None]:
             os.environ.update(hidden)
 
 
-def _raise_if_ours(error: openai.APIConnectionError) -> None:
+def _raise_if_ours(error: Exception) -> None:
     """The client blames the connection for any error, even this process's lack of memory."""
     if is_out_of_memory(error):
         raise MemoryError from error
@@ -172,11 +173,11 @@ class ServerEngine:
         try:
             # The client's own encoding, and its typed objects for 1,000 logprobs, cost more than the request.
             return await self._client.post(self._url, cast_to=bytes, content=msgspec.json.encode(body))
-        except openai.APITimeoutError:
-            raise RequestError("the request timed out", Trouble.UNANSWERED) from None
-        except openai.APIConnectionError as error:
+        # The client lets aiohttp's own error through for a reply that is not HTTP, such as a SOCKS proxy's.
+        except (openai.APIConnectionError, aiohttp.ClientError) as error:
             _raise_if_ours(error)
-            reason, proxies = "the server could not be reached", urllib.request.getproxies_environment()
+            late, proxies = isinstance(error, openai.APITimeoutError), urllib.request.getproxies_environment()
+            reason = "the request timed out" if late else "the server could not be reached"
             if self._provider.hosted and proxies.keys() & {"all", urlsplit(self._url).scheme}:
                 reason += ". A proxy is set, and it must be an HTTP one, such as HTTPS_PROXY=http://HOST:PORT"
             raise RequestError(reason, Trouble.UNANSWERED) from None

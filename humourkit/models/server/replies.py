@@ -126,6 +126,8 @@ def rejection(
         return RequestError(reason, Trouble.PASSING, wait=_asked_wait(headers))
     if status == 403:
         advice = f"The server's key goes in {KEY_VARIABLE}."
+    elif status == 407:
+        advice = "The proxy wants a login, as in HTTPS_PROXY=http://USER:PASSWORD@HOST:PORT."
     elif status == 404 or status < 400 or _NO_SUCH_MODEL.search(whole):
         advice = "Check --model and --base-url."
     elif re.search(r"\btemperature\b.{0,40}\bsupport|unsupported \w+: .temperature", said, re.I):

@@ -1,6 +1,8 @@
 """Each provider, on a loopback stub that follows its docs."""
 
 import json
+import socketserver
+import threading
 from itertools import count
 from pathlib import Path
 
@@ -224,7 +226,29 @@ def test_a_socks_proxy_beside_an_http_one_is_left_unused(label, monkeypatch, sch
         monkeypatch.setenv("ALL_PROXY", proxy.address.replace("http", scheme))
         assert (label("--limit 1 --provider openai").code, len(proxy.requests)) == (0, 1)
         proxy.respond = lambda body: None
-        assert "must be an HTTP one" in label("--limit 2 --provider openai").out
+        assert (
+            "must be an HTTP one" in label("--limit 2 --provider openai --json").json["failures"][0]["reason"]
+        )
+
+
+def test_a_socks_proxy_alone_is_named_as_the_cause(label, monkeypatch):
+    def refuse(connection, *_):
+        connection.recv(1 << 20)
+        connection.sendall(b"\x05\xff")
+
+    with socketserver.TCPServer(("127.0.0.1", 0), refuse) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        for variable in ("NO_PROXY", "no_proxy", "all_proxy", "HTTP_PROXY", "http_proxy"):
+            monkeypatch.delenv(variable, raising=False)
+        monkeypatch.setenv("ALL_PROXY", f"socks5://me:s3cret@127.0.0.1:{proxy.server_address[1]}")
+        ran = label("--limit 1 --provider openai --json")
+    assert "must be an HTTP one" in ran.json["failures"][0]["reason"]
+    assert (ran.code, "s3cret" in ran.out + ran.err) == (1, False)
+
+
+def test_a_proxy_that_wants_a_login_is_not_blamed_on_the_provider(label, server):
+    server.respond = lambda body: error(407, "Proxy Authentication Required")
+    assert "The proxy wants a login" in label("--provider openai --json").json["stopped"]
 
 
 @pytest.mark.parametrize(
