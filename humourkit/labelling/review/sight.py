@@ -42,6 +42,7 @@ def same_labeller(one: Configuration, other: Configuration) -> bool:
     """Return whether two runs are one labeller's, whose mistakes carry over to any prompt, seed or server."""
     if one.by_person or other.by_person:
         return one.by_person == other.by_person and one.model == other.model
-    # Servers name a model with or without its publisher. A trained labeller's folder may be renamed.
-    ours, theirs = (each.model.rstrip("/").rpartition("/")[2].casefold() for each in (one, other))
+    # Servers name a model with or without its publisher and tag. A trained labeller's folder may be renamed.
+    names = (each.model.rstrip("/").removesuffix(":latest") for each in (one, other))
+    ours, theirs = (name.rpartition("/")[2].casefold() for name in names)
     return ours == theirs or (one.labeller == other.labeller == "learned" and one.prompt == other.prompt)

@@ -8,9 +8,11 @@ import numpy as np
 
 from humourkit.arrays import Floats, Ints, Mask
 from humourkit.corpora import Row
+from humourkit.corpora.table import counted
 from humourkit.errors import InputError
 from humourkit.labelling.runs import store
 from humourkit.labelling.runs.draws import arrived, draws_in, merged
+from humourkit.labelling.runs.raters import retyped
 from humourkit.labelling.runs.team import Team
 
 _QUEUE = (
@@ -52,6 +54,7 @@ class _Pool:
 
 def chances_of(rows: Sequence[Row], people: Team, assume_random: bool) -> Chances:
     """Return how people's labels fall on some rows, or raise CannotCorrectError if that is not known."""
+    _check_whole(people)
     hashes = [store.text_hash(row.text) for row in rows]
     labelled = [at for at, row in enumerate(rows) if row.text in people.verdicts]
     pools = _recorded(hashes, people)
@@ -74,6 +77,20 @@ def chances_of(rows: Sequence[Row], people: Team, assume_random: bool) -> Chance
         families=pools[0].families if len(pools) == 1 else None,
         by_uncertainty=tuple(sorted({pool.by_uncertainty for pool in pools if pool.by_uncertainty})),
     )
+
+
+def _check_whole(people: Team) -> None:
+    """A team's export gives a disputed row its ruling alone, and no imported ruling corrects a model."""
+    tables = {part.fingerprint for run in people.annotators if run.imported for part in run.parts}
+    for run in people.adjudications:
+        if run.imported and tables.intersection(part.fingerprint for part in run.parts):
+            lost = {each.row.text for each in run.rows()}.difference(people.verdicts)
+            if lost := lost.difference(retyped(lost, people.verdicts)):
+                raise CannotCorrectError(
+                    f"{run.folder} holds the only labels for {counted(len(lost), 'row')}, and they are not "
+                    "blind. Leaving out the disputed rows would bias every figure. Use the annotators' own "
+                    "runs, or import each annotator's own export."
+                )
 
 
 def _recorded(hashes: Sequence[str], people: Team) -> list[_Pool]:

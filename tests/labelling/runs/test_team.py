@@ -74,7 +74,7 @@ def test_a_ruling_made_out_of_a_models_sight_scores_it(people):
 
 def test_a_ruling_made_in_sight_of_a_model_scores_none_of_its_runs(cli, people):
     settle([*people, model("seen", model="maker/M")])
-    again, other = model("again", model="m", samples=2), model("other")
+    again, other = model("again", model="m:latest", samples=2), model("other")
     for run, expected in (("seen", TIED), (again, TIED), (other, RULED)):
         assert primaries(open_labels("people", scoring=run)) == expected
     assert primaries(open_labels("people")) == RULED
@@ -85,6 +85,14 @@ def test_a_ruling_made_in_sight_of_a_model_scores_none_of_its_runs(cli, people):
     # Once the run that was shown is lost, nothing says which labeller it was.
     shutil.rmtree("seen")
     assert primaries(open_labels("people", scoring=other)) == TIED
+
+
+def test_an_export_that_lost_the_votes_on_disputed_rows_corrects_nothing(cli, people):
+    settle(people), model("m")
+    assert cli("label export people --out all.csv").code == cli("label import all.csv --out back").code == 0
+    ran = cli("label estimate m --against back --assume-random")
+    assert (ran.code, "the only labels for 2 rows" in ran.err) == (2, True)
+    assert cli("label estimate m --against back --against people/a").code == 0
 
 
 def test_sight_carries_through_another_ruling_and_to_the_same_persons_next(people):

@@ -21,7 +21,7 @@ _Value = TypeVar("_Value")
 _OTHER_NAMES = {
     "text": "texts jokes content sentence 文本 内容 句子 段子",
     "primary": "mechanism 机理 搞笑机理",
-    "further": "further_mechanisms",
+    "further": "further_mechanisms secondary secondary_mechanism 次要机理",
     "bonuses": "bonus language_bonuses 加分",
     "unsure": "",
     "note": "notes comment comments",

@@ -38,7 +38,7 @@ def imported(*rows, **options):
     [
         ("text primary further bonuses", ["fallacy", "irony", "rhyme homophone"], ["none"]),
         ("笑话 主要机理 其他机理 语言加分", ["歪理", "反语讽刺", "諧音、押韵对仗"], ["无", "无", "-"]),
-        ("Joke Mechanism Further Bonus1 Bonus2", ["Faulty logic", "IRONY", "Homophone", "rhyme"], ["None"]),
+        ("Joke Mechanism Secondary Bonus1 Bonus2", ["Faulty logic", "IRONY", "Homophone", "rhyme"], ["None"]),
         (
             "text primary further bonuses",
             ["fallacy", "['irony']", '["homophone", "rhyme"]'],
