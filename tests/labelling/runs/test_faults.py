@@ -21,7 +21,7 @@ RUN = "label run jokes.csv --out run"
 
 
 @pytest.fixture(autouse=True)
-def jokes():
+def jokes(isolated):
     write_csv("jokes.csv", [(joke, 1) for joke in JOKES])
 
 
