@@ -10,6 +10,7 @@ from humourkit.errors import InputError, ModelError
 from humourkit.labelling.answers import PRIMARY, Answer
 from humourkit.labelling.labellers import LabellerChoice, Outcome, Pace, Question, open_labeller
 from humourkit.labelling.labellers.learned.units import ANY, language_of
+from humourkit.languages import find_language
 from humourkit.measures.formula.values import TaxonomySource, scorer_for
 from humourkit.prompts import TaxonomyEntry, load_taxonomy
 from humourkit.signature import digest
@@ -51,6 +52,7 @@ class ExpectedLaughter:
         language: `zh` or `en` gives 0 to a text in any other, since two languages' scores do not compare.
         taxonomy: Whose categories and values to use. The default is the labeller's, or the reconstruction.
         assume_largest: With the book's values, let the largest of several labels count.
+        texts: What will be scored, if that is known. A chat model is asked in `language`, or else in theirs.
     """
 
     def __init__(
@@ -60,11 +62,14 @@ class ExpectedLaughter:
         language: str | None = None,
         taxonomy: TaxonomySource = None,
         assume_largest: bool = False,
+        texts: Sequence[str] = (),
     ) -> None:
         choice = model if isinstance(model, LabellerChoice) else LabellerChoice(str(model))
-        self.labeller = open_labeller(
-            replace(choice, taxonomy=load_taxonomy(taxonomy)) if taxonomy else choice
-        )
+        if taxonomy:
+            choice = replace(choice, taxonomy=load_taxonomy(taxonomy))
+        if language not in (None, ANY):
+            choice = replace(choice, language=choice.language or find_language(str(language)).code)
+        self.labeller = open_labeller(choice).for_texts(texts) if texts else open_labeller(choice)
         self.scorer = scorer_for(self.labeller.taxonomy, assume_largest=assume_largest)
         if not self.scorer.takes_largest:
             raise InputError(

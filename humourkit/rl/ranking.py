@@ -117,12 +117,13 @@ def rank_drafts(
         raise InputError(
             "No row has any text to rank. If another column holds it, name it with --text-column."
         )
+    texts = [row.text.strip() for row in rows]
     judge: ExpectedLaughter | Proxy = (
         open_proxy(proxy)
         if reward == Arm.PROXY
-        else ExpectedLaughter(labeller, taxonomy=taxonomy, assume_largest=assume_largest)
+        else ExpectedLaughter(labeller, taxonomy=taxonomy, assume_largest=assume_largest, texts=texts)
     )
-    workings = judge.workings([row.text.strip() for row in rows])
+    workings = judge.workings(texts)
     if not any(working.was_read for working in workings):
         raise InputError(f"The {reward} reads only {judge.reads}, and found none in these rows.")
     ranked = _ranked(rows, workings)

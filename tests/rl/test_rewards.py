@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from humourkit.errors import ModelError
 from humourkit.labelling import open_labeller
 from humourkit.labelling.labellers import LabellerChoice
+from humourkit.languages import detect_language
 from humourkit.measures.formula import reconstruction_scorer
 from humourkit.rl import Proxy, formula_reward, length_reward, proxy_reward, random_reward
 from humourkit.rl.formula import HELD_G
@@ -100,6 +101,12 @@ def test_a_chat_labeller_that_fails_on_one_text_gives_it_nothing(server):
     reward = formula_reward(LabellerChoice(server.model, base_url=server.url))
     failed, answered = reward([CHINESE, "今天天气不错。"])
     assert (failed, answered > 0) == (0, True)
+
+
+def test_a_chat_labeller_is_asked_in_the_rewards_language(server):
+    for language, text in (("en", ENGLISH), ("zh", CHINESE)):
+        formula_reward(LabellerChoice(server.model, base_url=server.url), language=language)([text])
+        assert detect_language([server.requests[-1]["messages"][0]["content"]])[0].code == language
 
 
 def test_a_server_that_stops_answering_is_not_taken_for_bad_jokes(server):
