@@ -145,4 +145,4 @@ def shares_of(features: Features, weights: Weights) -> Floats:
     if features.states is not None:
         views.append(features.pooled(None) @ weights["pooled"])
     shares: Floats = (np.column_stack(views) - weights["centre"]) * weights["last"]
-    return np.nan_to_num(shares, posinf=0, neginf=0)
+    return np.where(np.isfinite(shares), shares, 0)
