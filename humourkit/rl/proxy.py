@@ -136,7 +136,7 @@ def graded_task(selection: Selection) -> Corpus[Funniness]:
 
 def log_lengths(units: Units) -> Floats:
     """Return the logarithm of each text's number of units."""
-    return np.log(np.diff(units.bounds).astype(float))
+    return np.asarray(np.log(np.diff(units.bounds)), float)
 
 
 def shares_of(features: Features, weights: Weights) -> Floats:
