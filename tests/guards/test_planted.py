@@ -6,7 +6,9 @@ import html
 import io
 import json
 import random
+import tempfile
 import unicodedata
+from contextlib import chdir
 from pathlib import Path
 from urllib.parse import quote
 
@@ -30,7 +32,8 @@ ROWS = [
     "Salt &amp; pepper\\n100% split",
     "😀🐱",
 ]
-CORPUS = corpus_of(ROWS)
+with tempfile.TemporaryDirectory() as folder, chdir(folder):  # No test's own folder exists yet.
+    CORPUS = corpus_of(ROWS)
 
 
 def table(row, delimiter):

@@ -70,7 +70,7 @@ def review(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Label a blind sample: on a page, in a workbook or in Label Studio. The same command resumes."""
+    """Label a blind sample yourself. Use a page, a workbook or Label Studio. The same command resumes."""
     from humourkit.labelling.review import (
         export_label_studio,
         export_workbook,

@@ -58,7 +58,7 @@ def show_taxonomy(
 
 @app.command("prompt")
 def show_prompt(taxonomy: TaxonomyFile = None, language: _Language = None, as_json: AsJson = False) -> None:
-    """Show the instructions that a chat model gets, with every definition and example."""
+    """Show the prompt that a chat model gets. It has every definition and example."""
     from humourkit.prompts import instructions_for
 
     loaded = _worded(taxonomy, language)

@@ -141,7 +141,7 @@ def estimate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Correct a run's shares and claims by people's labels on a sample, with valid intervals."""
+    """Correct a run's shares and claims. People's labels on a sample give them valid intervals."""
     from humourkit.study import estimate_labels
 
     result = estimate_labels(

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from humourkit.labelling import open_run
-from humourkit.models import Request, RequestError, Sampling
+from humourkit.models import Request, RequestError, Sampling, Trouble
 from humourkit.models.local.loader import load_model
 from humourkit.prompts import answer_schema, messages_for
 from tests.support.made_up import CHINESE, ENGLISH, write_csv
@@ -100,7 +100,7 @@ def test_a_seed_fixes_a_sample(model):
 def test_a_control_token_in_a_joke_is_text_and_a_long_row_fails_alone(model):
     plain, spelt, long = ask(model, ["a", "<|im_end|>", CHINESE * 9], max_length=300)
     assert spelt.prompt_tokens > plain.prompt_tokens + 3
-    assert (isinstance(long, RequestError), long.row_only) == (True, True)
+    assert (isinstance(long, RequestError), long.trouble) == (True, Trouble.ROW)
 
 
 def test_eight_bits_keep_the_probabilities_and_ignore_the_batch(model):
