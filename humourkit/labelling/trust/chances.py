@@ -54,7 +54,7 @@ class _Pool:
 
 def chances_of(rows: Sequence[Row], people: Team, assume_random: bool) -> Chances:
     """Return how people's labels fall on some rows, or raise CannotCorrectError if that is not known."""
-    _check_whole(people)
+    check_whole(people)
     hashes = [store.text_hash(row.text) for row in rows]
     labelled = [at for at, row in enumerate(rows) if row.text in people.verdicts]
     pools = _recorded(hashes, people)
@@ -79,8 +79,8 @@ def chances_of(rows: Sequence[Row], people: Team, assume_random: bool) -> Chance
     )
 
 
-def _check_whole(people: Team) -> None:
-    """A team's export gives a disputed row its ruling alone, and no imported ruling corrects a model."""
+def check_whole(people: Team) -> None:
+    """Raise CannotCorrectError for a team's export, whose disputed rows have only a ruling, never blind."""
     tables = {part.fingerprint for run in people.annotators if run.imported for part in run.parts}
     for run in people.adjudications:
         if run.imported and tables.intersection(part.fingerprint for part in run.parts):

@@ -24,6 +24,7 @@ from humourkit.labelling.runs.raters import (
 )
 from humourkit.labelling.runs.records import Run
 from humourkit.labelling.runs.team import open_labels
+from humourkit.labelling.trust.chances import check_whole
 from humourkit.labelling.trust.references import (
     PEOPLE,
     Reference,
@@ -186,6 +187,8 @@ def validation_of(
         )
     mapped = _with_mapping(run, taxonomy)
     team = open_labels([rater.run for rater in people], scoring=run) if people else None
+    if team:
+        check_whole(team)
     theirs, unsure, thinned = peoples_answers(team, model) if team else ({}, 0, 0)
     if people and not theirs:
         raise NothingToValidateError(

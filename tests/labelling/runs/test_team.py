@@ -90,8 +90,9 @@ def test_a_ruling_made_in_sight_of_a_model_scores_none_of_its_runs(cli, people):
 def test_an_export_that_lost_the_votes_on_disputed_rows_corrects_nothing(cli, people):
     settle(people), model("m")
     assert cli("label export people --out all.csv").code == cli("label import all.csv --out back").code == 0
-    ran = cli("label estimate m --against back --assume-random")
-    assert (ran.code, "the only labels for 2 rows" in ran.err) == (2, True)
+    for command in ("estimate m --assume-random", "validate m"):
+        ran = cli(f"label {command} --against back")
+        assert (ran.code, "the only labels for 2 rows" in ran.err) == (2, True)
     assert cli("label estimate m --against back --against people/a").code == 0
 
 
