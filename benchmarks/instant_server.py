@@ -21,7 +21,7 @@ def example(schema: dict) -> object:
 
 
 @cache
-def completion(content: str, alternatives: int) -> bytes:
+def completion(content: str, alternatives: int, read: int) -> bytes:
     """As large as vLLM's, in which every token has its alternatives, each with its bytes."""
 
     def entry(text: str, logprob: float) -> dict:
@@ -38,7 +38,7 @@ def completion(content: str, alternatives: int) -> bytes:
         "finish_reason": "stop",
         "logprobs": {"content": tokens} if alternatives else None,
     }
-    usage = {"prompt_tokens": 1500, "completion_tokens": len(tokens), "total_tokens": 1500 + len(tokens)}
+    usage = {"prompt_tokens": read, "completion_tokens": len(tokens), "total_tokens": read + len(tokens)}
     document = {"id": "1", "object": "chat.completion", "created": 0, "model": "instant"}
     return json.dumps({**document, "choices": [choice], "usage": usage}).encode()
 
@@ -46,12 +46,13 @@ def completion(content: str, alternatives: int) -> bytes:
 async def chat(request: web.Request) -> web.Response:
     body = json.loads(await request.read())
     schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {"type": "string"})
-    reply = completion(json.dumps(example(schema)), body.get("top_logprobs", 0))
+    read = sum(len(message["content"]) for message in body["messages"]) // 50 * 40  # Rounded, to be cached.
+    reply = completion(json.dumps(example(schema)), body.get("top_logprobs", 0), read)
     return web.Response(body=reply, content_type="application/json")
 
 
 async def models(_: web.Request) -> web.Response:
-    return web.json_response({"data": [{"id": "instant"}]})
+    return web.json_response({"data": [{"id": "instant", "owned_by": "vllm"}]})
 
 
 if __name__ == "__main__":

@@ -41,6 +41,15 @@ def ordinary_job(language: str) -> dict:
     }
 
 
+def listing_job(language: str) -> dict:
+    """The shortest form in `answer_forms` that may do: two places for the bonuses that are present."""
+    schema, names = answer_schema(TAXONOMY), [*(bonus.id for bonus in TAXONOMY.bonuses), "none"]
+    bonuses = {"type": "array", "items": {"type": "string", "enum": names}, "minItems": 2, "maxItems": 2}
+    properties = {"bonuses": bonuses, "mechanisms": schema["properties"]["mechanisms"]}
+    schema |= {"properties": properties, "required": list(properties)}
+    return {"prompt": instructions_for(TAXONOMY, language), "schema": schema}
+
+
 class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options, self.scratch = options, scratch
@@ -73,7 +82,7 @@ class Bench:
         """Each pass marks its texts, so that none finds its jokes in the server's cache."""
         language = self.options.language
         same = {"prompt": instructions_for(TAXONOMY, language), "schema": answer_schema(TAXONOMY)}
-        self.ours(["0"])
+        self.ours([f"Warm up, {at}" for at in range(4)])  # So that each rank has the prompt cached.
         rates = {"humourkit": self.ours([f"1 {text}" for text in texts])}
         rates["Curator, identical prompt and schema"] = self.curator([f"2 {text}" for text in texts], same)
         rates["Curator, ordinary JSON"] = self.curator(
@@ -81,9 +90,12 @@ class Bench:
         )
         if self.options.model == "instant":
             rates["humourkit, no probabilities"] = self.ours(texts, top_logprobs=0)
+        else:
+            marked = [f"4 {text}" for text in texts]
+            rates["Curator, a list of the bonuses present"] = self.curator(marked, listing_job(language))
         for name, rate in rates.items():
             print(
-                f"{name}: {rate:,.2f} rows a second; humourkit is {rates['humourkit'] / rate:.2f}x",
+                f"{name}: {rate:,.3f} rows a second; humourkit is {rates['humourkit'] / rate:.2f}x",
                 flush=True,
             )
 

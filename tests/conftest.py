@@ -21,6 +21,11 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 DATA = Path(os.environ["HUMOURKIT_DATA"]).resolve() if os.environ.get("HUMOURKIT_DATA") else None
 
 
+def pytest_configure(config):
+    if config.getoption("numprocesses"):  # Workers that each took every core would only slow each other.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Every test works offline in an empty folder, away from the user's cache and settings."""

@@ -10,7 +10,7 @@ from humourkit.prompts.wording import DATA, phrases_in
 
 # The form of a model's answer: true or false for each bonus, then the mechanisms as letters.
 # Each decision is one token, whose alternatives give its probability. Letters keep the answer short, but
-# bonuses are asked by name, because a small model picks a bonus's letter no better than chance.
+# bonuses are asked by name, because a small model does no better than chance under a shorter key.
 MECHANISMS = "mechanisms"
 MECHANISM_PLACES = 3
 NO_MECHANISM_CODE = "N"

@@ -73,6 +73,7 @@ class Store:
 
     def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
         self.database, self.folder = database, folder
+        self._last_identity: Mapping[str, str] = {}
 
     def meta(self, key: str, default: Any = None) -> Any:
         """Return the value stored under a key, or else `default`."""
@@ -200,9 +201,11 @@ class Store:
 
     def add_outcomes(self, outcomes: Sequence[Outcome]) -> None:
         """Commit a labeller's answers and failures, all or none. Another model's raise ModelError."""
-        for identity in filter(None, (outcome.identity for outcome in outcomes)):
-            self.check_identity(identity)
-            self.set_meta("identity", self.meta("identity", {}) | dict(identity))
+        for identity in (outcome.identity for outcome in outcomes):
+            if identity and identity != self._last_identity:
+                self.check_identity(identity)
+                self.set_meta("identity", self.meta("identity", {}) | dict(identity))
+                self._last_identity = identity
         with self.database as database:
             for (key, _), answer, failure, reply, *usage, _, _ in outcomes:
                 if answer:

@@ -6,56 +6,40 @@ The client takes half a second to import, so other modules import this one only 
 import asyncio
 import json
 import os
+import ssl
 import threading
 import time
 import urllib.request
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
 import msgspec
 import openai
+import truststore
 
 from humourkit.errors import ModelError, is_out_of_memory
 from humourkit.models.interface import Reply, Request, RequestError, Trouble
 from humourkit.models.server.providers import DEFAULT_PROVIDER, KEY_VARIABLE, Provider, without_key
-from humourkit.models.server.replies import FILTERED, read_completion, rejection
+from humourkit.models.server.replies import FILTERED, error_in, read_completion, rejection
 from humourkit.models.token_counts import Cuts, CutWatch
 
-_Client = TypeVar("_Client", openai.OpenAI, openai.AsyncOpenAI)
 _environment = threading.Lock()
 # No server can restart with another model in less, so none does so unseen.
 _SECONDS_BETWEEN_LOOKS = 1
 
 
-def _client(kind: type[_Client], base_url: str, provider: Provider, **options: Any) -> _Client:
-    """It follows no redirect, and only a hosted provider's goes through a proxy."""
-    transport = openai.DefaultHttpxClient if kind is openai.OpenAI else openai.DefaultAioHttpClient
-    # The client fails on an ALL_PROXY that it cannot speak to, even one that it would never use.
-    spare = urlsplit(base_url).scheme in urllib.request.getproxies_environment()
-    try:
-        with _hiding(lambda name: spare and name.upper() == "ALL_PROXY"):
-            http = transport(trust_env=provider.hosted, follow_redirects=False)
-    except (ValueError, ImportError):  # Their words can hold the proxy's password.
-        raise ModelError("The proxy settings cannot be used. Set HTTPS_PROXY to http://HOST:PORT.") from None
-    options |= {"base_url": base_url, "api_key": provider.key(base_url) or "none", "http_client": http}
-    # The client adds keys and headers from OPENAI_ variables, meant for another service.
-    with _hiding(lambda name: name.startswith("OPENAI_")):
-        return kind(**options)
-
-
-@contextmanager
-def _hiding(unwanted: Callable[[str], bool]) -> Iterator[None]:
-    with _environment:
-        hidden = {name: os.environ.pop(name) for name in list(os.environ) if unwanted(name)}
-        try:
-            yield
-        finally:
-            os.environ.update(hidden)
+def _proxy_for(url: str) -> str | None:
+    """The proxy that the environment sets for an address."""
+    parts, proxies = urlsplit(url), urllib.request.getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(parts.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def _raise_if_ours(error: Exception) -> None:
@@ -66,7 +50,14 @@ def _raise_if_ours(error: Exception) -> None:
 
 def direct_client(base_url: str, **options: Any) -> openai.OpenAI:
     """A client that reaches `base_url` and nothing else. `options` are those of `openai.OpenAI`."""
-    return _client(openai.OpenAI, base_url, DEFAULT_PROVIDER, **options)
+    http = openai.DefaultHttpxClient(trust_env=False, follow_redirects=False)
+    key = DEFAULT_PROVIDER.key(base_url) or "none"
+    with _environment:  # The client adds keys and headers from OPENAI_ variables, meant for another service.
+        hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
+        try:
+            return openai.OpenAI(base_url=base_url, api_key=key, http_client=http, **options)
+        finally:
+            os.environ.update(hidden)
 
 
 def served_models(base_url: str, timeout: float = 10) -> dict[str, Any] | None:
@@ -134,7 +125,8 @@ class ServerEngine:
         timeout: float,
         cuts: Cuts,
     ) -> None:
-        self._client = _client(openai.AsyncOpenAI, base_url, provider, timeout=timeout, max_retries=0)
+        self._key, self._timeout = provider.key(base_url), timeout
+        self._proxy = _proxy_for(base_url) if provider.hosted else None
         self._looker = None if provider.hosted else direct_client(base_url, timeout=10, max_retries=0)
         self._model, self._url = model, f"{base_url}/chat/completions"
         self._provider, self._fields, self._cuts = provider, fields, cuts
@@ -165,25 +157,37 @@ class ServerEngine:
             tokens=None if provider.tempered == "unknown" and temperature != 1 else reply.tokens,
             sharpened_by=temperature if provider.tempered == "yes" else 1.0,
             whole_below=request.sampling.top_logprobs if provider.masked else 0,
-            identity={**self._identity, **({"answers_as": without_key(name)} if name else {})},
+            identity={**self._identity, **({"answers_as": name} if name else {})},
+        )
+
+    @cached_property
+    def _http(self) -> aiohttp.ClientSession:
+        """Made late, inside the event loop. The openai client would take as long as the rest of a request."""
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, ssl=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)),
+            headers={"Authorization": f"Bearer {self._key or 'none'}", "Content-Type": "application/json"},
+            timeout=aiohttp.ClientTimeout(total=self._timeout),
+            proxy=self._proxy,
         )
 
     async def _post(self, request: Request) -> bytes:
-        body = self._provider.body(self._model, request) | dict(self._fields)
+        body = msgspec.json.encode(self._provider.body(self._model, request) | dict(self._fields))
         try:
-            # The client's own encoding, and its typed objects for 1,000 logprobs, cost more than the request.
-            return await self._client.post(self._url, cast_to=bytes, content=msgspec.json.encode(body))
-        # The client lets aiohttp's own error through for a reply that is not HTTP, such as a SOCKS proxy's.
-        except (openai.APIConnectionError, aiohttp.ClientError) as error:
+            async with self._http.post(self._url, data=body, allow_redirects=False) as response:
+                content = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:  # Their words can hold a proxy's password.
             _raise_if_ours(error)
-            late, proxies = isinstance(error, openai.APITimeoutError), urllib.request.getproxies_environment()
+            late = isinstance(error, TimeoutError)
             reason = "the request timed out" if late else "the server could not be reached"
-            if self._provider.hosted and proxies.keys() & {"all", urlsplit(self._url).scheme}:
+            if isinstance(error, aiohttp.ClientSSLError):
+                reason += " securely, since its certificate is not trusted or it does not speak HTTPS"
+            elif self._proxy:
                 reason += ". A proxy is set, and it must be an HTTP one, such as HTTPS_PROXY=http://HOST:PORT"
             raise RequestError(reason, Trouble.UNANSWERED) from None
-        except openai.APIStatusError as error:
-            said = error.status_code, error.body, error.response.headers
-            raise rejection(*said, self._provider, request.messages[0]["content"]) from None
+        if response.status >= 300:
+            said = response.status, error_in(content), response.headers
+            raise rejection(*said, self._provider, request.messages[0]["content"])
+        return content
 
     async def _look_again(self) -> None:
         async with self._looking:
@@ -194,6 +198,6 @@ class ServerEngine:
 
     async def close(self) -> None:
         """Close the connections."""
-        await self._client.close()
+        await self._http.close()
         if self._looker:
             self._looker.close()

@@ -88,7 +88,11 @@ def read_completion(content: bytes) -> tuple[Reply, str | None]:
     except (ValueError, IndexError) as error:
         reason = f"the server's reply is not a chat completion ({error})"
         raise RequestError(reason, Trouble.UNANSWERED) from None
-    said = {name: without_key(text) for name, text in choice.message.items() if isinstance(text, str)}
+    said = {
+        name: without_key(text)
+        for name, text in choice.message.items()
+        if isinstance(text, str) and name != "role"
+    }
     reply = Reply(
         text=said.get("content"),
         reasoning=said.get("reasoning_content") or said.get("reasoning"),
@@ -98,7 +102,16 @@ def read_completion(content: bytes) -> tuple[Reply, str | None]:
         completion_tokens=usage.completion_tokens,
         cached_tokens=(usage.prompt_tokens_details or {}).get("cached_tokens"),
     )
-    return reply, completion.model
+    return reply, completion.model and without_key(completion.model)
+
+
+def error_in(content: bytes) -> object:
+    """The `error` in a response's body, or else all of the body."""
+    try:
+        body = json.loads(content)
+    except ValueError:
+        return content.decode(errors="replace")
+    return body.get("error", body) if isinstance(body, dict) else body
 
 
 def rejection(
