@@ -8,6 +8,7 @@ import pytest
 
 from humourkit.audit import find_duplicates, run_audit
 from tests.support.made_up import CHINESE, unrelated, write_csv
+from tests.support.needs import slow
 
 NOTICE = "This joke was hidden by the management for being too good for this forum. Ticket {}"
 UNDER_A_CAP = """
@@ -23,6 +24,7 @@ finally:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's figure for peak memory")
 @pytest.mark.parametrize(("rows", "code", "said"), [(2_000, 0, "0 findings"), (20_000, 2, "the limit")])
+@slow
 def test_rows_on_one_template_fit_in_memory_or_are_refused(rows, code, said):
     write_csv("jokes.csv", [(NOTICE.format(number), "") for number in range(rows)])
     ran = subprocess.run([sys.executable, "-c", UNDER_A_CAP], capture_output=True, text=True)

@@ -10,6 +10,7 @@ import pytest
 
 from humourkit.cli.failures import exit_code_of
 from humourkit.models.local.loader import load_errors_explained
+from tests.support.needs import slow
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a cap on memory")
 PROGRAM = [sys.executable, "-m", "humourkit"]
@@ -118,6 +119,7 @@ def test_under_a_cap_a_native_crash_is_no_finding(statement, code):
 
 
 @linux
+@slow
 def test_under_a_cap_a_library_that_asks_for_memory_for_ever_is_stopped():
     ask = "malloc(400 << 20)"
     fill = "import ctypes, mmap; malloc = ctypes.CDLL(None).malloc; held = mmap.mmap(-1, 450 << 20)"

@@ -14,6 +14,7 @@ from humourkit.corpora.public.manifest import DATA
 from humourkit.errors import LabelKindError
 from humourkit.guards import funniness_grades
 from tests.support.made_up import corpus_of, write_csv
+from tests.support.needs import slow
 
 ROWS = [("a", "1"), ("b", "3"), ("c", "5"), ("d", "")]
 PROGRAM = """\
@@ -30,6 +31,7 @@ correlate_with_funniness(votes, [1.0])  # rejected
 """
 
 
+@slow
 def test_mypy_rejects_other_labels(request):
     Path("program.py").write_text(PROGRAM)
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", str(Path("program.py").resolve())]

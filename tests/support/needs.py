@@ -2,6 +2,11 @@ import os
 
 import pytest
 
+# These keep the README's test command short. CI runs them.
+slow = pytest.mark.skipif(
+    not os.environ.get("HUMOURKIT_TEST_EVERYTHING"), reason="slow, and HUMOURKIT_TEST_EVERYTHING is not set"
+)
+
 
 def unavailable(reason):
     """Skip on a contributor's machine, and fail in CI, where nothing may be missing."""

@@ -16,6 +16,7 @@ from humourkit.corpora import load
 from humourkit.corpora.streaming import DumpOptions, batches, pieces, readers
 from tests.support.dumps import prose, write_shard
 from tests.support.made_up import CHINESE, ENGLISH, HOSTILE, TRADITIONAL, corpus_of, unrelated, write_csv
+from tests.support.needs import slow
 from tests.support.processes import wait_until
 
 ABSENT = unrelated(1)[0]
@@ -191,6 +192,7 @@ main(sys.argv[1:])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no kill -9")
+@slow
 def test_after_a_kill_the_workers_end_and_the_scan_resumes(monkeypatch):
     shards = [write_shard(f"dump/{at}.jsonl", DOCUMENTS[at:]) for at in range(4)]
     expected = list(find_contamination("jokes.csv", shards).hits())

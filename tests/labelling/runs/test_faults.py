@@ -13,6 +13,7 @@ import pytest
 
 from humourkit.labelling import open_run
 from tests.support.made_up import unrelated, write_csv
+from tests.support.needs import slow
 from tests.support.processes import start, wait_until
 from tests.support.stub_server import StubServer, answer
 
@@ -44,6 +45,7 @@ def test_a_full_disk(cli, server):
     assert (cli(RUN, server.options).code, sorted(server.asked())) == (0, rest)
 
 
+@slow
 def test_kills_at_random_moments(cli, server):
     draw, kept = random.Random(0), set()
     server.respond = lambda body: time.sleep(0.01) or answer(body)

@@ -19,6 +19,7 @@ from tests.labelling.review.synthetic import (
     two_annotators,
 )
 from tests.support.made_up import HOSTILE, unrelated, write_csv
+from tests.support.needs import slow
 from tests.support.processes import free_port, start
 
 BONUS_W = TAXONOMY.bonuses[1].id
@@ -129,6 +130,7 @@ def test_a_reload_keeps_what_was_chosen_and_a_second_tab_overwrites_nothing(visi
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@slow
 def test_a_killed_server_loses_nothing_and_the_open_tab_carries_on(visit, command):
     port = free_port()
     options = f"demo/test --annotator synthetic --sample 4 --out mine --port {port}"
