@@ -12,7 +12,18 @@ import typer
 from typer.models import ArgumentInfo
 
 from humourkit import __version__
-from humourkit.cli.commands import audit, contamination, label, measure, review, rl, taxonomy, train, trust
+from humourkit.cli.commands import (
+    audit,
+    benchmark,
+    contamination,
+    label,
+    measure,
+    review,
+    rl,
+    taxonomy,
+    train,
+    trust,
+)
 from humourkit.cli.console import APP_SETTINGS
 from humourkit.settings import matching_paths
 
@@ -57,12 +68,13 @@ def _from_home(path: Path) -> Path:
     return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
-for _group in (taxonomy, audit, contamination, label, train, trust, review, measure, rl):
+for _group in (taxonomy, audit, benchmark, contamination, label, train, trust, review, measure, rl):
     for _command in _group.app.registered_commands:
         _command.callback = _prepared(_command.callback)
 
 app = typer.Typer(help="Audit and annotate humour corpora. Try: humourkit audit report demo", **APP_SETTINGS)
 app.add_typer(audit.app, name="audit")
+audit.app.add_typer(benchmark.app)
 audit.app.add_typer(contamination.app)
 app.add_typer(label.app, name="label")
 label.app.add_typer(taxonomy.app)
