@@ -98,12 +98,10 @@ def find_preset(
         raise InputError(f'The model preset {name!r} needs a line such as model = "organisation/name".')
     if kept := table.get("request", {}).keys() & {"model", "messages", "stream", "n", "temperature", "seed"}:
         raise InputError(f"The model preset {name!r} cannot set {min(kept)!r} in `request`: a run sets it.")
-    if (
-        "provider" in table
-        and (kind := find_provider(table["provider"]))
-        and (kind != DEFAULT_PROVIDER or name not in tables)
-    ):
-        table.setdefault("base_url", kind.address)  # Only a preset for vLLM can be launched.
+    if "provider" in table:
+        kind = find_provider(table["provider"])
+        if kind != DEFAULT_PROVIDER or name not in tables:  # Only a preset for vLLM can be launched.
+            table.setdefault("base_url", kind.address)
     return Preset(name, **(table | {"engine": "server"} if "base_url" in table else table))
 
 

@@ -112,8 +112,8 @@ def _answer_in(reply: Reply) -> str:
 def _slots(tokens: Sequence[Token], values: Mapping[str, Any]) -> dict[str, list[_Slot]]:
     """Where each key's values start among the tokens. Nothing, unless they end with this very answer."""
     spelt, starts = "".join(token.text for token in tokens), [0, *accumulate(len(t.text) for t in tokens)]
-    _, mark, rest = spelt.rpartition("</think>")
-    final = _after_thinking(mark + rest)
+    rest = spelt.rpartition("</think>")[2]
+    final = _after_thinking(rest)
     if "{" not in final:
         return {}
     start = len(spelt) - len(rest) + final.rindex("{")
